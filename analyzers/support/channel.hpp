@@ -1,0 +1,49 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace abibot {
+
+/// Framed messages over the socket between a task's parent and child.
+class Channel {
+ public:
+  /// The descriptor at which a child finds its socket. Inherited files follow it.
+  static constexpr int kChildSocket = 3;
+
+  enum class Type : std::uint64_t {
+    request,
+    want,    ///< A ByteRange. The parent sends `data` frames, the last one empty.
+    data,
+    answer,
+    error,  ///< One byte of Error::Kind, then the message.
+  };
+
+  struct Frame {
+    Type type = Type::request;
+    std::string bytes;
+  };
+
+  /// Thrown when the waits for the other side add up to more than the patience.
+  struct TimedOut {};
+
+  Channel(int socket, std::chrono::nanoseconds patience) : socket_(socket), patience_(patience) {}
+
+  /// False if the other side no longer reads.
+  bool send(Type type, std::string_view bytes);
+  /// Nothing if the other side is gone.
+  std::optional<Frame> receive();
+
+ private:
+  void wait(short event);
+  bool send_bytes(std::string_view bytes);
+  bool receive_bytes(char* into, std::size_t size);
+
+  int socket_;
+  std::chrono::nanoseconds patience_;
+};
+
+}  // namespace abibot

@@ -1,0 +1,147 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "abibot/location.hpp"
+
+namespace abibot {
+
+/// One upstream native library, seen through its SDK ref, crates and wheels.
+struct Library {
+  std::string name;
+
+  /// A URL, or in the operator's configuration a local path.
+  std::string git;
+  /// How a bare version is spelled as a tag, such as `v{version}-1`. `{version}` and `v{version}` are always tried.
+  std::vector<std::string> tags;
+  /// The public header folders or files in `git`.
+  std::vector<std::string> headers;
+  /// Further include folders in `git`, macros, `c` or `c++`, and the standard. Each is found when it is not given.
+  std::vector<std::string> include;
+  std::vector<std::string> defines;
+  std::string language;
+  std::string standard;
+  /// The context.yaml keys, Dockerfile ARGs and shell variables that hold the SDK ref, in lower case.
+  std::vector<std::string> refs;
+
+  std::vector<std::string> crates;
+  /// The folder in `git` that stands in for the published crate when the registry does not answer.
+  std::string crate_path;
+  /// The command that shows a binding's compile errors.
+  std::string build_check;
+
+  /// Normalised distribution names. The first is the plain one; one that ends in `-cu13` serves that CUDA major.
+  std::vector<std::string> wheels;
+  /// The keys and variables that hold a version of the first wheel, in lower case.
+  std::vector<std::string> wheel_refs;
+  /// Distributions whose releases go together with this library's.
+  std::vector<std::string> companions;
+  /// The Python module to import. `{cuda_major}` is replaced.
+  std::string module;
+  /// Globs over file names: the libraries that importing `module` loads, which extensions find without a path.
+  std::vector<std::string> preloads;
+  /// Globs over the sonames that the library provides.
+  std::vector<std::string> sonames;
+  /// Libraries that are opened by bare name, and so must be on the loader's path.
+  std::vector<std::string> dlopen;
+  /// For the headers that a wheel ships: those that extensions include, and the include folders below its `include/`.
+  std::vector<std::string> umbrella;
+  std::vector<std::string> umbrella_include;
+
+  void serialize(auto& archive) {
+    archive(name, git, tags, headers, include, defines, language, standard, refs, crates, crate_path, build_check,
+            wheels, wheel_refs, companions, module, preloads, sonames, dlopen, umbrella, umbrella_include);
+  }
+};
+
+struct SourceAddresses {
+  /// Simple indexes, find-links pages, GitHub release pages, or folders of wheels.
+  std::vector<std::string> python;
+  /// A Cargo sparse index.
+  std::string cargo;
+  /// A registry's name and the URL of its mirror.
+  std::map<std::string, std::string> images;
+
+  void serialize(auto& archive) { archive(python, cargo, images); }
+};
+
+/// Where the operator keeps the secret for one host.
+struct Credential {
+  /// `host` or `host:port`.
+  std::string host;
+  /// With a user name the secret is a password, without one a bearer token.
+  std::string username;
+  std::string secret_env;
+  std::string secret_file;
+  /// Globs over `owner/name`: the repositories whose reviews may use it in the service.
+  std::vector<std::string> repositories;
+
+  void serialize(auto& archive) { archive(host, username, secret_env, secret_file, repositories); }
+};
+
+/// Settings for the targets whose names match `pattern`.
+struct TargetRule {
+  std::string pattern;
+  std::vector<std::string> files;
+  std::string cuda;
+  std::string python;
+  std::string platform;
+
+  void serialize(auto& archive) { archive(pattern, files, cuda, python, platform); }
+};
+
+struct Waiver {
+  std::string id;
+  std::string reason;
+  /// The last day on which it holds, as `YYYY-MM-DD`; empty if it does not expire.
+  std::string until;
+  Location location;
+
+  bool expired(std::string_view today) const { return !until.empty() && until < today; }
+  void serialize(auto& archive) { archive(id, reason, until, location); }
+};
+
+/// The least verdict that fails a check.
+enum class FailOn { warning, incomplete, error, never };
+
+struct Config {
+  std::map<std::string, Library> libraries;
+  SourceAddresses sources;
+  /// Every host that a review may contact: the built-in ones and those that the operator's layer names anywhere.
+  /// An entry is `host`, `host:port` or `*.suffix`.
+  std::vector<std::string> allow_hosts;
+  std::vector<Credential> credentials;
+  std::vector<TargetRule> targets;
+  /// What an image, by its full reference, is stated to ship: distribution and version.
+  std::map<std::string, std::map<std::string, std::string>> images;
+  std::vector<std::string> verify;
+  /// A cron expression in UTC; empty turns the report off.
+  std::string stale_schedule;
+  std::vector<std::string> gpus;
+  FailOn fail_on = FailOn::error;
+  std::vector<Waiver> waivers;
+  std::uint64_t cache_size_mb = 10240;
+
+  void serialize(auto& archive) {
+    archive(libraries, sources, allow_hosts, credentials, targets, images, verify, stale_schedule, gpus, fail_on,
+            waivers, cache_size_mb);
+  }
+
+  /// The entry that lists the crate or the normalised distribution name; null if none does.
+  const Library* library_of_crate(std::string_view crate) const;
+  const Library* library_of_wheel(std::string_view distribution) const;
+};
+
+inline constexpr std::string_view kRepositoryConfig = ".github/abibot.yaml";
+
+/// Merges the built-in catalogue, the text of a repository's configuration and the operator's file, key by key.
+/// Throws a usage Error that names the file, the line and the cause.
+Config load_config(const std::optional<std::string>& repository_text, const std::filesystem::path& operator_file);
+
+}  // namespace abibot

@@ -1,0 +1,2 @@
+abibot_program(abibot-parse abibot_all)
+abibot_entries(abibot-parse tasks)

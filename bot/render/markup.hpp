@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Text from a pull request or a package stays text: each function takes any bytes, and gives valid UTF-8 that can add
+// no markup, mention, link or terminal control of its own.
+
+namespace abibot {
+
+/// Report prose as one line of Markdown, fit for a paragraph or a list item.
+std::string markdown(std::string_view prose);
+/// A table of report prose, ending in a line break.
+std::string markdown_table(const std::vector<std::string>& head, const std::vector<std::vector<std::string>>& rows);
+/// A fenced block, ending in a line break.
+std::string markdown_block(std::string_view text, std::string_view language = {});
+/// A folded section. `summary` is report prose and `body` is Markdown.
+std::string markdown_fold(std::string_view summary, std::string_view body, bool open = false);
+
+/// One line for a terminal or a log.
+std::string plain(std::string_view text);
+/// Aligned columns for a terminal, ending in a line break.
+std::string plain_table(const std::vector<std::string>& head, const std::vector<std::vector<std::string>>& rows);
+
+enum class Colour { bold, red, green, yellow, faint };
+std::string paint(std::string_view text, Colour colour, bool enabled);
+
+}  // namespace abibot

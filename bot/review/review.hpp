@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "abibot/report.hpp"
+#include "bot/config/config.hpp"
+#include "bot/sources/git.hpp"
+#include "bot/sources/sources.hpp"
+
+namespace abibot {
+
+/// A version to try in place of what the head pins. `name` is a library, crate, distribution or image.
+struct WhatIf {
+  std::string name;
+  std::string version;
+};
+
+struct ReviewRequest {
+  /// Commits. The caller finds the merge base.
+  std::string base;
+  std::string head;
+  /// A target, a group or a glob over targets; empty means all.
+  std::string only_target;
+  std::vector<WhatIf> what_if;
+  /// Beside those of the configuration.
+  std::vector<Waiver> waivers;
+  /// Gets what is known so far before an image is read for the first time. What is still to be read is unchecked.
+  std::function<void(const Report&)> on_partial;
+};
+
+/// The sources for work on a repository, with its configuration as of `commit`. A broken one throws a usage Error.
+Sources open_sources(const Settings& settings, const GitRepository& repository, const std::string& commit);
+
+/// What the change from base to head breaks and mends. `sources` comes from the base commit.
+/// Throws a usage Error if `only_target` or a what-if matches nothing.
+Report review(const Sources& sources, const GitRepository& repository, const ReviewRequest& request);
+
+/// Explains a pasted loader or linker error with what the targets install at `commit`.
+Report explain_in_repository(const Sources& sources, const GitRepository& repository, const std::string& commit,
+                             const std::string& pasted);
+
+}  // namespace abibot

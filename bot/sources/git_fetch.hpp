@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "bot/sources/git.hpp"
+#include "bot/sources/http.hpp"
+
+namespace abibot {
+
+/// Fetches refspecs or commit ids from an http or https remote into the bare repository at `mirror`, which is created
+/// if need be. The policy of `http` decides on the host and the login. Fetches into one mirror take turns.
+///
+/// A ref that the remote lacks is no error, so look up the commit afterwards.
+GitRepository fetch_git(const Http& http, const std::filesystem::path& mirror, const std::string& url,
+                        const std::vector<std::string>& refspecs);
+
+}  // namespace abibot

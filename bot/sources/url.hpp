@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace abibot {
+
+/// The parts of an http or https URL.
+struct Url {
+  std::string scheme;
+  /// In lower case.
+  std::string host;
+  /// The scheme's default if the URL names none.
+  std::string port;
+  std::string path;
+
+  std::string origin() const { return scheme + "://" + host + ":" + port; }
+};
+
+/// Whether the text starts with a scheme, as a local path does not.
+bool is_url(std::string_view text);
+/// Throws Error unless it is a well-formed http or https URL.
+Url parse_url(const std::string& url);
+/// `reference` as a browser would follow it from `base`.
+std::string resolve_url(const std::string& base, const std::string& reference);
+/// Without user, password, query and fragment, any of which can hold a secret. For messages and logs.
+std::string display_url(std::string_view url);
+
+std::string percent_encode(std::string_view text);
+std::string percent_decode(std::string_view text);
+
+/// `pattern` is `host` for the default ports, `host:port`, `*.suffix` or `*`.
+bool host_matches(std::string_view pattern, const Url& url);
+
+}  // namespace abibot

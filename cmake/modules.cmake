@@ -1,0 +1,63 @@
+# A folder is a target: its CMakeLists.txt names what it may link, and its sources are the .cpp files in it.
+
+# Every library of the product, for the programs that put them together.
+add_library(abibot_all INTERFACE)
+
+# Adds every folder below FOLDER that has a CMakeLists.txt.
+function(abibot_add_subdirectories folder)
+  file(GLOB_RECURSE lists CONFIGURE_DEPENDS ${folder}/CMakeLists.txt)
+  list(REMOVE_ITEM lists ${CMAKE_CURRENT_LIST_FILE})
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH directory)
+    add_subdirectory(${directory})
+  endforeach()
+endfunction()
+
+function(abibot_configure target)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  target_sources(${target} PRIVATE ${sources})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}
+                                       PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+                                           $<$<BOOL:${ABIBOT_WERROR}>:-Werror>)
+  target_link_options(${target} PRIVATE LINKER:--as-needed)
+  target_link_libraries(${target} PRIVATE ${ARGN})
+endfunction()
+
+# abibot_library(NAME LINK...) defines the static library abibot::NAME.
+function(abibot_library name)
+  add_library(abibot_${name} STATIC)
+  add_library(abibot::${name} ALIAS abibot_${name})
+  set_target_properties(abibot_${name} PROPERTIES EXPORT_NAME ${name})
+  abibot_configure(abibot_${name} ${ARGN})
+  cmake_path(RELATIVE_PATH CMAKE_CURRENT_SOURCE_DIR BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE folder)
+  if(NOT folder MATCHES "^tests/")
+    target_link_libraries(abibot_all INTERFACE abibot_${name})
+  endif()
+endfunction()
+
+# abibot_program(NAME LINK...) defines bin/NAME.
+function(abibot_program name)
+  add_executable(${name})
+  abibot_configure(${name} ${ARGN})
+endfunction()
+
+# Compiles FOLDER/*.cpp into TARGET and writes FOLDER.inc, which has ABIBOT_ENTRY(stem) for each of those files.
+function(abibot_entries target folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  set(entries "")
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM stem)
+    string(APPEND entries "ABIBOT_ENTRY(${stem})\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${folder}.inc CONTENT "${entries}")
+  target_sources(${target} PRIVATE ${sources})
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
+# abibot_test(NAME LINK...) defines the GoogleTest program bin/test-NAME.
+function(abibot_test name)
+  abibot_program(test-${name} abibot::testing abibot::support GTest::gmock_main ${ARGN})
+  target_compile_options(test-${name} PRIVATE -O0)
+  add_test(NAME ${name} COMMAND test-${name} --gtest_brief=1)
+endfunction()

@@ -1,0 +1,179 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "abibot/location.hpp"
+#include "abibot/pin.hpp"
+
+// Prose in a report is plain text in which `backticks` mark code. Renderers escape everything else, so it may hold
+// what a pull request or a package wrote.
+
+namespace abibot {
+
+enum class Rule {
+  header_change,
+  binding_does_not_compile,
+  sdk_runtime_skew,
+  lock_mismatch,
+  missing_symbol,
+  missing_library,
+  missing_version,
+  layout_mismatch,
+  cuda_mismatch,
+  gpu_code_missing,
+  tag_mismatch,
+  pin_replaced,
+  duplicate_library,
+};
+
+enum class Severity { note, warning, error };
+
+/// `added` is written `new`.
+enum class Status { added, fixed, existing };
+
+enum class Verdict { ok, warning, incomplete, error };
+
+/// One way in which the symbol that a library provides differs from the one that is needed.
+struct Difference {
+  /// From 1; 0 if the difference is not in a parameter.
+  int parameter = 0;
+  /// Empty where only the other side has the parameter.
+  std::string needed;
+  std::string provided;
+  /// The parameter's name, where the provider ships headers.
+  std::string name;
+  /// A word for the kind of difference, such as `namespace` or `string-abi`.
+  std::string kind;
+
+  bool operator==(const Difference&) const = default;
+  void serialize(auto& archive) { archive(parameter, needed, provided, name, kind); }
+};
+
+/// An edit of one pin: `before`, which starts at `location`, becomes `after`.
+struct Suggestion {
+  Location location;
+  std::string before;
+  std::string after;
+
+  bool operator==(const Suggestion&) const = default;
+  void serialize(auto& archive) { archive(location, before, after); }
+};
+
+/// A rule broken for some targets. A field that does not apply stays empty.
+struct Finding {
+  Rule rule = Rule::header_change;
+  Severity severity = Severity::error;
+  Status status = Status::added;
+  std::vector<std::string> targets;
+  /// The pin to look at.
+  Location location;
+
+  /// The catalogue library or distribution that it is about, without a version.
+  std::string subject;
+  /// The libraries and distributions whose pins bear on it, besides `subject`.
+  std::vector<std::string> related;
+
+  /// A clause for the verdict line, to which " for TARGETS" can be added: "`acme-sys =2.0.0` does not compile".
+  std::string headline;
+  /// What fails, when (compile, link, load or silently) and why.
+  std::string message;
+  std::string fix;
+  std::vector<Suggestion> suggestions;
+  /// What was read to reach it.
+  std::vector<std::string> evidence;
+  /// Further lines, the most important first. They may be folded and cut.
+  std::vector<std::string> details;
+
+  std::string entity;
+  std::string object;
+  std::string library;
+  std::string version;
+  std::string symbol;
+  std::string provided;
+  std::vector<Difference> differences;
+
+  /// The reason, if it is waived.
+  std::optional<std::string> waived;
+
+  bool operator==(const Finding&) const = default;
+  void serialize(auto& archive) {
+    archive(rule, severity, status, targets, location, subject, related, headline, message, fix, suggestions, evidence,
+            details, entity, object, library, version, symbol, provided, differences, waived);
+  }
+};
+
+/// Something that could not be fetched or parsed.
+struct Unchecked {
+  std::string what;
+  std::string reason;
+  /// Empty if it concerns the whole report.
+  std::vector<std::string> targets;
+
+  bool operator==(const Unchecked&) const = default;
+  void serialize(auto& archive) { archive(what, reason, targets); }
+};
+
+/// A shell command that confirms or refutes what the report says of one target.
+struct Verification {
+  std::string target;
+  std::string command;
+  std::string expect;
+
+  bool operator==(const Verification&) const = default;
+  void serialize(auto& archive) { archive(target, command, expect); }
+};
+
+/// What one target uses of one package, before and after a change. An empty side has no such pin.
+struct PinState {
+  std::string target;
+  /// The catalogue library, else the pin's name.
+  std::string subject;
+  PinKind kind = PinKind::wheel;
+  std::string before;
+  std::string after;
+
+  bool operator==(const PinState&) const = default;
+  void serialize(auto& archive) { archive(target, subject, kind, before, after); }
+};
+
+/// The plain value that every output is drawn from.
+struct Report {
+  std::vector<Finding> findings;
+  std::vector<Unchecked> unchecked;
+  std::vector<Verification> verify;
+  /// What was read and found in order, a sentence each, such as an image's digest.
+  std::vector<std::string> checked;
+
+  /// The commits of a review.
+  std::string base;
+  std::string head;
+  /// The pins of the packages that a change moves, for each target that it affects.
+  std::vector<PinState> pins;
+
+  void serialize(auto& archive) { archive(findings, unchecked, verify, checked, base, head, pins); }
+
+  /// Adds the other's findings, unchecked items, commands and checks, leaving out exact repeats.
+  void append(const Report& other);
+
+  /// True if there is nothing to say: no native pin moved.
+  bool empty() const { return findings.empty() && unchecked.empty() && verify.empty() && pins.empty(); }
+};
+
+/// Eight hex digits from the rule, the subject and the symbol, entity, version node or soname. No release, line or
+/// target goes into it.
+std::string finding_id(const Finding& finding);
+
+/// Whether a finding counts toward the verdict: it is new and not waived.
+bool counts(const Finding& finding);
+
+Verdict verdict(const Report& report);
+
+std::string_view to_string(Rule rule);
+std::string_view to_string(Severity severity);
+std::string_view to_string(Status status);
+std::string_view to_string(Verdict verdict);
+
+}  // namespace abibot

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "abibot/pin.hpp"
+
+namespace abibot {
+
+/// One thing that ships.
+struct Target {
+  /// `group/variant`, or the path of the file or project that defines it.
+  std::string name;
+  std::string group;
+  std::string variant;
+  /// `12.9`, or only a major version; empty if the target has no CUDA or does not say.
+  std::string cuda;
+  /// `3.12`; empty if the repository does not say, and then the image's Python counts, else 3.12.
+  std::string python;
+  /// `x86_64` or `aarch64`.
+  std::string platform = "x86_64";
+  std::optional<Pin> image;
+  /// The SDK, crate and wheel pins that apply, with the lock entries that cover them.
+  std::vector<Pin> pins;
+
+  bool operator==(const Target&) const = default;
+  void serialize(auto& archive) { archive(name, group, variant, cuda, python, platform, image, pins); }
+
+  /// `12`; empty without CUDA.
+  std::string cuda_major() const { return cuda.substr(0, cuda.find('.')); }
+};
+
+}  // namespace abibot

@@ -1,0 +1,2 @@
+abibot_library(testing abibot::support GTest::gmock)
+target_compile_definitions(abibot_testing PRIVATE ABIBOT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
