@@ -1,0 +1,106 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "abibot/pin.hpp"
+#include "bot/config/config.hpp"
+
+// A file format is one reader and one line in formats.cpp. Readers run in the parsing child, one file at a time; what
+// spans files (includes, workspaces, targets) is put together afterwards.
+
+namespace abibot {
+
+struct PinFile {
+  /// From the repository's root.
+  std::string path;
+  /// Without a byte order mark. Lines may end in CRLF.
+  std::string_view text;
+};
+
+/// A requirements file that `-r` or `-c` names.
+struct Include {
+  /// As written. From a script or Dockerfile it may be a path in the image: the file of the repository that shares the
+  /// longest ending with it is then taken, and it is no problem if there is none.
+  std::string path;
+  Location location;
+  bool constraint = false;
+  /// These pass on to the file's pins.
+  IndexOptions index;
+  bool no_deps = false;
+  int step = 0;
+
+  void serialize(auto& archive) { archive(path, location, constraint, index, no_deps, step); }
+};
+
+/// A part of a file that could not be read.
+struct Problem {
+  Location location;
+  std::string cause;
+
+  auto operator<=>(const Problem&) const = default;
+  void serialize(auto& archive) { archive(location, cause); }
+};
+
+/// Pins that apply together, and what their file says of the place where they are installed.
+struct PinGroup {
+  /// `Pin::library` may be left empty; it is filled in from the catalogue.
+  std::vector<Pin> pins;
+  /// The image that ships. Images that only build stages use go among `pins`.
+  std::optional<Pin> image;
+  /// Where the file states them. Otherwise they are guessed from the image's tag, index URLs and local labels.
+  std::string cuda;
+  std::string python;
+
+  void serialize(auto& archive) { archive(pins, image, cuda, python); }
+};
+
+/// A named part of a file: a group or `group/variant` of a context.yaml, or an extra of a Python project.
+struct Section : PinGroup {
+  std::string name;
+
+  void serialize(auto& archive) { archive(pins, image, cuda, python, name); }
+};
+
+/// What a manifest says of its own package, and a lock file of each package that it holds.
+struct PackageEntry {
+  std::string name;
+  std::string version;
+  Location location;
+  /// In a lock file: it is one of the repository's own.
+  bool local = false;
+  /// In a lock file: each as `name`, or `name version` where the name is not enough.
+  std::vector<std::string> dependencies;
+
+  void serialize(auto& archive) { archive(name, version, location, local, dependencies); }
+};
+
+/// What one file says. The PinGroup is what holds for the whole file.
+struct FilePins : PinGroup {
+  std::vector<Section> sections;
+  std::vector<Include> includes;
+  std::vector<PackageEntry> packages;
+  /// Each costs only its own pin. A reader throws Error when nothing of the file can be read.
+  std::vector<Problem> problems;
+
+  void serialize(auto& archive) { archive(pins, image, cuda, python, sections, includes, packages, problems); }
+};
+
+/// The pin that a key, ARG or variable makes if the catalogue lists its name, in any letter case, under `refs` or
+/// `wheel_refs`. Nothing for other names, and for an empty or unresolved value. `location` is where `value` starts.
+std::optional<Pin> variable_pin(std::string_view name, std::string_view value, const Location& location,
+                                const Config& config);
+
+/// The pin for `repository[:tag][@digest]`, which starts at `location`. A digest wins over a tag. Nothing for an empty
+/// or unresolved reference.
+std::optional<Pin> image_pin(std::string_view reference, const Location& location);
+
+/// Whether a value still holds a variable, a command substitution or a template expression.
+bool is_unresolved(std::string_view value);
+
+FilePins read_dockerfile(const PinFile& file, const Config& config);
+FilePins read_shell_script(const PinFile& file, const Config& config);
+
+}  // namespace abibot
