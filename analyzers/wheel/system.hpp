@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "abibot/package.hpp"
+
+namespace abibot {
+
+/// What the catalogue says of one library. Both lists hold globs.
+struct KnownLibrary {
+  std::string name;
+  /// The files that importing it loads, which extensions then find by soname.
+  std::vector<std::string> preloads;
+  /// The sonames that it provides. A module that lacks one of these is never taken for an optional one.
+  std::vector<std::string> sonames;
+};
+
+/// Where packages get loaded. glibc, the other manylinux libraries, the Python C API and the GPU driver are taken as
+/// present unless the search finds a file for them.
+struct System {
+  /// `x86_64` or `aarch64`; empty accepts either.
+  std::string machine;
+  /// An image's own files, with `/` as their root. Packages are laid over them.
+  Package tree;
+
+  /// The absolute folders of LD_LIBRARY_PATH. An entry that is a file offers that library alone, to every binary.
+  std::vector<std::string> library_path;
+  /// The entries of ld.so.cache for this machine: a soname and its path.
+  std::map<std::string, std::string> cache;
+  /// The folders of ld.so.conf. Give them only where there is no ld.so.cache, since the loader does not read them.
+  std::vector<std::string> configured_folders;
+  /// Searched last. For an image, see `default_library_folders`.
+  std::vector<std::string> default_folders;
+
+  std::vector<KnownLibrary> catalogue;
+
+  /// `12.9` or `12`. If it is empty, the providers' binaries decide.
+  std::string cuda;
+  /// The CUDA libraries of that major version are taken as present, as they are for an image that was not read.
+  bool cuda_assumed = false;
+  /// Such as `sm_90`.
+  std::vector<std::string> gpus;
+};
+
+/// The folders that glibc searches last, on Debian's and on Red Hat's layout.
+std::vector<std::string> default_library_folders(const std::string& machine);
+
+}  // namespace abibot
