@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "abibot/pin.hpp"
+#include "analyzers/archive/metadata.hpp"
+#include "bot/sources/python/release.hpp"
+#include "bot/sources/sources.hpp"
+
+namespace abibot {
+
+struct Package;
+
+/// Python indexes and the wheels in them. It asks for each page and reads each wheel once, however many targets and
+/// threads want it. It must outlive the Packages that it opens, and `sources` must outlive it.
+class PythonSource {
+ public:
+  explicit PythonSource(const Sources& sources);
+
+  const Sources& sources() const { return *sources_; }
+
+  /// The releases of a normalised name in the configured sources, as `index` changes them. `index` comes from a
+  /// repository, so a local path in it is a failure and is not opened. Never throws.
+  ReleaseList releases(const std::string& name, const IndexOptions& index, const Interpreter& interpreter,
+                       const std::vector<std::string>& hashes = {}) const;
+
+  /// From the index's `.metadata` file where there is one, else from the wheel. Throws an Error that names the file.
+  CoreMetadata metadata(const ReleaseFile& wheel) const;
+
+  /// Reads the wheel's directory now, and its members when they are asked for. Throws an Error that names the file.
+  std::shared_ptr<const Package> open(const ReleaseFile& wheel) const;
+
+ private:
+  struct State;
+  const Sources* sources_;
+  std::shared_ptr<State> state_;
+};
+
+/// A wheel on this machine, for `PythonSource::open`.
+ReleaseFile local_wheel(const std::filesystem::path& path);
+
+/// The wheel at a direct URL, which may end in `#sha256=HEX`. Throws Error unless it is an http or https URL.
+ReleaseFile remote_wheel(const std::string& url);
+
+/// The wheel that pip would install for a requirement on the command line, such as `acme==1.2` or `acme @ URL`, or
+/// for a wheel's URL. Throws an Error that says where it looked.
+ReleaseFile find_wheel(const PythonSource& python, const std::string& requirement, const Interpreter& interpreter);
+
+}  // namespace abibot
