@@ -1,0 +1,1 @@
+abibot_library(elf abibot::support PkgConfig::elf)
