@@ -144,4 +144,7 @@ inline constexpr std::string_view kRepositoryConfig = ".github/abibot.yaml";
 /// Throws a usage Error that names the file, the line and the cause.
 Config load_config(const std::optional<std::string>& repository_text, const std::filesystem::path& operator_file);
 
+/// The part of `load_config` that runs in the parsing child: the bytes of a repository's file to an encoded YAML tree.
+std::string parse_repository_config(std::string_view bytes);
+
 }  // namespace abibot

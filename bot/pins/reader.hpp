@@ -48,20 +48,25 @@ struct Problem {
 struct PinGroup {
   /// `Pin::library` may be left empty; it is filled in from the catalogue.
   std::vector<Pin> pins;
-  /// The image that ships. Images that only build stages use go among `pins`.
+  /// The image that ships. Images that only build stages use go among `FilePins::listed`.
   std::optional<Pin> image;
   /// Where the file states them. Otherwise they are guessed from the image's tag, index URLs and local labels.
   std::string cuda;
   std::string python;
+  /// The folders of a Dockerfile's final `LD_LIBRARY_PATH`, with `$LD_LIBRARY_PATH` where the image's own go.
+  std::vector<std::string> library_path;
 
-  void serialize(auto& archive) { archive(pins, image, cuda, python); }
+  void serialize(auto& archive) { archive(pins, image, cuda, python, library_path); }
 };
 
 /// A named part of a file: a group or `group/variant` of a context.yaml, or an extra of a Python project.
 struct Section : PinGroup {
   std::string name;
 
-  void serialize(auto& archive) { archive(pins, image, cuda, python, name); }
+  void serialize(auto& archive) {
+    PinGroup::serialize(archive);
+    archive(name);
+  }
 };
 
 /// What a manifest says of its own package, and a lock file of each package that it holds.
@@ -79,13 +84,18 @@ struct PackageEntry {
 
 /// What one file says. The PinGroup is what holds for the whole file.
 struct FilePins : PinGroup {
+  /// Pins that belong to no target, such as those of a build stage that does not ship.
+  std::vector<Pin> listed;
   std::vector<Section> sections;
   std::vector<Include> includes;
   std::vector<PackageEntry> packages;
   /// Each costs only its own pin. A reader throws Error when nothing of the file can be read.
   std::vector<Problem> problems;
 
-  void serialize(auto& archive) { archive(pins, image, cuda, python, sections, includes, packages, problems); }
+  void serialize(auto& archive) {
+    PinGroup::serialize(archive);
+    archive(listed, sections, includes, packages, problems);
+  }
 };
 
 /// The pin that a key, ARG or variable makes if the catalogue lists its name, in any letter case, under `refs` or

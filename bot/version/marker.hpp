@@ -12,7 +12,7 @@ struct MarkerEnvironment {
   std::string python = "3.12";
   /// The machine: `x86_64` or `aarch64`.
   std::string platform = "x86_64";
-  /// The extras that were asked for. The marker holds if it does for any one of them, or for none.
+  /// The extras that were asked for. One for which the marker holds is enough.
   std::vector<std::string> extras;
 };
 

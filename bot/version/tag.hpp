@@ -23,8 +23,8 @@ std::optional<VersionTag> parse_version_tag(std::string_view tag);
 /// Whether two tags are releases of one thing: the same suffix, and the same prefix apart from a `v`.
 bool same_series(const VersionTag& a, const VersionTag& b);
 
-/// The tags of `current`'s series that are newer than it, oldest first and one for each version. Pre-releases count only
-/// if `current` is one. Empty if `current` holds no version.
+/// The tags of `current`'s series that are newer than it, oldest first and one for each version. Pre-releases count
+/// only if `current` is one. Empty if `current` holds no version.
 std::vector<VersionTag> newer_tags(std::string_view current, const std::vector<std::string>& tags);
 
 /// Whether the text is a commit id, whole or shortened: 7 to 64 hex digits with a letter among them, or 40 of any.

@@ -1,0 +1,92 @@
+#include "bot/config/config.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include <fmt/format.h>
+
+#include "analyzers/support/codec.hpp"
+#include "analyzers/support/files.hpp"
+#include "analyzers/support/lists.hpp"
+#include "analyzers/support/sandbox.hpp"
+#include "analyzers/support/text.hpp"
+#include "bot/config/encoding.hpp"
+#include "bot/config/layer.hpp"
+#include "bot/config/yaml.hpp"
+#include "bot/version/requirement.hpp"
+
+namespace abibot {
+namespace {
+
+constexpr std::string_view kCatalogue =
+#include "catalogue.inc"
+    ;
+
+/// Runs the work, and turns what it throws into a usage Error that starts with the file and line.
+void naming_file(const std::string& file, const std::function<void()>& work) {
+  const auto named = [&](int line, const Error& error) {
+    return Error(fmt::format("{}: {}", to_string(Location{file, line}), error.what()), Error::Kind::usage);
+  };
+  try {
+    work();
+  } catch (const LineError& error) {
+    throw named(error.line(), error);
+  } catch (const Error& error) {
+    throw named(0, error);
+  }
+}
+
+void apply_text(Config& config, std::string_view bytes, const ConfigLayer& layer) {
+  naming_file(layer.file, [&] { apply_layer(config, parse_yaml(decode_text(bytes)), layer); });
+}
+
+void apply_operator_file(Config& config, const std::filesystem::path& file) {
+  std::string bytes;
+  try {
+    bytes = read_file(file, kYamlSizeLimit);
+  } catch (const Error& error) {
+    throw Error(error.what(), Error::Kind::usage);
+  }
+  // A pipe has no folder of its own.
+  const auto folder = std::filesystem::is_regular_file(file) ? std::filesystem::absolute(file).parent_path()
+                                                             : std::filesystem::current_path();
+  apply_text(config, bytes, {file.string(), true, folder});
+}
+
+}  // namespace
+
+const Library* Config::library_of_crate(std::string_view crate) const {
+  // Registries take `-` and `_`, and either letter case, for the same name.
+  const std::string wanted = normalize_name(crate);
+  for (const auto& [name, library] : libraries) {
+    if (std::ranges::find(library.crates, wanted, normalize_name) != library.crates.end()) return &library;
+  }
+  return nullptr;
+}
+
+const Library* Config::library_of_wheel(std::string_view distribution) const {
+  for (const auto& [name, library] : libraries) {
+    if (has(library.wheels, distribution)) return &library;
+  }
+  return nullptr;
+}
+
+std::string parse_repository_config(std::string_view bytes) {
+  DataNode document;
+  naming_file(std::string(kRepositoryConfig), [&] { document = parse_yaml(decode_text(bytes)); });
+  return encode(document);
+}
+
+Config load_config(const std::optional<std::string>& repository_text, const std::filesystem::path& operator_file) {
+  Config config;
+  apply_text(config, kCatalogue, {"config/libraries.yaml", true});
+  if (repository_text) {
+    const ConfigLayer layer{std::string(kRepositoryConfig)};
+    const auto document = decode<DataNode>(run_task({.name = "config", .request = *repository_text}));
+    naming_file(layer.file, [&] { apply_layer(config, document, layer); });
+  }
+  if (!operator_file.empty()) apply_operator_file(config, operator_file);
+  return config;
+}
+
+}  // namespace abibot
