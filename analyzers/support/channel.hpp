@@ -16,7 +16,7 @@ class Channel {
 
   enum class Type : std::uint64_t {
     request,
-    want,    ///< A ByteRange. The parent sends `data` frames, the last one empty.
+    want,  ///< A ByteRange. The parent sends `data` frames, the last one empty.
     data,
     answer,
     error,  ///< One byte of Error::Kind, then the message.

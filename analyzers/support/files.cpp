@@ -51,7 +51,7 @@ Descriptor open_spool() {
 }
 
 std::uint64_t size_of(int descriptor) {
-  struct stat status {};
+  struct stat status{};
   if (fstat(descriptor, &status) != 0) throw system_error("cannot read a file's size");
   return status.st_size;
 }

@@ -17,7 +17,8 @@ Error system_error(std::string_view doing);
 /// Owns a file descriptor.
 class Descriptor {
  public:
-  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor() = default;
+  explicit Descriptor(int number) : number_(number) {}
   Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
   Descriptor& operator=(Descriptor other) noexcept {
     std::swap(number_, other.number_);
@@ -28,7 +29,7 @@ class Descriptor {
   int get() const { return number_; }
 
  private:
-  int number_;
+  int number_ = -1;
 };
 
 Descriptor open_for_reading(const std::filesystem::path& path);

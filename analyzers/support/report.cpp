@@ -38,12 +38,9 @@ Verdict verdict(const Report& report) {
 }
 
 std::string_view to_string(Rule rule) {
-  constexpr std::array kNames = {"header-change",    "binding-does-not-compile",
-                                 "sdk-runtime-skew", "lock-mismatch",
-                                 "missing-symbol",   "missing-library",
-                                 "missing-version",  "layout-mismatch",
-                                 "cuda-mismatch",    "gpu-code-missing",
-                                 "tag-mismatch",     "pin-replaced",
+  constexpr std::array kNames = {"header-change",    "binding-does-not-compile", "sdk-runtime-skew", "lock-mismatch",
+                                 "missing-symbol",   "missing-library",          "missing-version",  "layout-mismatch",
+                                 "cuda-mismatch",    "gpu-code-missing",         "tag-mismatch",     "pin-replaced",
                                  "duplicate-library"};
   return kNames.at(static_cast<std::size_t>(rule));
 }

@@ -32,10 +32,14 @@ std::string find_child_program(const std::string& name) {
               Error::Kind::unavailable);
 }
 
-/// None of these holds a secret.
-std::vector<std::string> child_environment() {
+/// A proxy's address can hold a password, so only a child that may use the network gets it.
+std::vector<std::string> child_environment(bool network) {
+  std::vector<const char*> names = {"TMPDIR", "ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"};
+  if (network) {
+    names.insert(names.end(), {"http_proxy", "https_proxy", "HTTPS_PROXY", "no_proxy", "NO_PROXY", "SSL_CERT_FILE"});
+  }
   std::vector<std::string> variables;
-  for (const char* name : {"TMPDIR", "ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"}) {
+  for (const char* name : names) {
     if (const char* value = std::getenv(name)) variables.push_back(fmt::format("{}={}", name, value));
   }
   return variables;
@@ -54,7 +58,7 @@ class Child {
     std::vector<std::string> arguments = {find_child_program(task.program), task.name,
                                           std::to_string(task.limits.memory_mb), task.limits.network ? "1" : "0",
                                           std::to_string(task.files.size())};
-    auto environment = child_environment();
+    auto environment = child_environment(task.limits.network);
 
     // Copies above the child's numbers, so that placing one cannot overwrite the next.
     const int end = Channel::kChildSocket + 1 + static_cast<int>(task.files.size());
@@ -127,6 +131,7 @@ std::string run_task(const Task& task) {
   const Descriptor socket(ends[0]);
   Child child(task, Descriptor(ends[1]).get());
   Channel channel(socket.get(), task.limits.time);
+  const std::stop_callback hang_up(task.stop, [&] { shutdown(socket.get(), SHUT_RDWR); });
   try {
     channel.send(Channel::Type::request, task.request);
     while (auto frame = channel.receive()) {
@@ -140,6 +145,7 @@ std::string run_task(const Task& task) {
     throw Error(fmt::format("the {} reader was stopped at its limit of {} s", task.name, task.limits.time.count()),
                 Error::Kind::unavailable);
   }
+  if (task.stop.stop_requested()) throw Error("the work was cancelled", Error::Kind::unavailable);
   throw death_of(task, child.stop());
 }
 

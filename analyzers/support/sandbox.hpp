@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,8 @@ struct Task {
   std::vector<int> files;
   /// Sends the child the bytes that it asks for through `TaskInput::data`.
   std::function<void(ByteRange, const Sink&)> serve;
+  /// Ends the child early.
+  std::stop_token stop;
 };
 
 /// Returns the child's answer. Throws the child's Error, what `serve` threw, or an Error that says how the child died.

@@ -36,6 +36,10 @@ std::string shorten(std::string_view text, std::size_t size);
 std::string shell_quote(std::string_view word);
 std::string shell_join(const std::vector<std::string>& words);
 
+/// Letters, digits, `-._~` and the characters of `kept` stay as they are.
+std::string percent_encode(std::string_view text, std::string_view kept = {});
+std::string percent_decode(std::string_view text);
+
 /// The whole text as a number, or nothing.
 std::optional<std::uint64_t> parse_unsigned(std::string_view text, int base = 10);
 

@@ -33,6 +33,7 @@ class GitRepository {
 
   const std::filesystem::path& path() const;
   bool shallow() const;
+  std::optional<std::string> remote_url(const std::string& name) const;
 
   std::optional<std::string> find_commit(const std::string& revision) const;
   /// Throws an `absent` Error if there is no such revision.

@@ -16,4 +16,15 @@ namespace abibot {
 GitRepository fetch_git(const Http& http, const std::filesystem::path& mirror, const std::string& url,
                         const std::vector<std::string>& refspecs);
 
+/// What the program abibot-fetch is asked to do.
+struct GitFetch {
+  std::string mirror;
+  std::string url;
+  std::vector<std::string> refspecs;
+  std::vector<std::string> hosts;
+  std::vector<Login> logins;
+
+  void serialize(auto& archive) { archive(mirror, url, refspecs, hosts, logins); }
+};
+
 }  // namespace abibot

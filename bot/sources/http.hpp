@@ -25,6 +25,7 @@ struct Login {
 
   /// The value of an Authorization header.
   std::string authorization() const;
+  void serialize(auto& archive) { archive(host, username, secret); }
 };
 
 /// Told how far a download is. `total` is 0 if it is unknown.
@@ -76,7 +77,7 @@ class Http {
 
   /// Returns whatever status the server gives. Throws an `unavailable` Error if it gives none.
   HttpResponse send(const HttpRequest& request) const;
-  /// Like `send`, but the body of an ok response goes to `sink`, without a limit. `start` sees the status and headers
+  /// Like `send`, but the body of an ok response goes to `sink`, without a limit. `start` sees its status and headers
   /// first. What either throws ends the transfer and is thrown on.
   HttpResponse stream(const HttpRequest& request, const Sink& sink,
                       const std::function<void(const HttpResponse&)>& start = {}) const;

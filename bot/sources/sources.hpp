@@ -31,7 +31,7 @@ struct Settings {
 
 /// Everything that a source needs to get an artifact.
 struct Sources {
-  Sources(Settings settings, Config config);
+  Sources(Settings given_settings, Config given_config);
 
   Settings settings;
   Config config;

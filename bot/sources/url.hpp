@@ -3,6 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "analyzers/support/text.hpp"
+
 namespace abibot {
 
 /// The parts of an http or https URL.
@@ -25,9 +27,6 @@ Url parse_url(const std::string& url);
 std::string resolve_url(const std::string& base, const std::string& reference);
 /// Without user, password, query and fragment, any of which can hold a secret. For messages and logs.
 std::string display_url(std::string_view url);
-
-std::string percent_encode(std::string_view text);
-std::string percent_decode(std::string_view text);
 
 /// `pattern` is `host` for the default ports, `host:port`, `*.suffix` or `*`.
 bool host_matches(std::string_view pattern, const Url& url);

@@ -139,6 +139,15 @@ struct PinState {
   void serialize(auto& archive) { archive(target, subject, kind, before, after); }
 };
 
+/// How a target is called: `group` stands for all of its variants.
+struct TargetLabel {
+  std::string name;
+  std::string group;
+  std::string variant;
+
+  void serialize(auto& archive) { archive(name, group, variant); }
+};
+
 /// The plain value that every output is drawn from.
 struct Report {
   std::vector<Finding> findings;
@@ -152,8 +161,10 @@ struct Report {
   std::string head;
   /// The pins of the packages that a change moves, for each target that it affects.
   std::vector<PinState> pins;
+  /// Every target of the head, affected or not.
+  std::vector<TargetLabel> targets;
 
-  void serialize(auto& archive) { archive(findings, unchecked, verify, checked, base, head, pins); }
+  void serialize(auto& archive) { archive(findings, unchecked, verify, checked, base, head, pins, targets); }
 
   /// Adds the other's findings, unchecked items, commands and checks, leaving out exact repeats.
   void append(const Report& other);

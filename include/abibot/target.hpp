@@ -23,9 +23,11 @@ struct Target {
   std::optional<Pin> image;
   /// The SDK, crate and wheel pins that apply, with the lock entries that cover them.
   std::vector<Pin> pins;
+  /// The LD_LIBRARY_PATH that the project's Dockerfile sets, in which `$LD_LIBRARY_PATH` stands for the image's.
+  std::vector<std::string> library_path;
 
   bool operator==(const Target&) const = default;
-  void serialize(auto& archive) { archive(name, group, variant, cuda, python, platform, image, pins); }
+  void serialize(auto& archive) { archive(name, group, variant, cuda, python, platform, image, pins, library_path); }
 
   /// `12`; empty without CUDA.
   std::string cuda_major() const { return cuda.substr(0, cuda.find('.')); }

@@ -1,0 +1,1 @@
+abibot_program(abibot-fetch abibot::sources abibot::support PkgConfig::git2)

@@ -1,0 +1,2 @@
+abibot_library(sources abibot::support CURL::libcurl PkgConfig::git2 PkgConfig::isal)
+target_compile_definitions(abibot_sources PRIVATE ABIBOT_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,60 @@
+#include "bot/sources/sources.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "analyzers/support/files.hpp"
+#include "analyzers/support/lists.hpp"
+#include "analyzers/support/text.hpp"
+
+namespace abibot {
+namespace {
+
+std::string environment_value(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value != nullptr ? value : "";
+}
+
+std::filesystem::path cache_folder(const Settings& settings) {
+  if (!settings.cache_dir.empty()) return std::filesystem::absolute(settings.cache_dir);
+  if (const auto folder = environment_value("XDG_CACHE_HOME"); !folder.empty()) return folder + "/abibot";
+  if (const auto home = environment_value("HOME"); !home.empty()) return home + "/.cache/abibot";
+  throw Error("neither HOME nor XDG_CACHE_HOME is set; give --cache-dir", Error::Kind::usage);
+}
+
+Login login_of(const Credential& credential) {
+  const bool in_file = !credential.secret_file.empty();
+  const std::string secret(
+      trim(in_file ? read_file(credential.secret_file) : environment_value(credential.secret_env)));
+  if (secret.empty()) {
+    throw Error("the credential for " + credential.host + " has no secret: " +
+                    (in_file ? credential.secret_file + " is empty" : credential.secret_env + " is not set"),
+                Error::Kind::usage);
+  }
+  return {credential.host, credential.username, secret};
+}
+
+HttpPolicy policy_of(const Settings& settings, const Config& config) {
+  HttpPolicy policy{settings.offline, config.allow_hosts, {}, settings.stop, settings.progress};
+  extend(policy.hosts, settings.hosts);
+  const auto covers = [&](const std::string& pattern) {
+    return glob_match(lower(pattern), lower(settings.repository));
+  };
+  for (const auto& credential : config.credentials) {
+    if (!settings.offline && (settings.repository.empty() || std::ranges::any_of(credential.repositories, covers))) {
+      policy.logins.push_back(login_of(credential));
+    }
+  }
+  extend(policy.logins, settings.logins);
+  return policy;
+}
+
+}  // namespace
+
+Sources::Sources(Settings given_settings, Config given_config)
+    : settings(std::move(given_settings)),
+      config(std::move(given_config)),
+      http(policy_of(settings, config)),
+      cache(cache_folder(settings), settings.repository, config.cache_size_mb << 20) {}
+
+}  // namespace abibot

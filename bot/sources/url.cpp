@@ -1,0 +1,78 @@
+#include "bot/sources/url.hpp"
+
+#include <memory>
+
+#include <curl/curl.h>
+#include <fmt/format.h>
+
+#include "abibot/error.hpp"
+#include "analyzers/support/text.hpp"
+
+namespace abibot {
+namespace {
+
+/// libcurl's own parser, so that the host which is checked is the host which is contacted.
+class ParsedUrl {
+ public:
+  explicit ParsedUrl(const std::string& url) { follow(url); }
+
+  void follow(const std::string& reference) {
+    const auto failure = contains(reference, {"\0", 1}) ? CURLUE_MALFORMED_INPUT
+                                                        : curl_url_set(handle_.get(), CURLUPART_URL,
+                                                                       replace_all(reference, " ", "%20").c_str(), 0);
+    if (failure != CURLUE_OK) {
+      throw Error(fmt::format("{} is not a valid URL: {}", display_url(reference), lower(curl_url_strerror(failure))));
+    }
+  }
+
+  std::string get(CURLUPart part, unsigned flags = 0) const {
+    char* text = nullptr;
+    curl_url_get(handle_.get(), part, &text, flags);
+    const std::unique_ptr<char, decltype(&curl_free)> owner(text, curl_free);
+    return text != nullptr ? text : "";
+  }
+
+ private:
+  std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> handle_{curl_url(), curl_url_cleanup};
+};
+
+}  // namespace
+
+bool is_url(std::string_view text) {
+  const auto end = text.find("://");
+  return end != std::string_view::npos && end > 0 && text.find('/') > end;
+}
+
+Url parse_url(const std::string& url) {
+  const auto scheme = lower(url.substr(0, url.find("://")));
+  if (scheme != "http" && scheme != "https") throw Error(display_url(url) + " is not an http or https URL");
+  const ParsedUrl parsed(url);
+  return {scheme, lower(parsed.get(CURLUPART_HOST)), parsed.get(CURLUPART_PORT, CURLU_DEFAULT_PORT),
+          parsed.get(CURLUPART_PATH)};
+}
+
+std::string resolve_url(const std::string& base, const std::string& reference) {
+  ParsedUrl parsed(base);
+  if (!reference.empty()) parsed.follow(reference);
+  return parsed.get(CURLUPART_URL);
+}
+
+std::string display_url(std::string_view url) {
+  std::string text(url.substr(0, url.find_first_of("?#")));
+  if (!is_url(text)) return text;
+  const auto start = text.find("://") + 3;
+  const auto at = text.substr(0, text.find('/', start)).rfind('@');
+  if (at != std::string::npos && at >= start) text.erase(start, at + 1 - start);
+  return text;
+}
+
+bool host_matches(std::string_view pattern, const Url& url) {
+  if (pattern == "*") return true;
+  const auto wanted = lower(pattern);
+  const auto matches = [&](const std::string& name) {
+    return wanted.starts_with("*.") ? name.ends_with(wanted.substr(1)) : name == wanted;
+  };
+  return matches(url.host + ":" + url.port) || ((url.port == "443" || url.port == "80") && matches(url.host));
+}
+
+}  // namespace abibot
