@@ -13,6 +13,8 @@ namespace abibot {
 std::string markdown(std::string_view prose);
 /// A table of report prose, ending in a line break.
 std::string markdown_table(const std::vector<std::string>& head, const std::vector<std::vector<std::string>>& rows);
+/// The same for cells that are Markdown already.
+std::string markdown_grid(const std::vector<std::string>& head, const std::vector<std::vector<std::string>>& rows);
 /// A fenced block, ending in a line break.
 std::string markdown_block(std::string_view text, std::string_view language = {});
 /// A folded section. `summary` is report prose and `body` is Markdown.
