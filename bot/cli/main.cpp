@@ -1,0 +1,90 @@
+#include <csignal>
+#include <cstdio>
+
+#include <CLI/CLI.hpp>
+
+#include "abibot/error.hpp"
+#include "analyzers/support/text.hpp"
+#include "bot/cli/command.hpp"
+#include "bot/cli/progress.hpp"
+#include "bot/render/markup.hpp"
+
+namespace abibot {
+namespace {
+
+void declare_option(CLI::App& parser, const Option& option) {
+  if (!option.positional() && option.value.empty()) {
+    parser.add_flag(option.name)->description(option.help);
+    return;
+  }
+  CLI::Option* declared = parser.add_option(option.name)->description(option.help)->required(option.required);
+  declared->type_name(option.value)->expected(option.value_optional ? 0 : 1, 1);
+  if (option.repeated) declared->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  if (option.repeated && option.positional()) declared->expected(1, -1)->allow_extra_args();
+  if (!option.choices.empty()) declared->check(CLI::IsMember(option.choices));
+}
+
+Arguments arguments_of(const CLI::App& parser, const Command& command) {
+  Arguments arguments;
+  for (const auto& option : command.options) {
+    const CLI::Option* parsed = parser.get_option(option.name);
+    if (parsed->count() > 0) arguments.given[option.name] = parsed->results();
+  }
+  return arguments;
+}
+
+void require_known_command(std::string_view word, const std::vector<Command>& commands) {
+  std::vector<std::string> names;
+  for (const auto& command : commands) {
+    if (command.name == word || word.starts_with('-')) return;
+    names.push_back(command.name);
+  }
+  const auto nearest = nearest_word(word, names);
+  throw Error("there is no command " + code(word) +
+                  (nearest ? "; did you mean " + code(*nearest) + "?" : "; see `abibot --help`"),
+              Error::Kind::usage);
+}
+
+Exit run_program(int argc, char** argv) {
+  const auto commands = all_commands();
+  if (argc > 1) require_known_command(argv[1], commands);
+  CLI::App app("ABI review for pull requests that move version pins.", "abibot");
+  app.set_version_flag("--version", "abibot " ABIBOT_VERSION);
+  app.footer("Exit status: 0 nothing failed; 1 a new error; 2 wrong call or configuration; 3 something is unchecked.");
+  app.require_subcommand(0, 1);
+  for (const auto& command : commands) {
+    CLI::App* parser = app.add_subcommand(command.name, command.summary);
+    for (const auto& option : command.options) declare_option(*parser, option);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? Exit::ok : Exit::usage;
+  }
+  for (const auto& command : commands) {
+    if (app.got_subcommand(command.name)) return command.run(arguments_of(*app.get_subcommand(command.name), command));
+  }
+  std::fputs(app.help().c_str(), stderr);
+  return Exit::usage;
+}
+
+Exit report_failure(const std::exception& failure) {
+  clear_progress();
+  std::string text = "abibot: ";
+  for (const auto line : split_lines(failure.what())) text += plain(line) + "\n";
+  std::fputs(text.c_str(), stderr);
+  const auto* error = dynamic_cast<const Error*>(&failure);
+  return error == nullptr || error->kind() == Error::Kind::unavailable ? Exit::incomplete : Exit::usage;
+}
+
+}  // namespace
+}  // namespace abibot
+
+int main(int argc, char** argv) {
+  std::signal(SIGPIPE, SIG_IGN);
+  try {
+    return static_cast<int>(abibot::run_program(argc, argv));
+  } catch (const std::exception& failure) {
+    return static_cast<int>(abibot::report_failure(failure));
+  }
+}
