@@ -56,8 +56,9 @@ std::string TestRepository::commit(const FileTree& files) {
 }
 
 std::string TestRepository::git(const std::string& arguments) const {
-  return std::string(trim(must_run("GIT_CONFIG_GLOBAL=/dev/null git -c user.name=test -c user.email=test@example.invalid -C " +
-                                   shell_quote(path().string()) + " " + arguments)));
+  return std::string(
+      trim(must_run("GIT_CONFIG_GLOBAL=/dev/null git -c user.name=test -c user.email=test@example.invalid -C " +
+                    shell_quote(path().string()) + " " + arguments)));
 }
 
 }  // namespace abibot

@@ -1,0 +1,120 @@
+"""HTTP servers on loopback."""
+
+import socket
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from email.message import Message
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import unquote, urlsplit
+
+T = TypeVar("T")
+
+
+@dataclass
+class Request:
+    method: str
+    target: str
+    headers: Message
+    body: bytes
+
+    @property
+    def path(self) -> str:
+        return unquote(urlsplit(self.target).path)
+
+
+@dataclass
+class Response:
+    status: int = 200
+    body: bytes = b""
+    headers: dict[str, str] = field(default_factory=dict)
+
+
+Handler = Callable[[Request], Response | None]
+
+
+class Server:
+    """Answers with `handler`, or hangs up where that gives None, and records requests and the bytes sent."""
+
+    def __init__(self, handler: Handler) -> None:
+        self.handler = handler
+        self.requests: list[Request] = []
+        self.sent = 0
+        server = self
+
+        class Connection(BaseHTTPRequestHandler):
+            protocol_version = "HTTP/1.1"
+            disable_nagle_algorithm = True
+
+            def answer(self) -> None:
+                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                request = Request(self.command, self.path, self.headers, body)
+                server.requests.append(request)
+                response = server.handler(request)
+                if response is None:
+                    self.close_connection = True
+                    return
+                self.send_response(response.status)
+                for name, value in ({"Content-Length": str(len(response.body))} | response.headers).items():
+                    self.send_header(name, value)
+                self.end_headers()
+                if self.command != "HEAD":
+                    server.sent += len(response.body)
+                    self.wfile.write(response.body)
+
+            do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = answer
+
+            def log_message(self, format: str, *args: object) -> None:
+                pass
+
+        self._httpd = ThreadingHTTPServer(("127.0.0.1", 0), Connection)
+        self.host = f"127.0.0.1:{self._httpd.server_port}"
+        self.url = f"http://{self.host}"
+        threading.Thread(target=self._httpd.serve_forever, args=(0.02,), daemon=True).start()
+
+    def close(self) -> None:
+        self._httpd.shutdown()
+        self._httpd.server_close()
+
+
+def folder_handler(root: Path, ranges: bool = True) -> Handler:
+    """Serves a folder's files, `index.html` for a folder, and byte ranges unless told not to."""
+
+    def handle(request: Request) -> Response:
+        path = root / request.path.lstrip("/")
+        path = path / "index.html" if path.is_dir() else path
+        if not path.is_file():
+            return Response(404)
+        headers = {"Content-Type": "text/html" if path.suffix == ".html" else "application/octet-stream"}
+        if not ranges:
+            return Response(200, path.read_bytes(), headers)
+        headers["Accept-Ranges"] = "bytes"
+        if "Range" not in request.headers:
+            return Response(200, path.read_bytes(), headers)
+        size = path.stat().st_size
+        first, last = request.headers["Range"].removeprefix("bytes=").split("-")
+        start = int(first) if first else max(size - int(last), 0)
+        end = min(int(last) + 1, size) if first and last else size
+        with path.open("rb") as file:
+            file.seek(start)
+            return Response(206, file.read(end - start), headers | {"Content-Range": f"bytes {start}-{end - 1}/{size}"})
+
+    return handle
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+def wait_for(probe: Callable[[], T | None], what: str, seconds: float = 180) -> T:
+    """The first true value that `probe` gives. The limit only ends a test that would hang."""
+    deadline = time.monotonic() + seconds
+    while not (value := probe()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.1)
+    return value
