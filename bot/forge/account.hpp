@@ -1,9 +1,11 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <memory>
 #include <stop_token>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "bot/forge/values.hpp"
@@ -40,6 +42,8 @@ struct ForgeOptions {
   std::string api_url;
   ForgeCredentials credentials;
   bool offline = false;
+  /// A rate limit that ends within this time is waited out. A longer one throws.
+  std::chrono::seconds longest_wait{5};
 };
 
 /// abibot's standing with one forge: its tokens and its rate limits. Copies share them, and threads may share a copy.
@@ -60,6 +64,10 @@ class ForgeAccount {
 
   /// The text without any token, key or webhook secret that this process holds. For whatever is logged.
   std::string conceal(std::string text) const;
+  /// Adds a secret to those that are concealed.
+  void keep_secret(const std::string& secret) const;
+  /// A digest of the text that only a holder of the token can make. Empty without a token.
+  std::string seal(std::string_view text) const;
 
   /// With `api_url` in full.
   const ForgeOptions& options() const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <stop_token>
@@ -42,16 +43,22 @@ class Api {
             const std::string& key = {});
 
   std::string token() const { return caller_.token(false); }
+  const std::stop_token& stop() const { return http_.policy().stop; }
 
  private:
-  HttpResponse exchange(const std::string& method, const std::string& url, const std::string& body);
+  HttpResponse exchange(const std::string& method, const std::string& path, const std::string& body);
+  void await_turn(const std::string& method);
 
   ForgeSession& session_;
   Caller caller_;
   Http http_;
 };
 
-/// Runs a call that the work can do without. False if the forge refuses it or does not have it.
+/// Throws an `unavailable` Error as soon as `stop` is requested.
+void pause_until(std::chrono::steady_clock::time_point time, const std::stop_token& stop);
+
+/// Runs a call that the work can do without. False if it fails for good, as when the forge refuses it or does not have
+/// it. A failure that can pass is thrown on, so that the work is tried again.
 bool optional_call(const std::function<void()>& call);
 
 }  // namespace abibot

@@ -31,6 +31,11 @@ struct Event {
 /// `X-GitHub-Event`. Throws Error if the payload is malformed. It makes no request.
 std::optional<Event> parse_delivery(std::string_view name, std::string_view payload);
 
+/// The same for the event that started a workflow run on `repository`. Any event of a pull request calls for a review,
+/// since the workflow has chosen it.
+std::optional<Event> parse_workflow_event(std::string_view name, std::string_view payload,
+                                          const std::string& repository);
+
 /// Whether deliveries of this name can call for work.
 bool is_subscribed(std::string_view name);
 

@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -26,10 +28,10 @@ class Forge {
 
   const ForgeAccount& account() const { return account_; }
   const Repository& repository() const { return repository_; }
-  /// Asks the forge for what `repository` lacks.
-  const Repository& describe_repository();
+  /// Brings `repository` up to date, and returns whether the credentials may push, if the forge says.
+  std::optional<bool> refresh_repository();
   /// A file on the default branch.
-  std::optional<std::string> read_file(const std::string& path);
+  std::optional<std::string> read_file(const std::string& file);
 
   /// Always on the forge's own host, whatever a payload says.
   std::string clone_url() const;
@@ -55,8 +57,6 @@ class Forge {
   virtual std::vector<Comment> line_comments(std::int64_t number) = 0;
   /// GitHub refuses a line outside the diff.
   virtual void create_line_comment(std::int64_t number, const std::string& commit, const LineComment& comment) = 0;
-  /// Whether a `suggestion` block can be applied with a click.
-  virtual bool applies_suggestions() const = 0;
 
   /// As a check run where the forge and the credentials allow one, else as a commit status.
   /// Returns whether the annotations are shown.
@@ -72,7 +72,7 @@ class Forge {
   /// The API's path for something in the repository.
   std::string path(const std::string& rest) const { return "/repos/" + repository_.name + rest; }
   std::string web_url() const;
-  void publish_status(const Check& check, const std::string& state);
+  void publish_status(const Check& check);
   /// Fit to be stored: without secrets, and within kBodyLimit.
   std::string fit(const std::string& body) const;
 
@@ -81,5 +81,10 @@ class Forge {
   Repository repository_;
   Api api_;
 };
+
+std::unique_ptr<Forge> open_github(const ForgeAccount& account, const Repository& repository,
+                                   const std::stop_token& stop);
+std::unique_ptr<Forge> open_gitea(const ForgeAccount& account, const Repository& repository,
+                                  const std::stop_token& stop);
 
 }  // namespace abibot

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "abibot/location.hpp"
@@ -36,6 +37,10 @@ struct PullRequest {
   bool operator==(const PullRequest&) const = default;
 };
 
+/// What every comment and issue of abibot's starts with.
+inline constexpr std::string_view kMarkerStart = "<!-- abibot:";
+inline constexpr std::string_view kCommandWord = "/abibot";
+
 struct Comment {
   std::int64_t id = 0;
   std::string author;
@@ -66,11 +71,15 @@ struct Annotation {
   std::string message;
 };
 
+inline constexpr std::string_view kCheckName = "abibot";
+
 struct Check {
   /// Only `failed` blocks a merge.
   enum class State { running, passed, neutral, failed };
 
   std::string commit;
+  /// The pull request to review when someone asks for the check to run again; 0 if there is none.
+  std::int64_t pull = 0;
   State state = State::running;
   /// One line of plain text.
   std::string title;

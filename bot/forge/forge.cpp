@@ -1,0 +1,145 @@
+#include "bot/forge/forge.hpp"
+
+#include <array>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "analyzers/support/digest.hpp"
+#include "analyzers/support/text.hpp"
+#include "bot/forge/app.hpp"
+#include "bot/forge/payload.hpp"
+#include "bot/forge/session.hpp"
+#include "bot/sources/url.hpp"
+
+namespace abibot {
+namespace {
+
+using nlohmann::json;
+
+constexpr std::size_t kStatusDescriptionLimit = 140;
+
+}  // namespace
+
+Forge::Forge(const ForgeAccount& account, const Repository& repository, const std::stop_token& stop)
+    : account_(account),
+      repository_(repository),
+      api_(account.session(), repository_caller(account.session(), repository, stop), stop) {}
+
+std::optional<bool> Forge::refresh_repository() {
+  const json answer = api_.get(path(""));
+  repository_.clone_url = text_field(answer, "clone_url");
+  repository_.default_branch = text_field(answer, "default_branch");
+  if (!field(answer, "permissions.push").is_boolean()) return std::nullopt;
+  return flag_field(answer, "permissions.push");
+}
+
+std::optional<std::string> Forge::read_file(const std::string& file) {
+  try {
+    const json answer = api_.get(path("/contents/" + file));
+    if (text_field(answer, "encoding") != "base64")
+      throw Error(file + " is not a file, or too long for the forge's API");
+    return from_base64(replace_all(text_field(answer, "content"), "\n", ""));
+  } catch (const ForgeError& error) {
+    if (error.kind() == Error::Kind::absent) return std::nullopt;
+    throw;
+  }
+}
+
+std::string Forge::web_url() const {
+  return account_.session().web_url + "/" + repository_.name;
+}
+
+std::string Forge::clone_url() const {
+  const std::string& stated = repository_.clone_url;
+  if (stated.starts_with("http://") || stated.starts_with("https://")) {
+    const Url url = parse_url(stated);
+    const Url own = parse_url(web_url());
+    if (url.scheme == own.scheme && url.host == own.host) return display_url(stated);
+  }
+  return web_url() + ".git";
+}
+
+Login Forge::git_login() {
+  const Url url = parse_url(clone_url());
+  return {.host = url.host + ":" + url.port, .username = "x-access-token", .secret = api_.token()};
+}
+
+std::string Forge::own_login() {
+  ForgeSession& session = account_.session();
+  {
+    const std::lock_guard lock(session.mutex);
+    if (session.login) return *session.login;
+  }
+  std::string login;
+  if (session.options.credentials.is_app()) {
+    optional_call([&] { login = text_field(Api(session, app_caller(session), api_.stop()).get("/app"), "slug"); });
+    if (!login.empty()) login += "[bot]";
+  } else {
+    optional_call([&] { login = text_field(api_.get("/user"), "login"); });
+  }
+  const std::lock_guard lock(session.mutex);
+  session.login = login;
+  return login;
+}
+
+std::optional<bool> Forge::can_write(const std::string& user) {
+  if (lower(user) == lower(folder_of(repository_.name))) return true;
+  std::string level;
+  optional_call([&] {
+    level = text_field(api_.get(path("/collaborators/" + percent_encode(user) + "/permission")), "permission");
+  });
+  if (level.empty()) return std::nullopt;
+  return level == "write" || level == "maintain" || level == "admin" || level == "owner";
+}
+
+PullRequest Forge::pull_request(std::int64_t number) {
+  PullRequest pull = read_pull_request(api_.get(path(fmt::format("/pulls/{}", number))));
+  if (pull.head.empty()) throw Error(fmt::format("the forge names no head commit for pull request {}", number));
+  pull.number = number;
+  return pull;
+}
+
+std::string Forge::fit(const std::string& body) const {
+  return shorten(account_.conceal(body), kBodyLimit);
+}
+
+Comment Forge::create_comment(std::int64_t number, const std::string& body) {
+  return read_comment(api_.send("POST", path(fmt::format("/issues/{}/comments", number)), {{"body", fit(body)}}));
+}
+
+void Forge::edit_comment(std::int64_t id, const std::string& body) {
+  api_.send("PATCH", path(fmt::format("/issues/comments/{}", id)), {{"body", fit(body)}});
+}
+
+void Forge::delete_comment(std::int64_t id) {
+  api_.send("DELETE", path(fmt::format("/issues/comments/{}", id)), nullptr);
+}
+
+void Forge::react(std::int64_t comment, Reaction reaction) {
+  constexpr std::array<const char*, 3> kNames = {"eyes", "+1", "confused"};
+  api_.send("POST", path(fmt::format("/issues/comments/{}/reactions", comment)),
+            {{"content", kNames.at(static_cast<std::size_t>(reaction))}});
+}
+
+// A status has no neutral state: GitHub has none, and Gitea's `warning` blocks a merge in most of its releases.
+void Forge::publish_status(const Check& check) {
+  const char* state = check.state == Check::State::running  ? "pending"
+                      : check.state == Check::State::failed ? "failure"
+                                                            : "success";
+  api_.send("POST", path("/statuses/" + check.commit),
+            {{"state", state},
+             {"context", kCheckName},
+             {"description", shorten(account_.conceal(check.title), kStatusDescriptionLimit)}});
+}
+
+Issue Forge::create_issue(const std::string& title, const std::string& body) {
+  return read_issue(api_.send("POST", path("/issues"), {{"title", title}, {"body", fit(body)}}));
+}
+
+void Forge::edit_issue(const Issue& issue) {
+  api_.send("PATCH", path(fmt::format("/issues/{}", issue.number)),
+            {{"body", fit(issue.body)}, {"state", issue.open ? "open" : "closed"}});
+}
+
+}  // namespace abibot

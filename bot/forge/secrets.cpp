@@ -1,0 +1,83 @@
+#include <array>
+#include <cstdlib>
+
+#include <openssl/evp.h>
+#include <openssl/hmac.h>
+
+#include "analyzers/support/digest.hpp"
+#include "analyzers/support/files.hpp"
+#include "analyzers/support/text.hpp"
+#include "bot/forge/account.hpp"
+#include "bot/forge/session.hpp"
+#include "bot/render/markup.hpp"
+
+namespace abibot {
+namespace {
+
+constexpr std::uint64_t kSecretFileLimit = 1 << 16;
+/// A shorter secret is a placeholder, and hiding it would garble ordinary words.
+constexpr std::size_t kShortestSecret = 8;
+
+}  // namespace
+
+std::string read_secret(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  if (value != nullptr && !trim(value).empty()) return std::string(trim(value));
+  const char* file = std::getenv((name + "_FILE").c_str());
+  if (file == nullptr || *file == '\0') return {};
+  // The error leaves the variable's value out: a secret is easily put where its file's name belongs.
+  try {
+    return std::string(trim(without_bom(read_file(file, kSecretFileLimit))));
+  } catch (const Error& error) {
+    throw Error(name + "_FILE: " + replace_all(error.what(), file, "the file"), Error::Kind::usage);
+  }
+}
+
+ForgeCredentials read_forge_credentials() {
+  ForgeCredentials credentials{.app_id = read_secret("ABIBOT_APP_ID"), .app_key = read_secret("ABIBOT_APP_KEY")};
+  if (credentials.app_id.empty() != credentials.app_key.empty()) {
+    throw Error("a GitHub App needs both ABIBOT_APP_ID and ABIBOT_APP_KEY_FILE", Error::Kind::usage);
+  }
+  if (credentials.is_app()) return credentials;
+  credentials.token = read_secret("ABIBOT_TOKEN");
+  if (credentials.token.empty()) credentials.token = read_secret("GITHUB_TOKEN");
+  if (credentials.token.find_first_of("\r\n") != std::string::npos) {
+    throw Error("the forge's token has more than one line", Error::Kind::usage);
+  }
+  return credentials;
+}
+
+std::string without_secret(std::string text, const std::string& secret) {
+  if (secret.size() < kShortestSecret) return text;
+  return replace_all(replace_all(text, secret, "(secret)"), markdown(secret), "(secret)");
+}
+
+std::string ForgeSession::conceal(std::string text) const {
+  const std::lock_guard lock(mutex);
+  for (const std::string& secret : secrets) text = without_secret(std::move(text), secret);
+  for (const auto& [scope, issued] : tokens) text = without_secret(std::move(text), issued.token);
+  return text;
+}
+
+std::string ForgeAccount::conceal(std::string text) const {
+  return session_->conceal(std::move(text));
+}
+
+void ForgeAccount::keep_secret(const std::string& secret) const {
+  const std::lock_guard lock(session_->mutex);
+  session_->secrets.insert(secret);
+}
+
+std::string ForgeAccount::seal(std::string_view text) const {
+  const std::string& key = options().credentials.token;
+  if (key.empty()) return {};
+  std::array<unsigned char, EVP_MAX_MD_SIZE> digest{};
+  unsigned size = 0;
+  if (HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), reinterpret_cast<const unsigned char*>(text.data()),
+           text.size(), digest.data(), &size) == nullptr) {
+    throw Error("OpenSSL cannot compute an HMAC", Error::Kind::unavailable);
+  }
+  return to_hex({reinterpret_cast<const char*>(digest.data()), size});
+}
+
+}  // namespace abibot

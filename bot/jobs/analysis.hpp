@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "abibot/report.hpp"
+#include "bot/jobs/commits.hpp"
+#include "bot/jobs/job.hpp"
+#include "bot/review/review.hpp"
+
+namespace abibot {
+
+/// A review of a pull request or a merge group, with what it takes to show it.
+struct Analysis {
+  Commits commits;
+  Report report;
+  FailOn fail_on = FailOn::error;
+  /// Report prose on a configuration that is broken at the base or by the change. It is an unchecked item too.
+  std::string config_headline;
+  std::string config_problem;
+  /// False if the base's configuration is broken.
+  bool reviewed = true;
+};
+
+/// Fills in the request's commits. A broken configuration in the repository is a result, not an Error.
+Analysis analyse(const Job& job, const Commits& commits, ReviewRequest request);
+
+/// One line of report prose.
+std::string analysis_headline(const Analysis& analysis);
+/// In at most `limit` bytes.
+std::string analysis_markdown(const Forge& forge, const Analysis& analysis, std::size_t limit,
+                              bool mention_commands = false);
+
+}  // namespace abibot

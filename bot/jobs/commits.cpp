@@ -1,0 +1,150 @@
+#include "bot/jobs/commits.hpp"
+
+#include <fmt/format.h>
+
+#include "analyzers/support/digest.hpp"
+#include "analyzers/support/lists.hpp"
+#include "analyzers/support/text.hpp"
+#include "bot/sources/git_fetch.hpp"
+
+namespace abibot {
+namespace {
+
+constexpr std::string_view kDepthAdvice = "set `fetch-depth: 2` on actions/checkout, with no `filter` or `ref`";
+
+std::optional<std::string> common_ancestor(const GitRepository& repository, const std::string& base,
+                                           const std::string& head) {
+  // A walk through history fails in a shallow repository, even where the answer is one step away.
+  if (base == head || has(repository.parents(head), base)) return base;
+  return repository.merge_base(base, head);
+}
+
+std::string default_base(const GitRepository& repository, const std::string& head) {
+  for (const char* name : {"origin/HEAD", "origin/main", "origin/master", "main", "master"}) {
+    const auto branch = repository.find_commit(name);
+    if (!branch) continue;
+    if (common_ancestor(repository, *branch, head) != head) return *branch;
+    const std::vector<std::string> parents = repository.parents(head);
+    if (parents.empty())
+      throw Error("the head is the first commit, so there is nothing to compare it with", Error::Kind::usage);
+    if (repository.find_commit(parents.front())) return parents.front();
+  }
+  if (repository.shallow()) {
+    throw Error(fmt::format("the repository is shallow and lacks the base: run `git fetch --unshallow`, or {} and pass "
+                            "`--base HEAD^`",
+                            kDepthAdvice),
+                Error::Kind::usage);
+  }
+  throw Error("the repository has no `origin/HEAD`, `main` or `master`: name the base with --base", Error::Kind::usage);
+}
+
+std::optional<Commits> commits_in_checkout(const GitRepository& checkout, const PullRequest& pull) {
+  if (!checkout.find_commit(pull.head)) return std::nullopt;
+  // Actions checks out a trial merge, whose first parent is the tip of the base.
+  const auto merge = checkout.find_commit("HEAD");
+  const std::vector<std::string> parents = merge ? checkout.parents(*merge) : std::vector<std::string>();
+  const bool trial_merge = pull.open && parents.size() == 2 && parents[1] == pull.head;
+  const std::string base = trial_merge ? parents[0] : pull.base;
+  if (base.empty() || !checkout.find_commit(base)) return std::nullopt;
+  if (const auto ancestor = common_ancestor(checkout, base, pull.head))
+    return Commits{checkout, base, *ancestor, pull.head};
+  if (trial_merge) return Commits{checkout, base, base, *merge};
+  return std::nullopt;
+}
+
+/// A branch's name in the mirror. Its own would not do: a deleted branch `a` would stand in the way of a later `a/b`.
+std::string mirrored_branch(const std::string& branch) {
+  return "refs/branches/" + sha256_hex(branch);
+}
+
+std::string branch_refspec(const std::string& branch) {
+  return fmt::format("+refs/heads/{}:{}", branch, mirrored_branch(branch));
+}
+
+GitRepository fetch_mirror(const Job& job, const std::vector<std::string>& refspecs) {
+  const Login login = job.forge->git_login();
+  HttpPolicy policy{.offline = job.settings.offline, .hosts = {login.host}, .stop = job.settings.stop};
+  if (!login.secret.empty()) policy.logins = {login};
+  const Sources sources(job.settings, load_config(std::nullopt, job.settings.config_file));
+  const std::string url = job.forge->clone_url();
+  return fetch_git(Http(std::move(policy)), sources.cache.folder("pull-requests/1/" + url), url, refspecs);
+}
+
+Commits fetch_commits(const Job& job, const PullRequest& pull) {
+  const bool merge_group = pull.number == 0;
+  std::vector<std::string> refspecs;
+  // The base repository has this ref for pull requests from forks too.
+  refspecs.push_back(merge_group ? branch_refspec(pull.head_branch) : fmt::format("+{0}:{0}", pull_ref(pull.number)));
+  if (!pull.base_branch.empty()) refspecs.push_back(branch_refspec(pull.base_branch));
+  GitRepository mirror = fetch_mirror(job, refspecs);
+
+  const auto tip = pull.open && !merge_group ? mirror.find_commit(mirrored_branch(pull.base_branch)) : std::nullopt;
+  const std::string base = tip.value_or(pull.base);
+  if (base.empty()) throw Error("the forge names no base for the pull request");
+  // A forge moves the pull request's ref some time after the branch.
+  if (!mirror.find_commit(pull.head) && !pull.head_branch.empty())
+    mirror = fetch_mirror(job, {branch_refspec(pull.head_branch)});
+  for (const std::string& commit : {base, pull.head}) {
+    if (!mirror.find_commit(commit)) mirror = fetch_mirror(job, {commit});
+    if (!mirror.find_commit(commit)) {
+      throw Error(fmt::format("{} does not have commit {}", job.forge->clone_url(), commit), Error::Kind::unavailable);
+    }
+  }
+  const auto ancestor = common_ancestor(mirror, base, pull.head);
+  if (!ancestor) throw Error("the pull request shares no history with its base", Error::Kind::usage);
+  return {mirror, base, *ancestor, pull.head};
+}
+
+}  // namespace
+
+std::string pull_ref(std::int64_t number) {
+  return fmt::format("refs/pull/{}/head", number);
+}
+
+Commits local_commits(const GitRepository& repository, const std::string& base, const std::string& head) {
+  const auto commit = [&](const std::string& revision) {
+    if (repository.shallow() && !repository.find_commit(revision)) {
+      throw Error(fmt::format("the repository is shallow and lacks {}: run `git fetch --unshallow`, or {}",
+                              code(revision), kDepthAdvice),
+                  Error::Kind::usage);
+    }
+    return repository.commit(revision);
+  };
+  Commits commits{.repository = repository, .head = commit(head.empty() ? "HEAD" : head)};
+  commits.base = base.empty() ? default_base(repository, commits.head) : commit(base);
+  const auto ancestor = common_ancestor(repository, commits.base, commits.head);
+  if (!ancestor) {
+    throw Error(repository.shallow()
+                    ? "the repository is too shallow to hold the merge base: run `git fetch --unshallow`, "
+                      "or set `fetch-depth: 0` on actions/checkout"
+                    : "the base and the head share no history",
+                Error::Kind::usage);
+  }
+  commits.merge_base = *ancestor;
+  return commits;
+}
+
+Commits pull_request_commits(const Job& job, const PullRequest& pull) {
+  if (job.checkout) {
+    if (auto commits = commits_in_checkout(*job.checkout, pull)) return *commits;
+  }
+  try {
+    return fetch_commits(job, pull);
+  } catch (const ForgeError&) {
+    throw;
+  } catch (const Error& error) {
+    if (!job.checkout || !job.checkout->shallow()) throw;
+    throw Error(fmt::format("{}; to do without a fetch, {}", error.what(), kDepthAdvice), error.kind());
+  }
+}
+
+Commits default_branch_commit(const Job& job) {
+  job.forge->refresh_repository();
+  const std::string& branch = job.forge->repository().default_branch;
+  const GitRepository mirror = fetch_mirror(job, {branch_refspec(branch)});
+  const auto tip = mirror.find_commit(mirrored_branch(branch));
+  if (!tip) throw Error(job.forge->repository().name + " has no commit on " + code(branch), Error::Kind::absent);
+  return {mirror, *tip, *tip, *tip};
+}
+
+}  // namespace abibot

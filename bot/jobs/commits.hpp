@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "bot/jobs/job.hpp"
+#include "bot/sources/git.hpp"
+
+namespace abibot {
+
+/// The commits of one review, and the repository that holds them.
+struct Commits {
+  GitRepository repository;
+  /// The tip of the branch to merge into. The configuration comes from here, so that a change to it needs no rebase to
+  /// hold, and cannot be dodged by branching from an old commit.
+  std::string base;
+  std::string merge_base;
+  std::string head;
+};
+
+/// Where a forge, and the mirror too, keeps the head of a pull request.
+std::string pull_ref(std::int64_t number);
+
+/// From revisions that a user names. An empty `head` is HEAD. An empty `base` is the default branch, or the parent of a
+/// head that is on that branch. Throws a usage Error that says what to do if there is no merge base.
+Commits local_commits(const GitRepository& repository, const std::string& base, const std::string& head);
+
+/// From the job's checkout if that has enough history, else fetched into a mirror. A pull request without a number is
+/// a merge group.
+Commits pull_request_commits(const Job& job, const PullRequest& pull);
+
+/// The tip of the default branch, fetched into the mirror, as `head`.
+Commits default_branch_commit(const Job& job);
+
+}  // namespace abibot

@@ -1,0 +1,33 @@
+#include "bot/jobs/job.hpp"
+
+#include "bot/review/review.hpp"
+#include "bot/sources/url.hpp"
+
+namespace abibot {
+
+Job open_job(const ForgeAccount& account, Settings settings, const Repository& repository) {
+  Job job{.forge = account.open(repository, settings.stop), .settings = std::move(settings)};
+  const Url url = parse_url(job.forge->clone_url());
+  job.settings.hosts.push_back(url.host + ":" + url.port);
+  return job;
+}
+
+Sources job_sources(const Job& job, const GitRepository& repository, const std::string& commit) {
+  Settings settings = job.settings;
+  const ForgeCredentials& credentials = job.forge->account().options().credentials;
+  const bool lends_token = credentials.is_app() || (settings.repository.empty() && !credentials.empty());
+  const Login own = lends_token ? job.forge->git_login() : Login{};
+  if (lends_token) settings.logins.push_back(own);
+  Sources sources = open_sources(settings, repository, commit);
+  for (const Login& login : sources.http.policy().logins) {
+    // The forge's own tokens are concealed as it is, and an App's would pile up.
+    if (login.secret != own.secret) job.forge->account().keep_secret(login.secret);
+  }
+  return sources;
+}
+
+Config default_branch_config(const Job& job) {
+  return load_config(job.forge->read_file(std::string(kRepositoryConfig)), job.settings.config_file);
+}
+
+}  // namespace abibot

@@ -1,0 +1,124 @@
+#include "bot/jobs/standalone.hpp"
+
+#include "analyzers/support/files.hpp"
+#include "bot/forge/event.hpp"
+#include "bot/jobs/conversation.hpp"
+#include "bot/jobs/own_text.hpp"
+
+namespace abibot {
+namespace {
+
+constexpr int kStandaloneTries = 3;
+constexpr std::chrono::seconds kStandaloneWait{120};
+/// GitHub sends no larger payload.
+constexpr std::uint64_t kEventFileLimit = std::uint64_t{25} << 20;
+
+/// Nothing if the workflow was started by a comment that holds no command.
+std::optional<Event> event_to_work_on(const StandaloneReview& request, const ForgeAddress& address) {
+  const std::string name = environment_variable("GITHUB_EVENT_NAME");
+  const std::string file = environment_variable("GITHUB_EVENT_PATH");
+  if (request.url.empty() && !file.empty()) {
+    auto event = parse_workflow_event(name.empty() ? "pull_request" : name, read_file(file, kEventFileLimit),
+                                      address.repository.name);
+    if (event || name == "issue_comment") return event;
+  }
+  if (address.pull == 0 || address.repository.name.empty()) {
+    throw Error("--pr needs a URL, except in a workflow that runs on a pull request, a comment or a merge group",
+                Error::Kind::usage);
+  }
+  return Event{.repository = address.repository, .pull = {.number = address.pull}};
+}
+
+std::optional<GitRepository> checkout_at(const std::filesystem::path& folder) {
+  try {
+    return GitRepository(folder);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+Analysis analyse_unposted(const Job& job, const PullRequest& known) {
+  if (job.settings.offline && !known.head.empty()) return analyse(job, pull_request_commits(job, known), {});
+  const PullRequest pull = current_pull_request(*job.forge, known);
+  ReviewRequest request;
+  optional_call([&] { request.waivers = command_waivers(*job.forge, pull.number); });
+  return analyse(job, pull_request_commits(job, pull), request);
+}
+
+StandaloneResult work_on(const Job& job, const Event& event, bool post) {
+  if (event.kind == Event::Kind::command && post) return {.remark = answer_comment(job, event)};
+  StandaloneResult result;
+  if (event.kind == Event::Kind::merge_group) {
+    result.review = PublishedReview{.analysis = analyse_merge_group(job, event.pull)};
+    if (post) result.review->annotated = publish_verdict(*job.forge, event.pull, result.review->analysis);
+  } else {
+    result.review =
+        post ? review_pull_request(job, event.pull) : PublishedReview{.analysis = analyse_unposted(job, event.pull)};
+  }
+  result.summary = analysis_markdown(*job.forge, result.review->analysis, kContentLimit);
+  result.summary = job.forge->account().conceal(result.summary);
+  if (!result.review->refusal.empty()) result.remark = "the comment was not posted: " + result.review->refusal;
+  return result;
+}
+
+}  // namespace
+
+StandaloneResult review_standalone(const Settings& settings, const StandaloneReview& request) {
+  ForgeAddress address = request.url.empty() ? workflow_address() : pull_request_address(request.url);
+  if (!request.api_url.empty()) address.options.api_url = request.api_url;
+  const std::optional<Event> event = event_to_work_on(request, address);
+  if (!event) return {.remark = "the comment is not a command on a pull request"};
+  address.repository = event->repository;
+  Job job = open_standalone_job(address, settings, request.post);
+  job.checkout = checkout_at(request.folder);
+
+  StandaloneResult result;
+  try {
+    with_retries(job, [&] { result = work_on(job, *event, request.post); });
+  } catch (const Error& error) {
+    const std::string cause = job.forge->account().conceal(error.what());
+    // Nobody watches the log of a workflow that a comment started.
+    if (request.post && event->kind == Event::Kind::command)
+      optional_call([&] { reply_with_failure(job, *event, cause); });
+    throw Error(cause, error.kind());
+  }
+  return result;
+}
+
+ForgeAddress repository_at_hand(const GitRepository& checkout) {
+  ForgeAddress address = workflow_address();
+  if (!address.repository.name.empty()) return address;
+  const auto origin = checkout.remote_url("origin");
+  if (!origin) {
+    throw Error("the repository has no remote `origin`: set GITHUB_REPOSITORY and GITHUB_API_URL", Error::Kind::usage);
+  }
+  return remote_address(*origin);
+}
+
+Job open_standalone_job(ForgeAddress address, const Settings& settings, bool to_post) {
+  address.options.credentials = read_forge_credentials();
+  address.options.offline = settings.offline;
+  address.options.longest_wait = kStandaloneWait;
+  if (to_post && address.options.credentials.empty()) {
+    throw Error("--post needs ABIBOT_TOKEN or GITHUB_TOKEN, or ABIBOT_APP_ID with ABIBOT_APP_KEY_FILE",
+                Error::Kind::usage);
+  }
+  return open_job(ForgeAccount(address.options), settings, address.repository);
+}
+
+void with_retries(const Job& job, const std::function<void()>& work) {
+  for (int attempt = 1;; ++attempt) {
+    const bool last = attempt == kStandaloneTries || job.settings.offline;
+    try {
+      work();
+      return;
+    } catch (const ForgeError& error) {
+      if (last || !error.passing() || error.retry_after() > kStandaloneWait) throw;
+    } catch (const Error& error) {
+      if (last || error.kind() != Error::Kind::unavailable) throw;
+    }
+    pause_until(std::chrono::steady_clock::now() + std::chrono::seconds(attempt), job.settings.stop);
+  }
+}
+
+}  // namespace abibot
