@@ -1,49 +1,19 @@
-"""What the tests need to run servers on loopback."""
+"""Runs other programs as servers on loopback."""
 
 import os
 import pwd
-import shutil
 import socket
 import subprocess
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-import pytest
-
-T = TypeVar("T")
+from support.server import wait_for
 
 # Long enough for a machine that is very busy. A test that passes never waits it out.
 PATIENCE = 180
-
-
-def need_tool(name: str) -> str:
-    """The program's path. Without it the test is skipped, or fails under CI=true."""
-    path = shutil.which(name, path=os.environ["PATH"] + ":/usr/sbin")
-    if path is None:
-        message = f"{name} is not on PATH; `./dev test` installs it"
-        pytest.fail(message) if os.environ.get("CI") == "true" else pytest.skip(message)
-    return str(path)
-
-
-def free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-def wait_for(check: Callable[[], T | None], what: str, seconds: float = PATIENCE) -> T:
-    """The first true value that `check` gives."""
-    deadline = time.monotonic() + seconds
-    pause = 0.02
-    while not (value := check()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(pause)
-        pause = min(pause * 1.5, 0.4)
-    return value
 
 
 def wait_for_port(process: subprocess.Popen, port: int, log: Path) -> None:

@@ -15,7 +15,9 @@ from typing import Any
 
 import pytest
 
-from support.daemons import PATIENCE, as_server_user, daemon, free_port, need_tool, server_folder, server_user, wait_for
+from support.daemons import PATIENCE, as_server_user, daemon, server_folder, server_user
+from support.program import require_tool
+from support.server import free_port, wait_for
 
 PASSWORD = "only-for-tests"
 
@@ -120,11 +122,12 @@ class GiteaRepository:
         remote = f"{self.user.server_url}/{self.name}.git"
         command = ["git", "-C", str(checkout), "-c", header, "-c", "http.proxy=", "push", "-qf", remote, *refspecs]
         subprocess.run(command, check=True)
-        for branch in (refspec.rpartition(":")[2].removeprefix("refs/heads/") for refspec in refspecs):
-            wait_for(lambda name=branch: name in self.branches(), f"Gitea to list {branch}")  # type: ignore[misc]
+        pushed = {refspec.partition(":refs/heads/")[2] for refspec in refspecs} - {""}
+        wait_for(lambda: pushed <= set(self.branches()), f"Gitea to list {pushed}")
 
     def branches(self) -> list[str]:
-        return [branch["name"] for branch in self.api("GET", "/branches?limit=50") or []]
+        pages = (self.api("GET", f"/branches?limit=50&page={page}") for page in itertools.count(1))
+        return [branch["name"] for page in itertools.takewhile(bool, pages) for branch in page]
 
     def commit(self, branch: str, files: Mapping[str, str]) -> str:
         """Writes the files on the branch, which starts from main if it is new. Returns the commit."""
@@ -180,7 +183,7 @@ class Gitea:
 
 @pytest.fixture(scope="session")
 def gitea() -> Iterator[Gitea]:
-    installed = need_tool("gitea")
+    installed = require_tool("gitea")
     with server_folder() as folder:
         # The server user may be unable to reach the place where the program is installed.
         program = shutil.copy(installed, folder)

@@ -4,7 +4,6 @@ import hashlib
 import hmac
 import http.client
 import json
-import os
 import signal
 import subprocess
 import uuid
@@ -14,13 +13,11 @@ from typing import Any
 
 import pytest
 
-from support.daemons import PATIENCE, free_port, wait_for, wait_for_port
+from support.daemons import PATIENCE, wait_for_port
+from support.program import PROGRAM, clean_environment
+from support.server import free_port, wait_for
 
 SECRET = "webhook-secret-of-the-tests"
-
-
-def abibot_program() -> str:
-    return os.environ.get("ABIBOT", str(Path(__file__).parents[3] / "build/bin/abibot"))
 
 
 def delivery_headers(event: str, body: bytes, delivery: str | None = None, secret: str = SECRET) -> dict[str, str]:
@@ -45,18 +42,17 @@ def request(
 
 
 class Service:
-    """Keeps its port, state and log over restarts. Of the caller's environment it gets only the sanitizers' part."""
+    """Keeps its port, state and log over restarts."""
 
-    def __init__(self, folder: Path, arguments: list[Any], env: Mapping[str, str], program: str | None = None):
+    def __init__(self, folder: Path, arguments: list[Any], env: Mapping[str, str]):
         folder.mkdir(parents=True, exist_ok=True)
         self.port = free_port()
         self.webhook_url = f"http://127.0.0.1:{self.port}/webhook"
         self.state = folder / "state"
         self.log_file = folder / "serve.log"
-        self.command = [program or abibot_program(), "serve", "--listen", f"127.0.0.1:{self.port}"]
+        self.command = [str(PROGRAM), "serve", "--listen", f"127.0.0.1:{self.port}"]
         self.command += ["--state", str(self.state), *map(str, arguments)]
-        inherited = {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
-        self.env = {**inherited, "HOME": str(folder), "ABIBOT_WEBHOOK_SECRET": SECRET, **env}
+        self.env = {**clean_environment(folder), "ABIBOT_WEBHOOK_SECRET": SECRET, **env}
         self.start()
 
     def start(self) -> None:
