@@ -1,4 +1,7 @@
 # The built-in layer of the configuration: what abibot knows of libraries, and where it looks for them.
+#
+# A module that lacks one of an entry's `sonames` is an error, so libraries that wheels use through optional plug-ins,
+# such as the transports and codecs, list none.
 libraries:
   nixl:
     git: https://github.com/ai-dynamo/nixl
@@ -22,6 +25,113 @@ libraries:
     umbrella: [torch/all.h, torch/library.h]
     umbrella_include: [torch/csrc/api/include]
     standard: c++17
+
+  vllm:
+    wheels: [vllm]
+    wheel_refs: [vllm_ref, vllm_version]
+    module: vllm
+
+  lmcache:
+    wheels: [lmcache]
+    wheel_refs: [lmcache_ref, lmcache_version]
+    module: lmcache
+
+  ucx:
+    git: https://github.com/openucx/ucx
+    headers: [src/ucp/api/ucp.h, src/ucp/api/ucp_def.h, src/ucp/api/ucp_compat.h, src/ucs/type/status.h,
+              src/ucs/type/thread_mode.h, src/ucs/memory/memory_type.h]
+    include: [src]
+    language: c
+    refs: [ucx_ref, ucx_version, nixl_ucx_ref]
+
+  libfabric:
+    git: https://github.com/ofiwg/libfabric
+    headers: [include/rdma]
+    include: [include]
+    language: c
+    refs: [libfabric_ref, libfabric_version, nixl_libfabric_ref]
+    crates: [ofi-libfabric-sys]
+    crate_path: bindings/rust
+
+  gdrcopy:
+    git: https://github.com/NVIDIA/gdrcopy
+    headers: [include/gdrapi.h]
+    language: c
+    refs: [gdrcopy_ref, gdrcopy_version, nixl_gdrcopy_ref]
+
+  nccl:
+    git: https://github.com/NVIDIA/nccl
+    tags: ["v{version}-1"]
+    headers: [src/nccl.h.in]
+    language: c
+    refs: [nccl_ref, nccl_tag]
+    wheels: [nvidia-nccl-cu12, nvidia-nccl-cu13]
+    sonames: ["libnccl.so*"]
+
+  hwloc:
+    git: https://github.com/open-mpi/hwloc
+    tags: ["hwloc-{version}"]
+    headers: [include/hwloc.h, include/hwloc/bitmap.h, include/hwloc/cpukinds.h, include/hwloc/deprecated.h,
+              include/hwloc/diff.h, include/hwloc/distances.h, include/hwloc/export.h, include/hwloc/helper.h,
+              include/hwloc/inlines.h, include/hwloc/linux.h, include/hwloc/memattrs.h, include/hwloc/shmem.h]
+    include: [include]
+    language: c
+    refs: [hwloc_ref, hwloc_version]
+    crates: [hwlocality-sys]
+
+  libvpx:
+    git: https://github.com/webmproject/libvpx
+    headers: [vpx/vp8.h, vpx/vp8cx.h, vpx/vp8dx.h, vpx/vpx_codec.h, vpx/vpx_decoder.h, vpx/vpx_encoder.h,
+              vpx/vpx_ext_ratectrl.h, vpx/vpx_frame_buffer.h, vpx/vpx_image.h]
+    language: c
+    refs: [libvpx_ref, libvpx_version]
+    crates: [env-libvpx-sys]
+
+  # Public and internal headers share their folders, so the ones that programs include are listed.
+  ffmpeg:
+    git: https://github.com/FFmpeg/FFmpeg
+    tags: ["n{version}"]
+    headers: [libavcodec/avcodec.h, libavcodec/bsf.h, libavcodec/codec.h, libavcodec/codec_id.h, libavcodec/codec_par.h,
+              libavcodec/packet.h, libavformat/avformat.h, libavformat/avio.h, libavfilter/avfilter.h,
+              libavfilter/buffersink.h, libavfilter/buffersrc.h, libavutil/avutil.h, libavutil/buffer.h,
+              libavutil/channel_layout.h, libavutil/dict.h, libavutil/frame.h, libavutil/hwcontext.h,
+              libavutil/imgutils.h, libavutil/opt.h, libavutil/pixdesc.h, libavutil/pixfmt.h, libavutil/samplefmt.h,
+              libswresample/swresample.h, libswscale/swscale.h]
+    language: c
+    refs: [ffmpeg_ref, ffmpeg_version]
+
+  nv-codec-headers:
+    git: https://github.com/FFmpeg/nv-codec-headers
+    tags: ["n{version}"]
+    headers: [include/ffnvcodec]
+    language: c
+    refs: [nv_codec_headers_ref, nv_codec_headers_version]
+
+  # These are numbered apart from CUDA, so one version stands for the wheel of either major.
+  cudnn: {wheels: [nvidia-cudnn-cu12, nvidia-cudnn-cu13], sonames: ["libcudnn*.so*"]}
+  cusparselt: {wheels: [nvidia-cusparselt-cu12, nvidia-cusparselt-cu13]}
+  nvshmem: {wheels: [nvidia-nvshmem-cu12, nvidia-nvshmem-cu13]}
+
+  # The toolkit's own wheels. From CUDA 13 on they have no suffix, and a version holds for one major only, so each
+  # wheel is an entry of its own.
+  cuda-runtime-12: {wheels: [nvidia-cuda-runtime-cu12]}
+  cuda-runtime: {wheels: [nvidia-cuda-runtime], sonames: ["libcudart.so*"]}
+  nvrtc-12: {wheels: [nvidia-cuda-nvrtc-cu12]}
+  nvrtc: {wheels: [nvidia-cuda-nvrtc]}
+  nvjitlink-12: {wheels: [nvidia-nvjitlink-cu12]}
+  nvjitlink: {wheels: [nvidia-nvjitlink]}
+  cupti-12: {wheels: [nvidia-cuda-cupti-cu12]}
+  cupti: {wheels: [nvidia-cuda-cupti]}
+  cublas-12: {wheels: [nvidia-cublas-cu12]}
+  cublas: {wheels: [nvidia-cublas]}
+  cufft-12: {wheels: [nvidia-cufft-cu12]}
+  cufft: {wheels: [nvidia-cufft]}
+  curand-12: {wheels: [nvidia-curand-cu12]}
+  curand: {wheels: [nvidia-curand]}
+  cusolver-12: {wheels: [nvidia-cusolver-cu12]}
+  cusolver: {wheels: [nvidia-cusolver]}
+  cusparse-12: {wheels: [nvidia-cusparse-cu12]}
+  cusparse: {wheels: [nvidia-cusparse]}
 
 sources:
   python: [https://pypi.org/simple]

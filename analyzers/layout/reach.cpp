@@ -1,0 +1,155 @@
+#include "analyzers/layout/reach.hpp"
+
+#include <algorithm>
+#include <array>
+#include <deque>
+#include <string_view>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "analyzers/support/lists.hpp"
+#include "analyzers/support/text.hpp"
+
+namespace abibot {
+namespace {
+
+bool points(const Type& type) {
+  return (type.kind == Type::Kind::pointer || type.kind == Type::Kind::reference) && !type.parts.empty();
+}
+
+/// Whether a struct starts with its own size, a version or a mask of valid fields, as those do that are meant to grow.
+bool describes_itself(const Record& record) {
+  constexpr std::array<std::string_view, 10> kNames = {"structsize", "cbsize",     "sizeofstruct", "structversion", "version",
+                                                       "abiversion", "apiversion", "fieldmask",    "compmask",      "validmask"};
+  if (record.fields.empty() || record.fields.front().access != Access::open) return false;
+  const std::string first = replace_all(lower(record.fields.front().name), "_", "");
+  const std::string second = record.fields.size() > 1 ? lower(record.fields[1].name) : "";
+  return has(kNames, first) || (first == "size" && (second == "magic" || second == "version"));
+}
+
+class TypeWalk {
+ public:
+  TypeWalk(const std::vector<std::string>& imports, const HeaderModel& model)
+      : imports_(imports.begin(), imports.end()), model_(model) {}
+
+  Reached run() && {
+    std::vector<std::pair<const Function*, std::string>> functions;
+    for (const Function& function : model_.functions) {
+      for (const std::string& symbol : function.symbols) {
+        if (!imports_.contains(symbol) || !reached_.declared.emplace(symbol, function.name).second) continue;
+        functions.emplace_back(&function, symbol);
+        note_handles(function);
+      }
+    }
+    for (const auto& [function, symbol] : functions) start_at(*function, symbol);
+    start_at_data();
+    for (auto& queue : queues_) {
+      for (; !queue.empty(); queue.pop_front()) visit(queue.front().first, queue.front().second);
+    }
+    for (auto& [name, reach] : reached_.types) {
+      reach.passed = passed_.contains(name);
+      reach.extended = extended_.contains(name);
+    }
+    return std::move(reached_);
+  }
+
+ private:
+  /// Notes the types of which the library makes objects for the binary: it returns a pointer to one or stores one
+  /// through a parameter. A function that also takes the type may just pass it back, and does not count.
+  void note_handles(const Function& function) {
+    std::set<std::string> taken = {function.owner};
+    for (const Parameter& parameter : function.parameters) {
+      const Type& type = model_.type(parameter.type);
+      if (!points(type)) continue;
+      const Type& target = model_.type(type.parts.front());
+      if (target.kind == Type::Kind::pointer && points(target)) handles_.insert(model_.type(target.parts.front()).name);
+      taken.insert(target.name);
+    }
+    const Type& result = model_.type(function.result);
+    if (result.kind == Type::Kind::pointer && points(result)) {
+      const std::string& name = model_.type(result.parts.front()).name;
+      if (!taken.contains(name)) handles_.insert(name);
+    }
+  }
+
+  /// The grip on what a pointer or reference parameter points to.
+  Grip grip_through(const Type& target) const {
+    const auto record = model_.records.find(target.name);
+    if (target.kind != Type::Kind::record || record == model_.records.end()) return Grip::owned;
+    const bool foreign = !record->second.constructible || handles_.contains(target.name);
+    return foreign || describes_itself(record->second) ? Grip::borrowed : Grip::owned;
+  }
+
+  void start_at(const Function& function, const std::string& symbol) {
+    for (std::size_t i = 0; i < function.parameters.size(); ++i) {
+      const Type& type = model_.type(function.parameters[i].type);
+      const Type& held = points(type) ? model_.type(type.parts.front()) : type;
+      add(held, {points(type) ? grip_through(held) : Grip::owned, symbol, "", fmt::format("parameter {}", i + 1)});
+      if (type.kind == Type::Kind::record) passed_.insert(type.name);
+    }
+    const Type& result = model_.type(function.result);
+    add(result, {Grip::owned, symbol, "", "the result"});
+    if (result.kind == Type::Kind::record) passed_.insert(result.name);
+    if (!function.owner.empty() && !function.is_static) {
+      add(function.owner, {function.role == Function::Role::plain ? Grip::seen : Grip::owned, symbol, "", "`this`"});
+    }
+  }
+
+  void start_at_data() {
+    for (const auto& [name, variable] : model_.variables) {
+      if (!imports_.contains(variable.symbol)) continue;
+      reached_.declared.emplace(variable.symbol, name);
+      add(model_.type(variable.type), {Grip::borrowed, variable.symbol, "", "its value"});
+    }
+    for (const auto& [name, record] : model_.records) {
+      for (const std::string prefix : {"_ZTV", "_ZTT", "_ZTI", "_ZTS"}) {
+        const std::string symbol = prefix + record.mangled;
+        if (!imports_.contains(symbol)) continue;
+        reached_.declared.emplace(symbol, name);
+        if (prefix == "_ZTI" && !record.is_final) extended_.insert(name);
+        add(name, {Grip::seen, symbol, "", prefix == "_ZTV" ? "its vtable" : "its type information"});
+      }
+    }
+  }
+
+  void add(const std::string& name, Reach reach) {
+    const auto known = reached_.types.find(name);
+    if (known == reached_.types.end()) queues_[static_cast<std::size_t>(reach.grip)].emplace_back(name, std::move(reach));
+  }
+
+  void add(const Type& type, const Reach& reach) {
+    for (const TypeUse& use : type.uses) {
+      Reach next = reach;
+      if (use.holding != Holding::value && use.holding != Holding::element) next.grip = Grip::seen;
+      add(use.name, std::move(next));
+    }
+  }
+
+  void visit(const std::string& name, const Reach& reach) {
+    if (!reached_.types.emplace(name, reach).second) return;
+    const auto record = model_.records.find(name);
+    if (record == model_.records.end()) return;
+    for (const Base& base : record->second.bases) add(model_.type(base.type), {reach.grip, reach.symbol, name, "its base"});
+    for (const Field& field : record->second.fields) {
+      add(model_.type(field.type), {reach.grip, reach.symbol, name, "field " + code(field.name)});
+    }
+  }
+
+  std::set<std::string_view> imports_;
+  const HeaderModel& model_;
+  Reached reached_;
+  std::set<std::string> handles_;
+  std::set<std::string> passed_;
+  std::set<std::string> extended_;
+  /// One for each Grip. A step never tightens the grip, so each type is first met by its closest and shortest way.
+  std::array<std::deque<std::pair<std::string, Reach>>, 3> queues_;
+};
+
+}  // namespace
+
+Reached reach_types(const std::vector<std::string>& imports, const HeaderModel& model) {
+  return TypeWalk(imports, model).run();
+}
+
+}  // namespace abibot

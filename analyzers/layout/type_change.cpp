@@ -1,0 +1,197 @@
+#include "analyzers/layout/type_change.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+#include "analyzers/support/lists.hpp"
+#include "analyzers/support/text.hpp"
+
+namespace abibot {
+namespace {
+
+template <class T>
+const T* named(const std::vector<T>& items, const std::string& name) {
+  const auto found = std::ranges::find(items, name, &T::name);
+  return found == items.end() ? nullptr : &*found;
+}
+
+bool is_reserved(const Field& field) {
+  constexpr std::array<std::string_view, 5> kWords = {"reserved", "unused", "pad", "spare", "rsvd"};
+  const std::string name = lower(field.name);
+  return name.empty() || std::ranges::any_of(kWords, [&](std::string_view word) { return contains(name, word); });
+}
+
+std::string position(std::uint64_t bits) {
+  return bits % 8 == 0 ? fmt::format("byte {}", bits / 8) : fmt::format("bit {}", bits);
+}
+
+/// The record or enum of a type that is held in place and has another size or alignment on the other side.
+std::string resized_part(const ModelPair& models, TypeId type) {
+  for (const TypeUse& use : models.built.type(type).uses) {
+    if (use.holding != Holding::value) continue;
+    const auto before = models.built.records.find(use.name);
+    const auto after = models.running.records.find(use.name);
+    if (before != models.built.records.end() && after != models.running.records.end()) {
+      const Record& a = before->second;
+      const Record& b = after->second;
+      if (a.size != b.size || a.alignment != b.alignment || a.data_size != b.data_size) return use.name;
+    } else if (models.built.enums.contains(use.name) && models.running.enums.contains(use.name)) {
+      if (models.built.enums.at(use.name).size != models.running.enums.at(use.name).size) return use.name;
+    }
+  }
+  return {};
+}
+
+class RecordComparison {
+ public:
+  RecordComparison(const ModelPair& models, const Record& before, const Record& after)
+      : models_(models), before_(before), after_(after) {}
+
+  TypeChange run() && {
+    for (const Field& field : before_.fields) compare_field(field);
+    for (const Field& field : after_.fields) {
+      if (named(before_.fields, field.name) == nullptr && !has(renamed_, &field)) {
+        edits_.push_back(fmt::format("field {} is new at {}", code(field.name), position(field.offset)));
+      }
+    }
+    compare_bases();
+    compare_vtables();
+    change_.resized = before_.size != after_.size || before_.alignment != after_.alignment;
+    change_.passing = before_.passing != after_.passing && !change_.resized;
+    if (before_.size != after_.size) {
+      change_.lines.push_back(fmt::format("its size went from {} to {} bytes", before_.size, after_.size));
+    } else if (change_.resized) {
+      change_.lines.push_back(fmt::format("its alignment went from {} to {}", before_.alignment, after_.alignment));
+    }
+    if (!edits_.empty()) change_.follows.clear();
+    if (change_.passing) edits_.emplace_back("it is passed and returned by value in another way");
+    extend(change_.lines, edits_);
+    extend(change_.lines, moves_);
+    return std::move(change_);
+  }
+
+ private:
+  /// The field of that name, else a new one that takes its very place.
+  const Field* successor(const Field& field) {
+    if (const Field* same = named(after_.fields, field.name)) return same;
+    for (const Field& other : after_.fields) {
+      if (other.offset != field.offset || other.width != field.width) continue;
+      if (named(before_.fields, other.name) != nullptr && !field.in_union) continue;
+      renamed_.push_back(&other);
+      return &other;
+    }
+    return nullptr;
+  }
+
+  void note_move(const Field& field) {
+    change_.moved = true;
+    change_.public_moved |= field.access == Access::open;
+  }
+
+  void compare_field(const Field& field) {
+    const Field* now = successor(field);
+    if (is_reserved(field)) return;
+    if (now == nullptr) {
+      note_move(field);
+      edits_.push_back(fmt::format("field {} is gone", code(field.name)));
+      return;
+    }
+    const Type& was = models_.built.type(field.type);
+    const Type& is = models_.running.type(now->type);
+    const std::string part = resized_part(models_, field.type);
+    if (!part.empty() && was.canonical == is.canonical) {
+      if (change_.follows.empty()) change_.follows = part;
+    } else if (field.width != now->width) {
+      // An array at the end may grow without moving anything.
+      if (was.kind != Type::Kind::array || now->width < field.width) note_move(field);
+      edits_.push_back(fmt::format("field {} went from {} to {}", code(field.name), width_of(field, was), width_of(*now, is)));
+    } else if ((was.kind == Type::Kind::floating) != (is.kind == Type::Kind::floating)) {
+      change_.reinterpreted = true;
+      edits_.push_back(fmt::format("field {} went from {} to {}", code(field.name), code(was.spelled), code(is.spelled)));
+    }
+    if (field.offset == now->offset) return;
+    note_move(field);
+    moves_.push_back(fmt::format("field {} moved from {} to {}", code(field.name), position(field.offset), position(now->offset)));
+  }
+
+  static std::string width_of(const Field& field, const Type& type) {
+    const std::string width = field.is_bit_field ? counted(field.width, "bit") : counted(field.width / 8, "byte");
+    return fmt::format("{} ({})", code(type.spelled), width);
+  }
+
+  void compare_bases() {
+    for (const Base& base : before_.bases) {
+      const std::string& name = models_.built.type(base.type).canonical;
+      if (change_.follows.empty() && edits_.empty()) change_.follows = resized_part(models_, base.type);
+      const auto now = std::ranges::find_if(
+          after_.bases, [&](const Base& other) { return models_.running.type(other.type).canonical == name; });
+      if (base.is_empty || now == after_.bases.end() || now->offset == base.offset) continue;
+      change_.moved = true;
+      moves_.push_back(fmt::format("base {} moved from byte {} to byte {}", code(name), base.offset, now->offset));
+    }
+  }
+
+  /// A change in a slot that a base brings is reported for that base.
+  void compare_vtables() {
+    if (before_.vtables.empty() || after_.vtables.empty() || before_.new_virtuals == after_.new_virtuals) return;
+    const std::vector<Slot>& was = before_.vtables.front().slots;
+    const std::vector<Slot>& is = after_.vtables.front().slots;
+    for (std::size_t i = 0; i < was.size() && !change_.slots_moved; ++i) {
+      if (i < is.size() && was[i].method == is[i].method && was[i].signature == is[i].signature) continue;
+      change_.slots_moved = true;
+      edits_.push_back(fmt::format("vtable slot {} was {} and is {}", i, code(was[i].method + was[i].signature),
+                                   i < is.size() ? code(is[i].method + is[i].signature) : "gone"));
+    }
+    change_.slots_added = is.size() > was.size();
+    if (change_.slots_added) edits_.push_back(fmt::format("its vtable grew from {} to {} slots", was.size(), is.size()));
+  }
+
+  const ModelPair& models_;
+  const Record& before_;
+  const Record& after_;
+  TypeChange change_;
+  std::vector<std::string> edits_;
+  std::vector<std::string> moves_;
+  std::vector<const Field*> renamed_;
+};
+
+/// Whether the enumerator only counts or bounds the others, and so moves with every addition.
+bool is_sentinel(const Enumerator& enumerator, const Enum& before, const Enum& after) {
+  constexpr std::array<std::string_view, 7> kWords = {"num", "count", "max", "last", "end", "nb", "size"};
+  const std::string name = lower(enumerator.name);
+  return enumerator.name == before.enumerators.back().name && enumerator.name == after.enumerators.back().name &&
+         std::ranges::any_of(kWords, [&](std::string_view word) { return contains(name, word); });
+}
+
+TypeChange enum_change(const Enum& before, const Enum& after) {
+  TypeChange change;
+  if (before.size != after.size) {
+    change.resized = true;
+    change.lines.push_back(fmt::format("its size went from {} to {} bytes", before.size, after.size));
+  }
+  for (const Enumerator& was : before.enumerators) {
+    const Enumerator* is = named(after.enumerators, was.name);
+    if (is == nullptr || is->value == was.value || is_sentinel(was, before, after)) continue;
+    change.reinterpreted = true;
+    change.lines.push_back(fmt::format("{} went from {} to {}", code(was.name), was.value, is->value));
+  }
+  return change;
+}
+
+}  // namespace
+
+std::optional<TypeChange> type_change(const ModelPair& models, const std::string& name) {
+  TypeChange change;
+  if (models.built.records.contains(name) && models.running.records.contains(name)) {
+    change = RecordComparison(models, models.built.records.at(name), models.running.records.at(name)).run();
+  } else if (models.built.enums.contains(name) && models.running.enums.contains(name)) {
+    change = enum_change(models.built.enums.at(name), models.running.enums.at(name));
+  }
+  const bool differs = change.resized || change.moved || change.passing || change.slots_moved || change.slots_added ||
+                       change.reinterpreted;
+  return differs ? std::optional(std::move(change)) : std::nullopt;
+}
+
+}  // namespace abibot
