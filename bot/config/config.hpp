@@ -42,6 +42,8 @@ struct Library {
   std::vector<std::string> wheel_refs;
   /// Distributions whose releases go together with this library's.
   std::vector<std::string> companions;
+  /// The words beside its own name by which a wheel's local label states the release that it was built with.
+  std::vector<std::string> build_labels;
   /// The Python module to import. `{cuda_major}` is replaced.
   std::string module;
   /// Globs over file names: the libraries that importing `module` loads, which extensions find without a path.
@@ -56,7 +58,7 @@ struct Library {
 
   void serialize(auto& archive) {
     archive(name, git, tags, headers, include, defines, language, standard, refs, crates, crate_path, build_check,
-            wheels, wheel_refs, companions, module, preloads, sonames, dlopen, umbrella, umbrella_include);
+            wheels, wheel_refs, companions, build_labels, module, preloads, sonames, dlopen, umbrella, umbrella_include);
   }
 };
 

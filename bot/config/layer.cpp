@@ -90,6 +90,7 @@ class LayerReader {
         Setting::key("wheels", entry.wheels, normalize_name),
         Setting::key("wheel_refs", entry.wheel_refs, lower),
         Setting::key("companions", entry.companions, normalize_name),
+        Setting::key("build_labels", entry.build_labels, lower),
         Setting::key("module", entry.module),
         Setting::key("preloads", entry.preloads),
         Setting::key("sonames", entry.sonames),

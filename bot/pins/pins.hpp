@@ -2,31 +2,18 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "abibot/report.hpp"
-#include "abibot/target.hpp"
+#include "abibot/repository_pins.hpp"
 #include "bot/config/config.hpp"
 #include "bot/sources/git.hpp"
 
 namespace abibot {
 
-/// What a commit pins, and what it ships.
-struct RepositoryPins {
-  /// Every pin once, in the order of their locations, whether or not a target has it. Of crates only the catalogued
-  /// ones are here, and in targets.
-  std::vector<Pin> pins;
-  /// In the order of their names. A crate pin is in a target as its requirements, lock entries and patches. Wheel pins
-  /// whose markers rule them out stay in. A library's wheel is already the one for the target's CUDA major.
-  std::vector<Target> targets;
-  /// What could not be read. `what` is `file` or `file:line`, and the targets are empty.
-  std::vector<Unchecked> problems;
-  /// `lock-mismatch`, each with all of its targets, which may be none.
-  std::vector<Finding> findings;
-};
+class Cache;
 
-/// A malformed file costs only its own pins, and becomes a problem.
-RepositoryPins read_pins(const GitRepository& repository, const std::string& commit, const Config& config);
+/// A malformed file costs only its own pins, and becomes a problem. A cache saves parsing large lock files again.
+RepositoryPins read_pins(const GitRepository& repository, const std::string& commit, const Config& config,
+                         const Cache* cache = nullptr);
 
 /// False if a change to the file cannot move a pin, whatever it holds. It looks at the name alone, and so also accepts
 /// the text files that `-r` and `-c` may name.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -7,6 +9,7 @@
 
 #include "abibot/pin.hpp"
 #include "bot/config/config.hpp"
+#include "bot/pins/projects.hpp"
 
 // A file format is one reader and one line in formats.cpp. Readers run in the parsing child, one file at a time; what
 // spans files (includes, workspaces, targets) is put together afterwards.
@@ -59,7 +62,7 @@ struct PinGroup {
   void serialize(auto& archive) { archive(pins, image, cuda, python, library_path); }
 };
 
-/// A named part of a file: a group or `group/variant` of a context.yaml, or an extra of a Python project.
+/// A named part of a file: a target of a context.yaml, or an extra of a Python project.
 struct Section : PinGroup {
   std::string name;
 
@@ -69,37 +72,32 @@ struct Section : PinGroup {
   }
 };
 
-/// What a manifest says of its own package, and a lock file of each package that it holds.
-struct PackageEntry {
-  std::string name;
-  std::string version;
-  Location location;
-  /// In a lock file: it is one of the repository's own.
-  bool local = false;
-  /// In a lock file: each as `name`, or `name version` where the name is not enough.
-  std::vector<std::string> dependencies;
-
-  void serialize(auto& archive) { archive(name, version, location, local, dependencies); }
-};
-
 /// What one file says. The PinGroup is what holds for the whole file.
 struct FilePins : PinGroup {
   /// Pins that belong to no target, such as those of a build stage that does not ship.
   std::vector<Pin> listed;
   std::vector<Section> sections;
   std::vector<Include> includes;
-  std::vector<PackageEntry> packages;
+  /// A requirements file's options. They hold for all that is installed together with it.
+  IndexOptions index;
+  std::optional<CargoManifest> cargo;
+  std::optional<PythonProject> project;
+  /// A lock file's packages that the repository builds itself. The others are `pins`.
+  std::vector<LockedProject> locked_projects;
+  /// For each commit in a Cargo.lock, the rev, tag or branch that it was resolved from.
+  std::map<std::string, std::string> git_requests;
   /// Each costs only its own pin. A reader throws Error when nothing of the file can be read.
   std::vector<Problem> problems;
 
   void serialize(auto& archive) {
     PinGroup::serialize(archive);
-    archive(listed, sections, includes, packages, problems);
+    archive(listed, sections, includes, index, cargo, project, locked_projects, git_requests, problems);
   }
 };
 
 /// The pin that a key, ARG or variable makes if the catalogue lists its name, in any letter case, under `refs` or
-/// `wheel_refs`. Nothing for other names, and for an empty or unresolved value. `location` is where `value` starts.
+/// `wheel_refs`, or if it is `COMPANION_version`. Nothing for other names, and for an empty or unresolved value.
+/// `location` is where `value` starts.
 std::optional<Pin> variable_pin(std::string_view name, std::string_view value, const Location& location,
                                 const Config& config);
 
@@ -110,6 +108,15 @@ std::optional<Pin> image_pin(std::string_view reference, const Location& locatio
 /// Whether a value still holds a variable, a command substitution or a template expression.
 bool is_unresolved(std::string_view value);
 
+/// Runs one step of a reader. An Error that it throws becomes a problem at `location`.
+void attempt(FilePins& file, const Location& location, const std::function<void()>& step);
+
+FilePins read_cargo_lock(const PinFile& file, const Config& config);
+FilePins read_cargo_manifest(const PinFile& file, const Config& config);
+FilePins read_context(const PinFile& file, const Config& config);
+FilePins read_pyproject(const PinFile& file, const Config& config);
+FilePins read_requirements(const PinFile& file, const Config& config);
+FilePins read_uv_lock(const PinFile& file, const Config& config);
 FilePins read_dockerfile(const PinFile& file, const Config& config);
 FilePins read_shell_script(const PinFile& file, const Config& config);
 

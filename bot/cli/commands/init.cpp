@@ -1,0 +1,27 @@
+#include "bot/cli/command.hpp"
+#include "bot/pins/pins.hpp"
+#include "bot/pins/starter.hpp"
+
+namespace abibot {
+namespace {
+
+Exit print_starting_config(const Arguments& arguments) {
+  const GitRepository repository(arguments.value("--repo", "."));
+  const std::string commit = repository.commit(arguments.value("--rev", "HEAD"));
+  const Config config = load_config(std::nullopt, arguments.settings().config_file);
+  print(starting_config(read_pins(repository, commit, config), config));
+  return Exit::ok;
+}
+
+}  // namespace
+
+Command init_command() {
+  return {.name = "init",
+          .summary = "Print a starting configuration for a repository",
+          .options = {{"--repo", "DIR", "The repository (default: the current folder)"},
+                      {"--rev", "REV", "The commit to read (default: HEAD)"}},
+          .formats = {},
+          .run = print_starting_config};
+}
+
+}  // namespace abibot

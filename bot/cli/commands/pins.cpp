@@ -1,0 +1,28 @@
+#include "bot/pins/pins.hpp"
+
+#include "bot/cli/command.hpp"
+#include "bot/render/pins.hpp"
+
+namespace abibot {
+namespace {
+
+Exit print_pins(const Arguments& arguments) {
+  const GitRepository repository(arguments.value("--repo", "."));
+  const std::string commit = repository.commit(arguments.value("--rev", "HEAD"));
+  const Config config = load_config(repository.read(commit, std::string(kRepositoryConfig)), arguments.settings().config_file);
+  const RepositoryPins pins = read_pins(repository, commit, config);
+  print(render_pins(pins, arguments.format(), arguments.render_options()));
+  return pins.problems.empty() ? Exit::ok : Exit::incomplete;
+}
+
+}  // namespace
+
+Command pins_command() {
+  return {.name = "pins",
+          .summary = "Show the pins and targets of a commit",
+          .options = {{"--repo", "DIR", "The repository (default: the current folder)"},
+                      {"--rev", "REV", "The commit to read (default: HEAD)"}},
+          .run = print_pins};
+}
+
+}  // namespace abibot

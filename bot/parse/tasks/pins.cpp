@@ -1,0 +1,10 @@
+#include "analyzers/support/sandbox.hpp"
+#include "bot/pins/pin_files.hpp"
+
+namespace abibot {
+
+std::string pins_task(const TaskInput& input) {
+  return parse_pin_files(input.request);
+}
+
+}  // namespace abibot

@@ -1,0 +1,196 @@
+#include "bot/pins/pin_files.hpp"
+
+#include <algorithm>
+#include <set>
+#include <span>
+
+#include <fmt/format.h>
+
+#include "analyzers/support/codec.hpp"
+#include "analyzers/support/digest.hpp"
+#include "analyzers/support/sandbox.hpp"
+#include "analyzers/support/text.hpp"
+#include "bot/pins/pins.hpp"
+#include "bot/sources/cache.hpp"
+#include "bot/sources/url.hpp"
+
+namespace abibot {
+namespace {
+
+constexpr Limits kPinChildLimits{.time = std::chrono::seconds(30)};
+/// After this many children have died, the files that are still suspect are given up together.
+constexpr int kPinChildDeaths = 16;
+
+struct UnparsedFile {
+  PinFormat format = PinFormat::requirements;
+  std::string path;
+  std::string bytes;
+
+  void serialize(auto& archive) { archive(format, path, bytes); }
+};
+
+using PinRequest = std::pair<Config, std::vector<UnparsedFile>>;
+
+std::size_t shared_ending(std::string_view a, std::string_view b) {
+  const auto left = split(a, '/');
+  const auto right = split(b, '/');
+  return static_cast<std::size_t>(std::mismatch(left.rbegin(), left.rend(), right.rbegin(), right.rend()).first - left.rbegin());
+}
+
+class PinFileLoader {
+ public:
+  PinFileLoader(const GitRepository& repository, const std::string& commit, const Config& config, const Cache* cache)
+      : repository_(repository), commit_(commit), config_(config), cache_(cache) {}
+
+  PinFiles load() {
+    std::vector<GitFile> wanted;
+    for (GitFile& file : repository_.list(commit_, "", [&](auto path) { return may_hold_pins(path, config_); })) {
+      by_name_.emplace(base_name(file.path), file.path);
+      if (format_of(file.path, config_)) wanted.push_back(std::move(file));
+    }
+    for (int depth = 0; !wanted.empty(); ++depth) {
+      parse_all(wanted);
+      std::vector<GitFile> included;
+      for (const GitFile& file : wanted) resolve_includes(file.path, included, depth < kIncludeDepthLimit);
+      wanted = std::move(included);
+    }
+    return std::move(files_);
+  }
+
+ private:
+  std::string bytes_of(const GitFile& file) {
+    if (++count_ > kPinFileCountLimit || total_ > kPinBytesLimit) {
+      throw Error(fmt::format("the repository has more than {} files with pins, or more than {} MB of them",
+                              kPinFileCountLimit, kPinBytesLimit >> 20));
+    }
+    auto bytes = file.link || file.blob.empty() ? repository_.read(commit_, file.path) : repository_.read(file);
+    if (!bytes) throw Error("it is a link to no file of the repository");
+    total_ += bytes->size();
+    return std::move(*bytes);
+  }
+
+  /// Lock files are most of the bytes and seldom change. Empty for other files.
+  std::string cache_key(const GitFile& file, PinFormat format) {
+    if (cache_ == nullptr || file.link || (format != PinFormat::cargo_lock && format != PinFormat::uv_lock)) return {};
+    if (catalogue_digest_.empty()) catalogue_digest_ = sha256_hex(encode(config_.libraries));
+    return fmt::format("pins/1/{}/{}/{}", catalogue_digest_, file.blob, file.path);
+  }
+
+  void parse_all(const std::vector<GitFile>& wanted) {
+    std::vector<UnparsedFile> batch;
+    std::map<std::string, std::string> keys;
+    for (const GitFile& file : wanted) {
+      ParsedFile& parsed = files_[file.path];
+      parsed.format = format_of(file.path, config_).value_or(PinFormat::requirements);
+      attempt(parsed, {file.path}, [&] {
+        const std::string key = cache_key(file, parsed.format);
+        if (const auto known = key.empty() ? std::nullopt : cache_->get(key)) {
+          static_cast<FilePins&>(parsed) = decode<FilePins>(*known);
+          return;
+        }
+        batch.push_back({parsed.format, file.path, bytes_of(file)});
+        if (!key.empty()) keys[file.path] = key;
+      });
+    }
+    if (!batch.empty()) parse_in_child(batch);
+    for (const auto& [path, key] : keys) {
+      if (files_[path].problems.empty()) cache_->put(key, encode<FilePins>(files_[path]));
+    }
+  }
+
+  /// One child reads all. If it dies, each half gets its own, so that a file costs only its own pins.
+  void parse_in_child(std::span<const UnparsedFile> batch) {
+    try {
+      const std::string request = encode(PinRequest(config_, {batch.begin(), batch.end()}));
+      auto results = decode<std::vector<FilePins>>(run_task({.name = "pins", .request = request, .limits = kPinChildLimits}));
+      if (results.size() != batch.size()) throw Error("the parser's answer is incomplete");
+      for (std::size_t i = 0; i < batch.size(); ++i) static_cast<FilePins&>(files_[batch[i].path]) = std::move(results[i]);
+    } catch (const Error& error) {
+      if (batch.size() > 1 && ++deaths_ <= kPinChildDeaths) {
+        parse_in_child(batch.first(batch.size() / 2));
+        parse_in_child(batch.subspan(batch.size() / 2));
+        return;
+      }
+      for (const UnparsedFile& file : batch) files_[file.path].problems.push_back({{file.path}, error.what()});
+    }
+  }
+
+  bool exists(const std::optional<std::string>& path) const {
+    return path && !path->empty() && (files_.contains(*path) || repository_.object_id(commit_, *path));
+  }
+
+  /// The file that a Dockerfile most likely copied to a path of its image.
+  std::optional<std::string> copied_file(const std::string& dockerfile, const std::string& written) const {
+    for (const auto folder : {folder_of(dockerfile), std::string_view()}) {
+      if (auto path = resolve_path(folder, written); exists(path)) return path;
+    }
+    std::optional<std::string> best;
+    std::pair<std::size_t, std::size_t> best_rank;
+    const auto [first, last] = by_name_.equal_range(std::string(base_name(written)));
+    for (auto entry = first; entry != last; ++entry) {
+      const std::string& path = entry->second;
+      const std::size_t nearness = folder_of(path) == folder_of(dockerfile) ? 2 : folder_of(path).empty() ? 1 : 0;
+      const std::pair rank(shared_ending(path, written), nearness);
+      // Any cloned project has a requirements.txt, so that name alone does not point across the repository.
+      const bool telling = rank > std::pair<std::size_t, std::size_t>(1, 0) ||
+                           (std::next(first) == last && entry->first != "requirements.txt");
+      if (!telling || rank <= best_rank) continue;
+      best = path;
+      best_rank = rank;
+    }
+    return best;
+  }
+
+  /// Gives each include the path from the root, drops those that name no file, and adds the new files to `unread`.
+  void resolve_includes(const std::string& from, std::vector<GitFile>& unread, bool may_go_deeper) {
+    ParsedFile& file = files_[from];
+    const bool in_image = file.format == PinFormat::dockerfile || file.format == PinFormat::shell_script;
+    for (Include& include : std::exchange(file.includes, {})) {
+      const auto refuse = [&](std::string_view cause) {
+        file.problems.push_back({include.location, fmt::format("{} {}", code(display_url(include.path)), cause)});
+      };
+      const auto path = in_image                        ? copied_file(from, include.path)
+                        : include.path.starts_with('/') ? std::nullopt
+                                                        : resolve_path(folder_of(from), include.path);
+      if (is_url(include.path)) {
+        refuse("is included by its URL, and only files of the repository are read");
+      } else if (!exists(path)) {
+        if (!in_image) refuse("is included, but is no file of the repository");
+      } else if (!files_.contains(*path) && !may_go_deeper) {
+        refuse(fmt::format("is included through more than {} files", kIncludeDepthLimit));
+      } else {
+        if (files_.try_emplace(*path).second) unread.push_back({*path});
+        include.path = *path;
+        file.includes.push_back(std::move(include));
+      }
+    }
+  }
+
+  const GitRepository& repository_;
+  const std::string& commit_;
+  const Config& config_;
+  const Cache* cache_;
+  std::multimap<std::string, std::string> by_name_;
+  std::string catalogue_digest_;
+  PinFiles files_;
+  std::size_t count_ = 0;
+  std::uint64_t total_ = 0;
+  int deaths_ = 0;
+};
+
+}  // namespace
+
+PinFiles load_pin_files(const GitRepository& repository, const std::string& commit, const Config& config,
+                        const Cache* cache) {
+  return PinFileLoader(repository, commit, config, cache).load();
+}
+
+std::string parse_pin_files(std::string_view request) {
+  const auto [config, files] = decode<PinRequest>(request);
+  std::vector<FilePins> results;
+  results.reserve(files.size());
+  for (const UnparsedFile& file : files) results.push_back(read_pin_file(file.format, file.path, file.bytes, config));
+  return encode(results);
+}
+
+}  // namespace abibot

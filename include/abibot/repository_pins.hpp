@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "abibot/report.hpp"
+#include "abibot/target.hpp"
+
+namespace abibot {
+
+/// What a commit pins, and what it ships.
+struct RepositoryPins {
+  /// Every pin once, in the order of their locations, whether or not a target has it. Of crates only the catalogued
+  /// ones are here, and in targets.
+  std::vector<Pin> pins;
+  /// In the order of their names. A crate pin is in a target as its requirements, lock entries and patches. Wheel pins
+  /// whose markers rule them out stay in. A library's wheel is already the one for the target's CUDA major.
+  std::vector<Target> targets;
+  /// What could not be read. `what` is `file` or `file:line`, and the targets are empty.
+  std::vector<Unchecked> problems;
+  /// `lock-mismatch`, each with all of its targets, which may be none.
+  std::vector<Finding> findings;
+};
+
+}  // namespace abibot
