@@ -20,6 +20,7 @@ namespace {
 constexpr Limits kPinChildLimits{.time = std::chrono::seconds(30)};
 /// After this many children have died, the files that are still suspect are given up together.
 constexpr int kPinChildDeaths = 16;
+constexpr std::size_t kPinBundles = 24;
 
 struct UnparsedFile {
   PinFormat format = PinFormat::requirements;
@@ -27,6 +28,12 @@ struct UnparsedFile {
   std::string bytes;
 
   void serialize(auto& archive) { archive(format, path, bytes); }
+};
+
+struct PinBundle {
+  std::vector<const GitFile*> files;
+  /// Names each file's bytes, format and path.
+  std::string contents;
 };
 
 using PinRequest = std::pair<Config, std::vector<UnparsedFile>>;
@@ -40,7 +47,10 @@ std::size_t shared_ending(std::string_view a, std::string_view b) {
 class PinFileLoader {
  public:
   PinFileLoader(const GitRepository& repository, const std::string& commit, const Config& config, const Cache* cache)
-      : repository_(repository), commit_(commit), config_(config), cache_(cache) {}
+      : repository_(repository), commit_(commit), config_(config), cache_(cache) {
+    // Any reader may change with the program, and what a reader keeps depends on the catalogue.
+    if (cache != nullptr) reader_ = sha256_hex(local_file_key("/proc/self/exe") + encode(config.libraries));
+  }
 
   PinFiles load() {
     std::vector<GitFile> wanted;
@@ -58,57 +68,91 @@ class PinFileLoader {
   }
 
  private:
+  FilePins& pins_of(const std::string& path) { return files_[path]; }
+
+  /// Its blob is known, and is its content.
+  static bool is_plain(const GitFile& file) { return !file.link && !file.blob.empty(); }
+
   std::string bytes_of(const GitFile& file) {
-    if (++count_ > kPinFileCountLimit || total_ > kPinBytesLimit) {
-      throw Error(fmt::format("the repository has more than {} files with pins, or more than {} MB of them",
-                              kPinFileCountLimit, kPinBytesLimit >> 20));
+    if (total_ > kPinBytesLimit) {
+      throw Error(fmt::format("the repository has more than {} MB of files with pins", kPinBytesLimit >> 20));
     }
-    auto bytes = file.link || file.blob.empty() ? repository_.read(commit_, file.path) : repository_.read(file);
+    auto bytes = is_plain(file) ? repository_.read(file) : repository_.read(commit_, file.path);
     if (!bytes) throw Error("it is a link to no file of the repository");
     total_ += bytes->size();
     return std::move(*bytes);
   }
 
-  /// Lock files are most of the bytes and seldom change. Empty for other files.
-  std::string cache_key(const GitFile& file, PinFormat format) {
-    if (cache_ == nullptr || file.link || (format != PinFormat::cargo_lock && format != PinFormat::uv_lock)) return {};
-    if (catalogue_digest_.empty()) catalogue_digest_ = sha256_hex(encode(config_.libraries));
-    return fmt::format("pins/1/{}/{}/{}", catalogue_digest_, file.blob, file.path);
-  }
-
-  void parse_all(const std::vector<GitFile>& wanted) {
-    std::vector<UnparsedFile> batch;
-    std::map<std::string, std::string> keys;
+  /// The cache holds files in bundles, so that a commit costs a few entries and a changed file only its bundle. Lock
+  /// files are most of the bytes, and each is a bundle of its own.
+  std::map<std::string, PinBundle> bundles_of(const std::vector<GitFile>& wanted) {
+    std::map<std::string, PinBundle> bundles;
     for (const GitFile& file : wanted) {
       ParsedFile& parsed = files_[file.path];
       parsed.format = format_of(file.path, config_).value_or(PinFormat::requirements);
       attempt(parsed, {file.path}, [&] {
-        const std::string key = cache_key(file, parsed.format);
-        if (const auto known = key.empty() ? std::nullopt : cache_->get(key)) {
-          static_cast<FilePins&>(parsed) = decode<FilePins>(*known);
-          return;
+        if (++count_ > kPinFileCountLimit) {
+          throw Error(fmt::format("the repository has more than {} files with pins", kPinFileCountLimit));
         }
-        batch.push_back({parsed.format, file.path, bytes_of(file)});
-        if (!key.empty()) keys[file.path] = key;
+        const std::string content = is_plain(file) ? file.blob : sha256_hex(bytes_of(file));
+        const bool is_lock = parsed.format == PinFormat::cargo_lock || parsed.format == PinFormat::uv_lock;
+        PinBundle& bundle = bundles[is_lock ? file.path : std::to_string(std::hash<std::string>()(file.path) % kPinBundles)];
+        bundle.files.push_back(&file);
+        bundle.contents += fmt::format("{} {} {}{}", content, static_cast<int>(parsed.format), file.path, '\0');
       });
     }
-    if (!batch.empty()) parse_in_child(batch);
-    for (const auto& [path, key] : keys) {
-      if (files_[path].problems.empty()) cache_->put(key, encode<FilePins>(files_[path]));
+    return bundles;
+  }
+
+  std::string key_of(const PinBundle& bundle) const { return "pins/" + sha256_hex(reader_ + bundle.contents); }
+
+  bool take_from_cache(const PinBundle& bundle) {
+    const auto known = cache_ == nullptr ? std::nullopt : cache_->get(key_of(bundle));
+    if (!known) return false;
+    auto results = decode<std::vector<FilePins>>(*known);
+    for (std::size_t i = 0; i < bundle.files.size(); ++i) pins_of(bundle.files[i]->path) = std::move(results.at(i));
+    return true;
+  }
+
+  /// An absent blob or a child that died may be different next time, and so is not stored.
+  void store(const PinBundle& bundle, const std::set<std::string>& answered) {
+    std::vector<FilePins> results;
+    for (const GitFile* file : bundle.files) {
+      if (cache_ == nullptr || !answered.contains(file->path)) return;
+      results.push_back(pins_of(file->path));
     }
+    cache_->put(key_of(bundle), encode(results));
+  }
+
+  void parse_all(const std::vector<GitFile>& wanted) {
+    auto bundles = bundles_of(wanted);
+    std::erase_if(bundles, [&](const auto& entry) { return take_from_cache(entry.second); });
+    std::vector<UnparsedFile> batch;
+    for (const auto& [name, bundle] : bundles) {
+      for (const GitFile* file : bundle.files) {
+        ParsedFile& parsed = files_[file->path];
+        attempt(parsed, {file->path}, [&] { batch.push_back({parsed.format, file->path, bytes_of(*file)}); });
+      }
+    }
+    std::set<std::string> answered;
+    if (!batch.empty()) parse_in_child(batch, answered);
+    for (const auto& [name, bundle] : bundles) store(bundle, answered);
   }
 
   /// One child reads all. If it dies, each half gets its own, so that a file costs only its own pins.
-  void parse_in_child(std::span<const UnparsedFile> batch) {
+  void parse_in_child(std::span<const UnparsedFile> batch, std::set<std::string>& answered) {
     try {
       const std::string request = encode(PinRequest(config_, {batch.begin(), batch.end()}));
       auto results = decode<std::vector<FilePins>>(run_task({.name = "pins", .request = request, .limits = kPinChildLimits}));
       if (results.size() != batch.size()) throw Error("the parser's answer is incomplete");
-      for (std::size_t i = 0; i < batch.size(); ++i) static_cast<FilePins&>(files_[batch[i].path]) = std::move(results[i]);
+      for (std::size_t i = 0; i < batch.size(); ++i) {
+        pins_of(batch[i].path) = std::move(results[i]);
+        answered.insert(batch[i].path);
+      }
     } catch (const Error& error) {
       if (batch.size() > 1 && ++deaths_ <= kPinChildDeaths) {
-        parse_in_child(batch.first(batch.size() / 2));
-        parse_in_child(batch.subspan(batch.size() / 2));
+        parse_in_child(batch.first(batch.size() / 2), answered);
+        parse_in_child(batch.subspan(batch.size() / 2), answered);
         return;
       }
       for (const UnparsedFile& file : batch) files_[file.path].problems.push_back({{file.path}, error.what()});
@@ -171,7 +215,7 @@ class PinFileLoader {
   const Config& config_;
   const Cache* cache_;
   std::multimap<std::string, std::string> by_name_;
-  std::string catalogue_digest_;
+  std::string reader_;
   PinFiles files_;
   std::size_t count_ = 0;
   std::uint64_t total_ = 0;

@@ -11,7 +11,8 @@ namespace abibot {
 
 class Cache;
 
-/// A malformed file costs only its own pins, and becomes a problem. A cache saves parsing large lock files again.
+/// A malformed file costs only its own pins, and becomes a problem. With a cache, only the files near one that changed
+/// are parsed again.
 RepositoryPins read_pins(const GitRepository& repository, const std::string& commit, const Config& config,
                          const Cache* cache = nullptr);
 

@@ -1,0 +1,76 @@
+# yaml-language-server: $schema=abibot.schema.json
+#
+# Every key of the configuration, each optional. A repository keeps its own in .github/abibot.yaml, which is read at a
+# pull request's base commit. The operator's file (--config) is applied last, and alone may hold local paths and the
+# keys at the end of this file.
+
+# Native libraries, merged key by key into the built-in catalogue (libraries.yaml).
+libraries:
+  acme:
+    git: https://github.com/example/acme
+    tags: ["release-{version}"]          # beside {version} and v{version}
+    headers: [include]                   # the public header folders or files
+    include: [third_party/include]       # these four are found when they are left out
+    defines: [ACME_SHARED=1]
+    language: c++
+    standard: c++17
+    refs: [acme_ref]                     # context.yaml keys, Dockerfile ARGs and shell variables that hold the SDK ref
+    crates: [acme-sys]
+    crate_path: bindings/rust            # stands in for the published crate when the registry does not answer
+    build_check: cargo clean -p acme-sys && cargo build --locked
+    wheels: [acme, acme-cu12, acme-cu13] # the plain one first
+    wheel_refs: [acme_version]           # keys and variables that hold the wheel's version
+    companions: [acme-vision]            # released together with it
+    build_labels: [ac]                   # as in an extension's 1.0+ac2.1
+    module: acme
+    preloads: ["libacme*.so"]            # loaded by importing the module
+    sonames: ["libacme*.so*"]
+    dlopen: [libacme_plugin.so]          # opened by bare name
+    umbrella: [acme/all.h]               # of the headers in its wheel, those that extensions include
+    umbrella_include: [acme/api]
+
+sources:
+  python: [https://pypi.org/simple]      # indexes, find-links pages or GitHub release pages; replaces the default
+  cargo: https://index.crates.io
+  images: {registry.example: "https://mirror.example"}
+
+# A name, a group or a glob over names. A new name with files makes a target.
+targets:
+  server/*:
+    files: [bindings/python/pyproject.toml]
+    python: "3.12"
+  tools:
+    files: [tools/requirements.txt]
+    cuda: "12.9"
+    platform: aarch64
+
+# What an image ships, for when abibot cannot pull it.
+images:
+  "registry.example/runtime:1.2": {ships: {acme-cu13: 1.0.0}}
+
+# Commands that a review adds for each affected target.
+verify: ["make smoke FRAMEWORK={group} CUDA={cuda}"]
+
+# A wheel without code for one of these gets a warning.
+gpus: [sm_90, sm_120]
+
+# The least verdict that fails the check: warning, incomplete, error or never.
+fail_on: error
+
+# When the service refreshes the issue on stale pins: cron in UTC, or off.
+stale: {schedule: "0 6 * * 1"}
+
+# Accepted findings. They stay visible in the comment.
+waive:
+  - {id: 4f1c9a20, reason: not loaded in this image, until: 2027-03-01}
+
+# --- The operator's file only ---
+
+# Beside the hosts of the catalogue, of the operator's sources and of the forge.
+allow_hosts: [git.example, "*.cdn.example"]
+
+credentials:
+  - {host: mirror.example, username: reader, secret_env: MIRROR_PASSWORD, repositories: [example/*]}
+  - {host: git.example, secret_file: /etc/abibot/git-token}
+
+cache_size_mb: 10240
