@@ -20,6 +20,12 @@ from support.server import free_port, wait_for
 SECRET = "webhook-secret-of-the-tests"
 
 
+def push_payload(number: int = 1, head: str = "1" * 40, repository: str = "owner/demo") -> dict[str, Any]:
+    """The least that a `pull_request` event says of a push."""
+    pull = {"number": number, "head": {"sha": head}}
+    return {"action": "synchronize", "pull_request": pull, "repository": {"full_name": repository}}
+
+
 def delivery_headers(event: str, body: bytes, delivery: str | None = None, secret: str = SECRET) -> dict[str, str]:
     return {
         "Content-Type": "application/json",

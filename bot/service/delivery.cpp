@@ -1,0 +1,101 @@
+#include "bot/service/delivery.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include <nlohmann/json.hpp>
+#include <openssl/crypto.h>
+#include <openssl/evp.h>
+#include <openssl/hmac.h>
+
+#include "abibot/error.hpp"
+#include "analyzers/support/digest.hpp"
+#include "analyzers/support/text.hpp"
+#include "bot/forge/event.hpp"
+
+namespace abibot {
+namespace {
+
+constexpr std::size_t kDeliveryNameLimit = 256;
+
+std::string forge_header(const WebRequest& request, const std::string& name) {
+  const auto value = request.header("x-github-" + name);
+  return value.empty() ? request.header("x-gitea-" + name) : value;
+}
+
+bool is_plain_name(std::string_view text) {
+  return !text.empty() && text.size() <= kDeliveryNameLimit && std::ranges::all_of(text, [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || std::string_view("-_./").find(static_cast<char>(letter)) != std::string::npos;
+  });
+}
+
+std::string hmac_sha256_hex(std::string_view secret, std::string_view body) {
+  std::array<unsigned char, EVP_MAX_MD_SIZE> mac{};
+  unsigned size = 0;
+  if (HMAC(EVP_sha256(), secret.data(), static_cast<int>(secret.size()),
+           reinterpret_cast<const unsigned char*>(body.data()), body.size(), mac.data(), &size) == nullptr) {
+    throw Error("cannot compute a signature", Error::Kind::unavailable);
+  }
+  return to_hex({reinterpret_cast<const char*>(mac.data()), size});
+}
+
+/// A webhook that is left at GitHub's default content type wraps the JSON in a form.
+std::string json_of_delivery(const std::string& body) {
+  constexpr std::string_view kField = "payload=";
+  return body.starts_with(kField) ? percent_decode(replace_all(body.substr(kField.size()), "+", " ")) : body;
+}
+
+/// A new webhook, or a push to the default branch, is a reason to read the repository's schedule.
+std::optional<QueuedJob> schedule_job_of(const std::string& event, const std::string& payload,
+                                         const std::string& delivery) {
+  try {
+    const auto json = nlohmann::json::parse(payload);
+    if (!json.contains("repository")) return std::nullopt;
+    const auto& repository = json.at("repository");
+    const auto name = repository.value("full_name", "");
+    const bool on_default = json.value("ref", "") == "refs/heads/" + repository.value("default_branch", "");
+    if (!is_plain_name(name) || (event == "push" && !on_default)) return std::nullopt;
+    return repository_job(kScheduleJob, name, delivery);
+  } catch (const nlohmann::json::exception& error) {
+    throw Error("the " + event + " payload is malformed: " + error.what());
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> signature_problem(const WebRequest& request, std::string_view secret) {
+  auto given = lower(request.header("x-hub-signature-256"));
+  if (const auto gitea = request.header("x-gitea-signature"); given.empty() && !gitea.empty()) {
+    given = "sha256=" + lower(gitea);
+  }
+  if (given.empty()) return "there is no X-Hub-Signature-256 header: give the webhook a secret";
+  const auto expected = "sha256=" + hmac_sha256_hex(secret, request.body);
+  if (given.size() != expected.size() || CRYPTO_memcmp(given.data(), expected.data(), expected.size()) != 0) {
+    return "the signature does not match: the webhook's secret is not ABIBOT_WEBHOOK_SECRET";
+  }
+  return std::nullopt;
+}
+
+std::string delivery_id(const WebRequest& request) {
+  const auto id = forge_header(request, "delivery");
+  return is_plain_name(id) ? id : sha256_hex(id + request.body).substr(0, 32);
+}
+
+std::optional<QueuedJob> job_of_delivery(const WebRequest& request) {
+  const auto name = forge_header(request, "event");
+  if (name.empty()) throw Error("there is no X-GitHub-Event header");
+  const auto payload = json_of_delivery(request.body);
+  if (name == "ping" || name == "push") return schedule_job_of(name, payload, delivery_id(request));
+  const auto event = parse_delivery(name, payload);
+  if (!event) return std::nullopt;
+  return QueuedJob{.delivery = delivery_id(request),
+                   .repository = event->repository.name,
+                   .lane = subject_of(*event),
+                   .kind = std::string(to_string(event->kind)),
+                   .revision = event->pull.head,
+                   .payload = store_event(*event),
+                   .supersedes = supersedes(*event, *event)};
+}
+
+}  // namespace abibot
