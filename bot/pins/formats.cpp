@@ -15,7 +15,7 @@ bool ends_with_any(std::string_view name, std::initializer_list<std::string_view
   return std::ranges::any_of(endings, [&](std::string_view ending) { return name.ends_with(ending); });
 }
 
-[[maybe_unused]] bool is_dockerfile_name(std::string_view name, std::string_view /*folder*/) {
+bool is_dockerfile_name(std::string_view name, std::string_view /*folder*/) {
   const bool named = name.starts_with("dockerfile") || name.starts_with("containerfile") ||
                      ends_with_any(name, {".dockerfile", ".containerfile"});
   return named && !ends_with_any(name, {".dockerignore", ".md", ".rst", ".txt", ".py", ".go", ".rs", ".js", ".ts",
@@ -41,8 +41,8 @@ constexpr std::array kPinReaders = {
     PinReader{PinFormat::context, [](auto name, auto) { return name == "context.yaml" || name == "context.yml"; }, read_context},
     PinReader{PinFormat::pyproject, [](auto name, auto) { return name == "pyproject.toml"; }, read_pyproject},
     PinReader{PinFormat::uv_lock, [](auto name, auto) { return name == "uv.lock"; }, read_uv_lock},
-    //IMG PinReader{PinFormat::shell_script, [](auto name, auto) { return ends_with_any(name, {".sh", ".bash"}); }, read_shell_script},
-    //IMG PinReader{PinFormat::dockerfile, is_dockerfile_name, read_dockerfile},
+    PinReader{PinFormat::shell_script, [](auto name, auto) { return ends_with_any(name, {".sh", ".bash"}); }, read_shell_script},
+    PinReader{PinFormat::dockerfile, is_dockerfile_name, read_dockerfile},
     PinReader{PinFormat::requirements, is_requirements_name, read_requirements},
 };
 
