@@ -1,0 +1,28 @@
+#include "analyzers/image/image.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "analyzers/support/text.hpp"
+
+namespace abibot {
+
+const Package* Image::find(const std::string& name) const {
+  const auto found = std::ranges::lower_bound(packages, name, {}, &Package::name);
+  return found != packages.end() && found->name == name ? &*found : nullptr;
+}
+
+std::string describe_image(const std::string& reference, const Image& image) {
+  std::vector<std::string> facts;
+  if (!image.python.empty()) facts.push_back("Python " + image.python);
+  if (!image.cuda.empty()) facts.push_back("CUDA " + image.cuda);
+  if (!image.glibc.empty()) facts.push_back("glibc " + image.glibc);
+  if (!image.libstdcxx.empty()) facts.push_back("libstdc++ up to " + code(image.libstdcxx));
+  facts.push_back(counted(image.packages.size(), "Python distribution"));
+  return fmt::format(
+      "Read {}{}{}: {}.", code(reference), reference.ends_with(image.digest) ? "" : " at " + code(image.digest),
+      image.offline ? " from the cache, without asking whether the tag has moved" : "", prose_list(facts));
+}
+
+}  // namespace abibot

@@ -1,0 +1,65 @@
+#include "bot/review/image/runtime.hpp"
+
+#include <fmt/format.h>
+
+#include "analyzers/support/text.hpp"
+#include "bot/sources/oci/image_name.hpp"
+#include "bot/version/requirement.hpp"
+
+namespace abibot {
+namespace {
+
+/// `ubuntu:24.04` and `docker.io/library/ubuntu:24.04` are one image.
+bool same_image(const std::string& a, const std::string& b) {
+  try {
+    return a == b || parse_image_name(a) == parse_image_name(b);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+void take_statement(Runtime& runtime, const Config& config) {
+  for (const auto& [reference, ships] : config.images) {
+    if (!same_image(reference, runtime.reference)) continue;
+    std::vector<std::string> items;
+    for (const auto& [name, version] : ships) {
+      runtime.versions[normalize_name(name)] = version;
+      items.push_back(code(name + " " + version));
+    }
+    runtime.state = Runtime::State::stated;
+    runtime.evidence =
+        fmt::format("The configuration says that {} ships {}; this is stated, not read ({}).", code(runtime.reference),
+                    items.empty() ? "no native wheel" : prose_list(items), runtime.reason);
+  }
+}
+
+std::string download_size(std::uint64_t bytes) {
+  const double megabytes = static_cast<double>(bytes) / 1e6;
+  return megabytes < 1000 ? fmt::format("{:.1f} MB", megabytes) : fmt::format("{:.1f} GB", megabytes / 1000);
+}
+
+}  // namespace
+
+Runtime read_runtime(const ImageSource& images, const Target& target, Layers layers) {
+  if (!target.image) return {};
+  Runtime runtime{Runtime::State::unread, image_reference(*target.image)};
+  try {
+    const bool waits = layers == Layers::download || images.sources().settings.offline;
+    if (const auto bytes = waits ? 0 : images.bytes_to_read(runtime.reference, target.platform); bytes > 0) {
+      runtime.state = Runtime::State::pending;
+      runtime.reason = fmt::format("it is still being read ({} of layers)", download_size(bytes));
+      return runtime;
+    }
+    runtime.image = images.read(runtime.reference, target.platform);
+  } catch (const Error& error) {
+    runtime.reason = error.what();
+    take_statement(runtime, images.sources().config);
+    return runtime;
+  }
+  runtime.state = Runtime::State::read;
+  runtime.evidence = describe_image(runtime.reference, *runtime.image);
+  for (const auto& package : runtime.image->packages) runtime.versions[package.name] = package.version;
+  return runtime;
+}
+
+}  // namespace abibot

@@ -1,0 +1,196 @@
+#include "bot/review/image/verify.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "analyzers/image/manifest.hpp"
+#include "analyzers/support/lists.hpp"
+#include "analyzers/support/text.hpp"
+#include "bot/review/image/check.hpp"
+
+namespace abibot {
+namespace {
+
+/// `options` are for `docker run`.
+std::string in_image(const Target& target, const std::string& program, const std::vector<std::string>& arguments,
+                     const std::vector<std::string>& options = {}) {
+  std::vector<std::string> words = {program};
+  if (target.image) {
+    words = {"docker", "run", "--rm"};
+    if (target.platform != "x86_64")
+      extend(words, std::vector<std::string>{"--platform", oci_platform(target.platform)});
+    extend(words, options);
+    const std::string reference = image_reference(*target.image);
+    words.insert(words.end(), {"--entrypoint", program});
+    // A pull request writes the reference, and must not be able to make it an option.
+    if (reference.starts_with('-')) words.emplace_back("--");
+    words.push_back(reference);
+  }
+  extend(words, arguments);
+  return shell_join(words);
+}
+
+std::string python_string(std::string_view text) {
+  return "\"" + replace_all(replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\""), "\n", "\\n") + "\"";
+}
+
+/// The wheel that serves the target's CUDA major, else the plain one.
+std::string variant_wheel(const Library& library, const Target& target) {
+  const auto own = std::ranges::find_if(
+      library.wheels, [&](const std::string& wheel) { return wheel.ends_with("-cu" + target.cuda_major()); });
+  return own != library.wheels.end() ? *own : library.wheels.front();
+}
+
+/// The commands for an image that was read. Each probes something that it holds.
+class ImageProbes {
+ public:
+  ImageProbes(const Config& config, const Target& target, const Runtime& runtime)
+      : target_(target), image_(*runtime.image) {
+    const auto folders = runtime_system(config, target, runtime).library_path;
+    if (folders != image_.system.library_path) options_ = {"-e", "LD_LIBRARY_PATH=" + join(folders, ":")};
+  }
+
+  void probe(const Library& library, std::vector<Verification>& commands) const {
+    std::vector<const Package*> held;
+    for (const auto& wheel : library.wheels) {
+      if (const Package* package = image_.find(wheel)) held.push_back(package);
+    }
+    if (!held.empty() && !image_.interpreter.empty()) {
+      const Package* own = image_.find(variant_wheel(library, target_));
+      // The plain wheel may only choose among the others, which then hold the code.
+      const Package& package = own != nullptr ? *own : *held.back();
+      commands.push_back(show_version(package));
+      const auto module = library.module.empty() ? module_of(package) : library.module;
+      if (!module.empty())
+        commands.push_back(import_module(replace_all(module, "{cuda_major}", cuda_major()), package));
+    }
+    for (const auto& name : library.dlopen) {
+      if (holds_file(name)) commands.push_back(open_library(name));
+    }
+  }
+
+ private:
+  std::string cuda_major() const {
+    return target_.cuda.empty() ? image_.cuda.substr(0, image_.cuda.find('.')) : target_.cuda_major();
+  }
+
+  static std::string module_of(const Package& package) {
+    const auto binaries = package.binaries();
+    const auto importable = std::ranges::find_if(binaries, [](const std::string& path) {
+      const auto top = path.substr(0, path.find('/'));
+      return top == path ? !top.starts_with("lib") : !contains(top, ".") && !contains(top, "-");
+    });
+    return importable != binaries.end() ? importable->substr(0, importable->find_first_of("/.")) : "";
+  }
+
+  bool holds_file(const std::string& name) const {
+    const auto lists = [&](const Package& package) {
+      return std::ranges::any_of(package.files, [&](const auto& file) { return base_name(file.first) == name; });
+    };
+    return lists(image_.system.tree) || std::ranges::any_of(image_.packages, lists);
+  }
+
+  Verification show_version(const Package& package) const {
+    const auto script =
+        fmt::format("import importlib.metadata as m; print(\"Version:\", m.version({}))", python_string(package.name));
+    const auto arguments = image_.find("pip") != nullptr ? std::vector<std::string>{"-m", "pip", "show", package.name}
+                                                         : std::vector<std::string>{"-c", script};
+    return {target_.name, in_image(target_, image_.interpreter, arguments), "Version: " + package.version};
+  }
+
+  /// Only the host's driver has libcuda.so.1.
+  static bool needs_driver(const Package& package) {
+    return std::ranges::any_of(package.read_elf(package.binaries()), [](const ElfReading& reading) {
+      return reading.facts && has(reading.facts->needed, "libcuda.so.1");
+    });
+  }
+
+  Verification import_module(const std::string& module, const Package& package) const {
+    auto options = options_;
+    if (needs_driver(package)) options.insert(options.end(), {"--gpus", "all"});
+    const auto script = fmt::format("__import__({}); print(\"ok\")", python_string(module));
+    const bool plain = module.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.") ==
+                       std::string::npos;
+    const auto arguments = {std::string("-c"), plain ? fmt::format("import {}; print(\"ok\")", module) : script};
+    return {target_.name, in_image(target_, image_.interpreter, arguments, options), "ok"};
+  }
+
+  Verification open_library(const std::string& name) const {
+    if (!image_.interpreter.empty()) {
+      const auto script = fmt::format("import ctypes; ctypes.CDLL({}); print(\"ok\")", python_string(name));
+      return {target_.name, in_image(target_, image_.interpreter, {"-c", script}, options_), "ok"};
+    }
+    // The loader only complains of a library that it cannot preload, so the test is that it says nothing.
+    const auto script =
+        fmt::format(R"(said=$(LD_BIND_NOW=1 LD_PRELOAD={} sh -c : 2>&1); echo "${{said:-ok}}"; test -z "$said")",
+                    shell_quote(name));
+    return {target_.name, in_image(target_, "sh", {"-c", script}, options_), "ok"};
+  }
+
+  const Target& target_;
+  const Image& image_;
+  std::vector<std::string> options_;
+};
+
+/// Each value is quoted for the shell, since a pull request names the targets and the images.
+std::string fill_template(std::string_view text, const Target& target, const Runtime& runtime) {
+  const bool image_knows = runtime.image != nullptr;
+  const std::string cuda = target.cuda.empty() && image_knows ? runtime.image->cuda : target.cuda;
+  const std::map<std::string_view, std::string> values = {
+      {"{target}", target.name},
+      {"{group}", target.group},
+      {"{variant}", target.variant},
+      {"{cuda}", cuda},
+      {"{cuda_major}", cuda.substr(0, cuda.find('.'))},
+      {"{python}", target.python.empty() && image_knows ? runtime.image->python : target.python},
+      {"{platform}", target.platform},
+      {"{image}", runtime.reference}};
+  std::string command;
+  while (!text.empty()) {
+    const auto value = text.starts_with('{') ? values.find(text.substr(0, text.find('}') + 1)) : values.end();
+    // A template that speaks of CUDA or of the image is not for a target without one.
+    if (value != values.end() && value->second.empty()) return {};
+    command += value != values.end() ? shell_quote(value->second) : std::string(1, text.front());
+    text.remove_prefix(value != values.end() ? value->first.size() : 1);
+  }
+  return command;
+}
+
+}  // namespace
+
+std::string python_command(const Target& target, const std::vector<std::string>& arguments) {
+  return in_image(target, "python3", arguments);
+}
+
+std::string shell_command(const Target& target, const std::string& script) {
+  return target.image ? in_image(target, "sh", {"-c", script}) : script;
+}
+
+std::vector<Verification> runtime_commands(const Config& config, const Target& target, const Runtime& runtime,
+                                           const std::vector<MovedLibrary>& moved) {
+  std::vector<Verification> commands;
+  for (const auto& [name, version] : moved) {
+    const auto entry = config.libraries.find(name);
+    const Library* known = entry != config.libraries.end() ? &entry->second : config.library_of_wheel(name);
+    const Library library = known != nullptr ? *known : Library{.name = name, .wheels = {name}};
+    if (runtime.image) {
+      ImageProbes(config, target, runtime).probe(library, commands);
+    } else if (target.image && !library.wheels.empty()) {
+      const std::string wheel = variant_wheel(library, target);
+      const auto stated = runtime.versions.find(wheel);
+      const std::string expected = stated != runtime.versions.end() ? stated->second : version;
+      commands.push_back({target.name, python_command(target, {"-m", "pip", "show", wheel}),
+                          expected.empty() ? "the version that the image ships" : "Version: " + expected});
+    }
+  }
+  for (const auto& text : config.verify) {
+    auto command = fill_template(text, target, runtime);
+    if (!command.empty()) commands.push_back({target.name, std::move(command), "exit status 0"});
+  }
+  std::vector<Verification> distinct;
+  for (const auto& command : commands) add_once(distinct, command);
+  return distinct;
+}
+
+}  // namespace abibot
