@@ -23,6 +23,8 @@ struct ForgeCredentials {
   std::string app_id;
   /// PEM.
   std::string app_key;
+  /// Whom the token writes as, for a forge that does not tell. May be empty.
+  std::string login;
 
   bool is_app() const { return !app_id.empty(); }
   bool empty() const { return token.empty() && app_id.empty(); }
@@ -33,7 +35,7 @@ struct ForgeCredentials {
 std::string read_secret(const std::string& name);
 
 /// `ABIBOT_APP_ID` with `ABIBOT_APP_KEY`, else `ABIBOT_TOKEN`, else `GITHUB_TOKEN`, each by `read_secret`.
-/// Throws a usage Error if an App is given by half.
+/// `ABIBOT_LOGIN` goes with a token. Throws a usage Error if an App is given by half.
 ForgeCredentials read_forge_credentials();
 
 struct ForgeOptions {

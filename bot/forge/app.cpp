@@ -113,6 +113,10 @@ Caller repository_caller(ForgeSession& session, const Repository& repository, co
           }};
 }
 
+std::string token_user(ForgeSession& session, const std::stop_token& stop) {
+  return text_field(Api(session, repository_caller(session, {}, stop), stop).get("/user"), "login");
+}
+
 std::vector<std::string> missing_app_grants(ForgeSession& session) {
   const json app = Api(session, app_caller(session), {}).get("/app");
   std::vector<std::string> missing;

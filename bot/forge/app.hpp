@@ -20,6 +20,9 @@ Caller app_caller(ForgeSession& session);
 /// Who works on the repository: the token, or the App's installation with a token that opens this repository alone.
 Caller repository_caller(ForgeSession& session, const Repository& repository, const std::stop_token& stop);
 
+/// The user whom a plain token belongs to.
+std::string token_user(ForgeSession& session, const std::stop_token& stop);
+
 /// The permissions and events that abibot needs and the App lacks, by GitHub's names for them.
 std::vector<std::string> missing_app_grants(ForgeSession& session);
 

@@ -71,12 +71,12 @@ std::string Forge::own_login() {
     const std::lock_guard lock(session.mutex);
     if (session.login) return *session.login;
   }
-  std::string login;
+  std::string login = session.options.credentials.login;
   if (session.options.credentials.is_app()) {
     optional_call([&] { login = text_field(Api(session, app_caller(session), api_.stop()).get("/app"), "slug"); });
     if (!login.empty()) login += "[bot]";
   } else {
-    optional_call([&] { login = text_field(api_.get("/user"), "login"); });
+    optional_call([&] { login = token_user(session, api_.stop()); });
   }
   const std::lock_guard lock(session.mutex);
   session.login = login;
@@ -105,7 +105,12 @@ std::string Forge::fit(const std::string& body) const {
 }
 
 Comment Forge::create_comment(std::int64_t number, const std::string& body) {
-  return read_comment(api_.send("POST", path(fmt::format("/issues/{}/comments", number)), {{"body", fit(body)}}));
+  Comment comment =
+      read_comment(api_.send("POST", path(fmt::format("/issues/{}/comments", number)), {{"body", fit(body)}}));
+  ForgeSession& session = account_.session();
+  const std::lock_guard lock(session.mutex);
+  if (session.login && session.login->empty()) session.login = comment.author;
+  return comment;
 }
 
 void Forge::edit_comment(std::int64_t id, const std::string& body) {

@@ -40,7 +40,7 @@ class Forge {
   /// Where the files of a commit are on the web, up to and including the last `/`.
   virtual std::string files_url(const std::string& commit) const = 0;
 
-  /// The name that abibot writes under; empty if the forge does not tell.
+  /// The name that abibot writes under; empty if the forge does not tell, until abibot has written a comment.
   std::string own_login();
   /// Whether the user may push. Nothing if the forge does not tell.
   virtual std::optional<bool> can_write(const std::string& user);

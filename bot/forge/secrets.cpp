@@ -8,6 +8,7 @@
 #include "analyzers/support/files.hpp"
 #include "analyzers/support/text.hpp"
 #include "bot/forge/account.hpp"
+#include "bot/forge/address.hpp"
 #include "bot/forge/session.hpp"
 #include "bot/render/markup.hpp"
 
@@ -41,6 +42,7 @@ ForgeCredentials read_forge_credentials() {
   if (credentials.is_app()) return credentials;
   credentials.token = read_secret("ABIBOT_TOKEN");
   if (credentials.token.empty()) credentials.token = read_secret("GITHUB_TOKEN");
+  credentials.login = trim(environment_variable("ABIBOT_LOGIN"));
   if (credentials.token.find_first_of("\r\n") != std::string::npos) {
     throw Error("the forge's token has more than one line", Error::Kind::usage);
   }

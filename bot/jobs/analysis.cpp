@@ -49,8 +49,8 @@ Analysis analyse(const Job& job, const Commits& commits, ReviewRequest request) 
     sources.emplace(job_sources(job, repository, commits.base));
   } catch (const Error& error) {
     if (error.kind() != Error::Kind::usage && error.kind() != Error::Kind::input) throw;
-    // This throws if the fault is in the operator's file, which is not the pull request's concern.
-    analysis.fail_on = load_config(std::nullopt, job.settings.config_file).fail_on;
+    // This throws if the fault is in the operator's file or credentials, which are not the pull request's concern.
+    analysis.fail_on = Sources(job.settings, load_config(std::nullopt, job.settings.config_file)).config.fail_on;
     analysis.reviewed = false;
     const bool mends = changes_config && head_fault.empty();
     note_config_problem(analysis,

@@ -7,6 +7,7 @@
 namespace abibot {
 namespace {
 
+constexpr std::string_view kActionsLogin = "github-actions[bot]";
 constexpr std::string_view kMarkerEnd = " -->\n";
 constexpr std::string_view kSealStart = "\n\n<!-- abibot:seal ";
 
@@ -39,7 +40,7 @@ std::optional<OwnText> read_own(Forge& forge, std::int64_t number, const Comment
   const std::string login = forge.own_login();
   const bool own = !login.empty()
                        ? lower(comment.author) == lower(login)
-                       : comment.author.ends_with("[bot]") || (sealed && body == text + seal_line(forge, number, text));
+                       : comment.author == kActionsLogin || (sealed && body == text + seal_line(forge, number, text));
   if (!own) return std::nullopt;
   return OwnText{.id = comment.id,
                  .author = comment.author,

@@ -11,8 +11,8 @@
 // How abibot finds what it wrote. A hidden first line names the text's purpose, such as `review`. Anyone can copy that
 // line, so the author has to be abibot too.
 //
-// A forge may not tell who abibot is. The author must then be an installed App, which is what the token of Actions
-// writes as, or the text must end in a seal that was made with the token.
+// A forge may not tell who abibot is. The author must then be the user that the token of Actions writes as, or the
+// text must end in a seal that was made with the token.
 
 namespace abibot {
 

@@ -61,6 +61,19 @@ StandaloneResult work_on(const Job& job, const Event& event, bool post) {
   return result;
 }
 
+/// Without this, the comment would go on showing an earlier commit's review, or a partial one.
+void tell_of_failure(const Job& job, const Event& event, const std::string& cause) {
+  try {
+    if (event.kind == Event::Kind::command) {
+      reply_with_failure(job, event, cause);
+    } else {
+      publish_failure(job, event.pull, cause);
+    }
+  } catch (const Error&) {
+    return;  // The first failure is the one to report.
+  }
+}
+
 }  // namespace
 
 StandaloneResult review_standalone(const Settings& settings, const StandaloneReview& request) {
@@ -77,9 +90,7 @@ StandaloneResult review_standalone(const Settings& settings, const StandaloneRev
     with_retries(job, [&] { result = work_on(job, *event, request.post); });
   } catch (const Error& error) {
     const std::string cause = job.forge->account().conceal(error.what());
-    // Nobody watches the log of a workflow that a comment started.
-    if (request.post && event->kind == Event::Kind::command)
-      optional_call([&] { reply_with_failure(job, *event, cause); });
+    if (request.post) tell_of_failure(job, *event, cause);
     throw Error(cause, error.kind());
   }
   return result;

@@ -1,0 +1,87 @@
+#include "bot/review/review.hpp"
+
+#include <iostream>
+
+#include "bot/cli/command.hpp"
+#include "bot/jobs/commits.hpp"
+#include "bot/jobs/standalone.hpp"
+#include "bot/jobs/workflow.hpp"
+#include "bot/render/markup.hpp"
+
+namespace abibot {
+namespace {
+
+Exit print_review(const Arguments& arguments, const Report& report) {
+  if (!in_workflow()) return print_report(arguments, report);
+  print(without_workflow_commands(render(report, arguments.format(), arguments.render_options())));
+  return exit_status(report);
+}
+
+Exit review_local(const Arguments& arguments) {
+  for (const std::string option : {"--post", "--api-url"}) {
+    if (arguments.has(option)) throw Error(option + " needs --pr", Error::Kind::usage);
+  }
+  const GitRepository repository(arguments.value("--repo", "."));
+  const Commits commits = local_commits(repository, arguments.value("--base"), arguments.value("--head"));
+  const Sources sources = open_sources(arguments.settings(), repository, commits.base);
+  return print_review(arguments, review(sources, repository, {.base = commits.merge_base, .head = commits.head}));
+}
+
+Exit review_on_forge(const Arguments& arguments) {
+  for (const std::string option : {"--base", "--head"}) {
+    if (arguments.has(option)) throw Error(option + " does not go with --pr", Error::Kind::usage);
+  }
+  const StandaloneResult result = review_standalone(arguments.settings(), {.url = arguments.value("--pr"),
+                                                                           .api_url = arguments.value("--api-url"),
+                                                                           .folder = arguments.value("--repo", "."),
+                                                                           .post = arguments.has("--post")});
+  if (!result.remark.empty()) std::cerr << "abibot: " << without_workflow_commands(plain(result.remark)) << "\n";
+  if (!result.review) return Exit::ok;
+  const Exit status = print_review(arguments, result.review->analysis.report);
+  if (in_workflow()) {
+    // The runner reads both streams, and standard output may be going to a file or a program.
+    const std::string commands = report_to_workflow(result);
+    if (arguments.format() == Format::text) {
+      print(commands);
+    } else {
+      std::cerr << commands;
+    }
+  }
+  if (!result.review->analysis.reviewed) return Exit::usage;
+  // In a workflow the job's summary stands in for the comment.
+  return status == Exit::ok && !result.review->refusal.empty() && !in_workflow() ? Exit::incomplete : status;
+}
+
+Exit run_review(const Arguments& arguments) {
+  try {
+    return arguments.has("--pr") ? review_on_forge(arguments) : review_local(arguments);
+  } catch (const Error& error) {
+    if (!in_workflow()) throw;
+    throw Error(without_workflow_commands(error.what()), error.kind());
+  }
+}
+
+}  // namespace
+
+Command review_command() {
+  return {.name = "review",
+          .summary = "Say what a change of version pins breaks and mends",
+          .options = {{.name = "--repo",
+                       .value = "DIR",
+                       .help = "The repository, bare or not (default: the current folder)"},
+                      {.name = "--base",
+                       .value = "REV",
+                       .help = "What the change is to be merged into (default: the default branch)"},
+                      {.name = "--head", .value = "REV", .help = "The change (default: HEAD)"},
+                      {.name = "--pr",
+                       .value = "URL",
+                       .help = "Review this pull request; in a workflow, leave the URL out",
+                       .value_optional = true},
+                      {.name = "--post", .help = "Publish the comment, the check and the suggestions"},
+                      {.name = "--api-url",
+                       .value = "URL",
+                       .help = "The forge's API, if it is not where the pull request's URL implies"}},
+          .run = run_review};
+}
+
+}  // namespace abibot
