@@ -19,6 +19,7 @@ libraries:
     wheels: [torch]
     wheel_refs: [torch_version]
     companions: [torchvision, torchaudio]
+    build_labels: [pt]
     module: torch
     preloads: ["libtorch*.so", "libc10*.so", libshm.so]
     sonames: ["libtorch.so", "libtorch_*.so", "libc10*.so"]

@@ -1,0 +1,1 @@
+abibot_library(crate abibot::header abibot::support)

@@ -1,0 +1,58 @@
+#include "abibot/binding.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "analyzers/crate/crate_task.hpp"
+#include "analyzers/crate/foreign_items.hpp"
+#include "analyzers/support/codec.hpp"
+#include "analyzers/support/sandbox.hpp"
+
+namespace abibot {
+namespace {
+
+constexpr Limits kCrateLimits{.time = std::chrono::seconds(300), .memory_mb = 3072};
+
+HeaderModel read_vendored(const FileTree& crate, const std::set<std::string>& vendored, const HeaderOptions& sdk) {
+  HeaderOptions options = sdk;
+  options.paths.assign(vendored.begin(), vendored.end());
+  options.umbrella.clear();
+  options.include.clear();
+  return read_headers({.tree = crate}, options);
+}
+
+void add_vendored_changes(Binding& binding, const HeaderModel& vendored, const HeaderModel& sdk) {
+  const HeaderChanges compared = compare(vendored, sdk);
+  for (const bool used : {true, false}) {
+    for (const Change& change : compared.changes) {
+      if (change.impact != Impact::binary || touches(change, binding.uses) != used) continue;
+      binding.vendored.push_back({change.entity, change.header, change.summary, change.effect, used});
+    }
+  }
+  for (const Unchecked& item : unread_headers(vendored)) binding.unchecked.push_back(item);
+}
+
+}  // namespace
+
+Binding analyze_binding(const FileTree& crate, const HeaderSource& sdk, const HeaderOptions& options) {
+  auto answer = decode<CrateAnswer>(run_task({.name = "crate",
+                                              .request = encode(CrateRequest{crate, sdk, options}),
+                                              .program = "abibot-clang",
+                                              .limits = kCrateLimits}));
+  const bool declares = std::ranges::any_of(
+      answer.rust.items, [&](const ForeignItem& item) { return !answer.own_symbols.contains(item.symbol); });
+  if (declares || !answer.vendored.empty()) {
+    const HeaderModel model = read_headers(sdk, options);
+    const HeaderModel vendored = answer.vendored.empty() ? HeaderModel() : read_vendored(crate, answer.vendored, options);
+    match_foreign_items(answer, model, vendored);
+    if (!answer.vendored.empty()) add_vendored_changes(answer.binding, vendored, model);
+  }
+  if (answer.binding.sources.empty()) {
+    answer.binding.unchecked.push_back(
+        {"", "no C or C++ source of the crate includes the SDK's headers, and no Rust source declares its functions"});
+  }
+  return std::move(answer.binding);
+}
+
+}  // namespace abibot

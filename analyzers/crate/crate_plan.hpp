@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "abibot/headers.hpp"
+#include "abibot/report.hpp"
+#include "analyzers/crate/rust_declarations.hpp"
+
+namespace abibot {
+
+inline constexpr std::size_t kCrateSourceLimit = 200;
+
+struct CrateSource {
+  std::string path;
+  /// As `-std` takes it.
+  std::string standard;
+};
+
+/// What the text of a crate's files says of how to compile it against one SDK. Paths are the crate's.
+struct CratePlan {
+  /// The sources, and the headers given to bindgen, that include a header of the SDK.
+  std::vector<CrateSource> sources;
+  std::vector<std::string> include;
+  std::vector<std::string> defines;
+  /// Its copies of the SDK's public headers.
+  std::set<std::string> vendored;
+  RustDeclarations rust;
+  /// The identifiers of its own C and C++ files, and of its Rust files.
+  std::set<std::string> native_words;
+  std::set<std::string> rust_words;
+  /// The folders just above the SDK's public headers, and the words that their names start with.
+  std::set<std::string, std::less<>> sdk_folders;
+  std::set<std::string, std::less<>> sdk_words;
+  std::vector<Unchecked> unchecked;
+
+  /// Whether an include, found or not, is named like the SDK's headers: `acme/gone.h` or `acme_gone.h`.
+  bool is_named_like_sdk(std::string_view include) const;
+};
+
+CratePlan plan_crate(const FileTree& crate, const HeaderSource& sdk, const HeaderOptions& options);
+
+}  // namespace abibot

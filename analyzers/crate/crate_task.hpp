@@ -1,0 +1,34 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "abibot/binding.hpp"
+#include "analyzers/crate/rust_declarations.hpp"
+
+// What crosses to and from the `crate` task of abibot-clang.
+
+namespace abibot {
+
+struct CrateRequest {
+  FileTree crate;
+  HeaderSource sdk;
+  HeaderOptions options;
+
+  void serialize(auto& archive) { archive(crate, sdk, options); }
+};
+
+struct CrateAnswer {
+  /// What compiling the C and C++ sources showed.
+  Binding binding;
+  /// As in CratePlan.
+  RustDeclarations rust;
+  std::set<std::string> vendored;
+  /// Those of the Rust declarations' symbols that the crate's own C and C++ files mention.
+  std::set<std::string> own_symbols;
+
+  void serialize(auto& archive) { archive(binding, rust, vendored, own_symbols); }
+};
+
+}  // namespace abibot

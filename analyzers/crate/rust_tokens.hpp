@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace abibot {
+
+struct RustToken {
+  enum class Kind { word, string, mark };
+
+  Kind kind = Kind::mark;
+  /// A view of the source. Of a string, what stands between the quotes, with its escapes as written.
+  std::string_view text;
+  int line = 0;
+
+  /// Whether it is this word or punctuation mark, as opposed to a string that spells it.
+  bool is(std::string_view spelling) const { return kind != Kind::string && text == spelling; }
+};
+
+/// Words, strings and single punctuation marks. Comments and character literals are dropped. Any bytes will do.
+std::vector<RustToken> rust_tokens(std::string_view source);
+
+}  // namespace abibot
