@@ -13,18 +13,21 @@
 namespace abibot {
 namespace {
 
+/// The part of a relative path below its first folder.
+std::string_view below_top_folder(std::string_view path) {
+  const auto slash = path.find('/');
+  return slash == std::string_view::npos ? std::string_view() : path.substr(slash + 1);
+}
+
 /// The part of a path below site-packages or dist-packages; empty if it lies in neither.
 std::string_view below_site_folder(std::string_view path) {
   for (const std::string_view site : {"/site-packages/", "/dist-packages/"}) {
     if (const auto at = path.find(site); at != std::string_view::npos) return path.substr(at + site.size());
   }
-  return {};
-}
-
-/// The part of a relative path below its first folder.
-std::string_view below_top_folder(std::string_view path) {
-  const auto slash = path.find('/');
-  return slash == std::string_view::npos ? std::string_view() : path.substr(slash + 1);
+  // uv unpacks each wheel into a folder of its cache, and the installed files are hard links to those.
+  constexpr std::string_view kUnpacked = "/uv/archive-v0/";
+  const auto at = path.find(kUnpacked);
+  return at != std::string_view::npos ? below_top_folder(path.substr(at + kUnpacked.size())) : std::string_view();
 }
 
 std::string digest_of_record(std::string_view record) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <tuple>
 
 #include <fmt/format.h>
 
@@ -28,6 +29,9 @@ struct DockerStage {
   /// The variables that ENV sets, which an ARG cannot change.
   std::set<std::string, std::less<>> fixed;
   std::string python;
+  /// The folders that were written into ld.so.conf or given to ldconfig, and how many of them it has seen.
+  std::vector<std::string> loader_folders;
+  std::optional<std::size_t> cached_folders;
   /// The stages whose installs end up in this one, itself included.
   std::set<std::size_t> holds;
 };
@@ -41,6 +45,21 @@ bool is_python_environment(std::string_view path, const DockerStage& from) {
          has(std::array{"/", "/usr", "/usr/local", "/usr/local/lib", "/install"}, folder) ||
          has(std::array{"site-packages", "dist-packages", ".local", "env"}, name) || name.starts_with("python3") ||
          contains(name, "venv") || contains(name, "conda");
+}
+
+/// Follows `echo FOLDER > /etc/ld.so.conf.d/NAME` and `ldconfig [FOLDER...]`.
+void note_loader_folders(const std::vector<PlacedText>& words, bool configures_loader, DockerStage& stage) {
+  const auto program = base_name(words[words.size() > 1 && words[0].text == "sudo" ? 1 : 0].text);
+  const bool prints = configures_loader && (program == "echo" || program == "printf");
+  if (!prints && program != "ldconfig") return;
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    if (!prints && words[i].text.starts_with('-') && words[i].text != "-v") return;
+    const std::string lines = replace_all(words[i].text, "\\n", "\n");
+    for (const auto line : split_words(lines)) {
+      if (line.starts_with('/') || line.starts_with('$')) stage.loader_folders.emplace_back(line);
+    }
+  }
+  if (!prints) stage.cached_folders = stage.loader_folders.size();
 }
 
 std::vector<PlacedText> words_of_instruction(const PlacedText& arguments, const ShellVariables& variables) {
@@ -90,7 +109,7 @@ class DockerfileReader {
       if (keyword == "arg") read_arg(instruction.arguments);
       if (keyword == "env") read_env(instruction.arguments);
       if (keyword == "copy") read_copy(instruction.arguments);
-      if (keyword == "run") follow(script_of_run(instruction), stage().variables, instruction.conditional, 0);
+      if (keyword == "run") follow(script_of_run(instruction), instruction.conditional, 0);
     }
     collect();
     return std::move(result_);
@@ -138,8 +157,7 @@ class DockerfileReader {
   }
 
   void note_variable(std::string_view name, const PlacedText& value) {
-    if (value.text.empty()) return;
-    if (const auto pin = variable_pin(name, value.text, value.locate(0), config_)) add_once(named_, *pin);
+    if (const auto pin = variable_pin(name, value, config_)) named_.push_back(*pin);
   }
 
   void read_arg(const PlacedText& arguments) {
@@ -190,13 +208,16 @@ class DockerfileReader {
     }
   }
 
-  void follow(const PlacedText& script, const ShellVariables& variables, bool conditional, int depth) {
-    const auto command = [&](const std::vector<PlacedText>& words, const ShellVariables& seen) {
+  void follow(const PlacedText& script, bool conditional, int depth) {
+    ShellVariables& variables = stage().variables;
+    const bool configures_loader = contains(script.text, "/etc/ld.so.conf");
+    const auto command = [&](const std::vector<PlacedText>& words) {
       const bool nested = words.size() > 2 && has(std::array{"sh", "bash"}, base_name(words.front().text)) &&
                           words[words.size() - 2].text.starts_with('-') && words[words.size() - 2].text.ends_with('c');
-      if (nested && depth == 0) follow(words.back(), seen, conditional, depth + 1);
+      if (nested && depth == 0) follow(words.back(), conditional, depth + 1);
+      note_loader_folders(words, configures_loader, stage());
       if (auto python = python_of_command(words); !python.empty()) stage().python = std::move(python);
-      const auto pip = as_pip_command(words, seen);
+      const auto pip = as_pip_command(words, variables);
       if (pip) add_pip_install(conditional ? conditional_ : installs_.back(), pip->arguments, ++step_, pip->index);
       return pip.has_value();
     };
@@ -210,6 +231,7 @@ class DockerfileReader {
     if (last.fixed.contains(kLibraryPathVariable)) {
       extend(result_.library_path, split(last.variables.find(kLibraryPathVariable)->second.text, ':'));
     }
+    if (last.cached_folders) result_.ldconfig.emplace(last.loader_folders).resize(*last.cached_folders);
     result_.listed = conditional_.pins;
     for (std::size_t i = 0; i < stages_.size(); ++i) {
       if (stages_[i].image && stages_[i].image != last.image) add_once(result_.listed, *stages_[i].image);
@@ -219,13 +241,12 @@ class DockerfileReader {
       extend(result_.problems, installs_[i].problems);
     }
     // A variable that an install uses is that install's pin, with its options.
+    std::set<std::tuple<PinKind, std::string, int>> known;
+    for (const auto* pins : {&result_.pins, &result_.listed}) {
+      for (const Pin& pin : *pins) known.emplace(pin.kind, pin.name, pin.location.line);
+    }
     for (const Pin& pin : named_) {
-      const auto uses = [&](const Pin& other) {
-        return other.name == pin.name && other.kind == pin.kind && other.location.line == pin.location.line;
-      };
-      if (std::ranges::none_of(result_.pins, uses) && std::ranges::none_of(result_.listed, uses)) {
-        result_.pins.push_back(pin);
-      }
+      if (known.emplace(pin.kind, pin.name, pin.location.line).second) result_.pins.push_back(pin);
     }
   }
 

@@ -58,8 +58,10 @@ struct PinGroup {
   std::string python;
   /// The folders of a Dockerfile's final `LD_LIBRARY_PATH`, with `$LD_LIBRARY_PATH` where the image's own go.
   std::vector<std::string> library_path;
+  /// As `Target::ldconfig`.
+  std::optional<std::vector<std::string>> ldconfig;
 
-  void serialize(auto& archive) { archive(pins, image, cuda, python, library_path); }
+  void serialize(auto& archive) { archive(pins, image, cuda, python, library_path, ldconfig); }
 };
 
 /// A named part of a file: a target of a context.yaml, or an extra of a Python project.

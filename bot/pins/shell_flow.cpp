@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <span>
 
 #include "analyzers/support/lists.hpp"
@@ -40,10 +41,32 @@ Truth outcome_of_test(std::span<const PlacedText> words) {
   return Truth::maybe;
 }
 
+/// Assignments that are undone at the end of a script or command, so that neither has to copy every variable.
+class ShellScope {
+ public:
+  explicit ShellScope(ShellVariables& variables) : variables_(variables) {}
+  ShellScope(const ShellScope&) = delete;
+  ShellScope& operator=(const ShellScope&) = delete;
+  ~ShellScope() {
+    for (const auto& name : assigned_) variables_.erase(name);
+    variables_.merge(hidden_);
+  }
+
+  void set(const std::string& name, PlacedText value) {
+    if (assigned_.insert(name).second) hidden_.insert(variables_.extract(name));
+    variables_[name] = std::move(value);
+  }
+
+ private:
+  ShellVariables& variables_;
+  std::set<std::string> assigned_;
+  ShellVariables hidden_;
+};
+
 class ShellFollower {
  public:
-  ShellFollower(const PlacedText& script, ShellVariables variables, const ShellObserver& observer)
-      : variables_(std::move(variables)), cursor_(script, variables_), observer_(observer) {}
+  ShellFollower(const PlacedText& script, ShellVariables& variables, const ShellObserver& observer)
+      : variables_(variables), scope_(variables), cursor_(script, variables), observer_(observer) {}
 
   void run() {
     while (cursor_.skip_blanks(), !cursor_.rest().empty()) {
@@ -182,15 +205,14 @@ class ShellFollower {
   void assign(const std::string& name, PlacedText value) {
     if (runs() == Truth::no) return;
     const bool keeps_default = blocks_.size() > 1 && runs() == Truth::maybe && is_unresolved(value.text);
-    if (!keeps_default || !variables_.contains(name)) variables_[name] = std::move(value);
+    if (!keeps_default || !variables_.contains(name)) scope_.set(name, std::move(value));
   }
 
   bool report(const std::vector<PlacedText>& words, const std::vector<std::pair<std::string, PlacedText>>& prefixes) {
     if (!observer_.command) return false;
-    if (prefixes.empty()) return observer_.command(words, variables_);
-    ShellVariables seen = variables_;
-    for (const auto& [name, value] : prefixes) seen[name] = value;
-    return observer_.command(words, seen);
+    ShellScope scope(variables_);
+    for (const auto& [name, value] : prefixes) scope.set(name, value);
+    return observer_.command(words);
   }
 
   bool read_redirection() {
@@ -216,7 +238,8 @@ class ShellFollower {
     }
   }
 
-  ShellVariables variables_;
+  ShellVariables& variables_;
+  ShellScope scope_;
   ShellCursor cursor_;
   const ShellObserver& observer_;
   std::vector<Block> blocks_{1};
@@ -231,8 +254,8 @@ class ShellFollower {
 
 }  // namespace
 
-void follow_shell(const PlacedText& script, ShellVariables variables, const ShellObserver& observer) {
-  ShellFollower(script, std::move(variables), observer).run();
+void follow_shell(const PlacedText& script, ShellVariables& variables, const ShellObserver& observer) {
+  ShellFollower(script, variables, observer).run();
 }
 
 }  // namespace abibot

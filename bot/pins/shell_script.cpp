@@ -2,8 +2,8 @@
 // pins, since nothing says in which image, if any, the script runs.
 
 #include <algorithm>
+#include <set>
 
-#include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
 #include "bot/pins/reader.hpp"
 #include "bot/pins/shell_flow.hpp"
@@ -27,11 +27,13 @@ bool names_pin_variable(std::string_view script, const Config& config) {
 FilePins read_shell_script(const PinFile& file, const Config& config) {
   FilePins result;
   if (!names_pin_variable(file.text, config)) return result;
+  std::set<Pin> seen;
   const auto assigned = [&](std::string_view name, const PlacedText& value) {
-    if (value.text.empty()) return;
-    if (const auto pin = variable_pin(name, value.text, value.locate(0), config)) add_once(result.pins, *pin);
+    const auto pin = variable_pin(name, value, config);
+    if (pin && seen.insert(*pin).second) result.pins.push_back(*pin);
   };
-  follow_shell(placed_lines(file), {}, {.assigned = assigned});
+  ShellVariables variables;
+  follow_shell(placed_lines(file), variables, {.assigned = assigned});
   return result;
 }
 

@@ -65,6 +65,12 @@ std::size_t shell_name_length(std::string_view text) {
   return std::ranges::find_if_not(text, in_name) - text.begin();
 }
 
+std::optional<Pin> variable_pin(std::string_view name, const PlacedText& value, const Config& config) {
+  auto pin = variable_pin(name, value.text, value.locate(0), config);
+  if (pin && !value.unbroken(0, value.text.size())) pin->location.column = 0;
+  return pin;
+}
+
 PlacedText placed_lines(const PinFile& file) {
   PlacedText text;
   int number = 0;

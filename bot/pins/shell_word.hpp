@@ -56,6 +56,9 @@ class ShellCursor {
 /// The length of the variable name that the text starts with.
 std::size_t shell_name_length(std::string_view text);
 
+/// `variable_pin` for an expanded value. One that is put together from pieces has no column, as no edit could move it.
+std::optional<Pin> variable_pin(std::string_view name, const PlacedText& value, const Config& config);
+
 /// Lines of a file as one text, with LF between them.
 PlacedText placed_lines(const PinFile& file);
 

@@ -111,6 +111,7 @@ class TargetFinder {
     }
     add_file_pins(target, std::move(pins), draft.context_pins);
     if (!file.library_path.empty()) target.library_path = file.library_path;
+    if (file.ldconfig) target.ldconfig = file.ldconfig;
     // What a Dockerfile says of its own image does not describe another.
     if (target.image || !file.image) return;
     target.image = file.image;

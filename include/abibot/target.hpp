@@ -25,9 +25,13 @@ struct Target {
   std::vector<Pin> pins;
   /// The LD_LIBRARY_PATH that the project's Dockerfile sets, in which `$LD_LIBRARY_PATH` stands for the image's.
   std::vector<std::string> library_path;
+  /// Set if the project's Dockerfile runs ldconfig: the folders that it adds to those of the image's ld.so.conf.
+  std::optional<std::vector<std::string>> ldconfig;
 
   bool operator==(const Target&) const = default;
-  void serialize(auto& archive) { archive(name, group, variant, cuda, python, platform, image, pins, library_path); }
+  void serialize(auto& archive) {
+    archive(name, group, variant, cuda, python, platform, image, pins, library_path, ldconfig);
+  }
 
   /// `12`; empty without CUDA.
   std::string cuda_major() const { return cuda.substr(0, cuda.find('.')); }

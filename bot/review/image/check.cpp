@@ -1,6 +1,7 @@
 #include "bot/review/image/check.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -12,9 +13,8 @@
 namespace abibot {
 namespace {
 
-/// The project's LD_LIBRARY_PATH, in which an entry may start with a variable of the image.
-std::vector<std::string> project_library_path(const Target& target, const Image& image) {
-  auto entries = target.library_path;
+/// Folders from the project's Dockerfile, each of which may start with a variable of the image.
+std::vector<std::string> project_folders(std::vector<std::string> entries, const Image& image) {
   for (auto& entry : entries) {
     const auto rest = std::min(entry.find('/'), entry.size());
     const auto variable = entry.starts_with('$') ? image.env.find(entry.substr(1, rest - 1)) : image.env.end();
@@ -113,13 +113,29 @@ Report check_image(const Config& config, const Target& target, const Runtime& ru
 
 }  // namespace
 
+std::vector<std::string> library_path_of(const Target& target, const Image& image) {
+  return target.library_path.empty() ? folders_of_variable(image.env, "LD_LIBRARY_PATH")
+                                     : project_folders(target.library_path, image);
+}
+
+std::vector<std::string> newly_cached_folders(const Target& target, const Image& image) {
+  if (!target.ldconfig) return {};
+  std::set<std::string_view> known(image.system.default_folders.begin(), image.system.default_folders.end());
+  for (const auto& entry : image.system.cache) known.insert(folder_of(entry.second));
+  auto folders = project_folders(*target.ldconfig, image);
+  extend(folders, image.configured_folders);
+  std::erase_if(folders, [&](const std::string& folder) { return known.contains(folder); });
+  return folders;
+}
+
 System runtime_system(const Config& config, const Target& target, const Runtime& runtime) {
   System system = runtime.image ? runtime.image->system : System{.machine = target.platform, .cuda_assumed = true};
-  if (runtime.image && !target.library_path.empty()) {
+  if (runtime.image) {
     // The image's own entries come last.
-    const auto own = folders_of_variable(runtime.image->env, "LD_LIBRARY_PATH").size();
-    system.library_path.resize(system.library_path.size() - own);
-    extend(system.library_path, project_library_path(target, *runtime.image));
+    system.library_path.resize(system.library_path.size() -
+                               folders_of_variable(runtime.image->env, "LD_LIBRARY_PATH").size());
+    extend(system.library_path, library_path_of(target, *runtime.image));
+    extend(system.configured_folders, newly_cached_folders(target, *runtime.image));
   }
   if (!target.cuda.empty()) system.cuda = target.cuda;
   system.gpus = config.gpus;

@@ -53,7 +53,8 @@ Runtime read_runtime(const ImageSource& images, const Target& target, Layers lay
     runtime.image = images.read(runtime.reference, target.platform);
   } catch (const Error& error) {
     runtime.reason = error.what();
-    take_statement(runtime, images.sources().config);
+    // A registry that has no such tag, or a broken image, refutes a statement.
+    if (error.kind() == Error::Kind::unavailable) take_statement(runtime, images.sources().config);
     return runtime;
   }
   runtime.state = Runtime::State::read;

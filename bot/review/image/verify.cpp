@@ -45,10 +45,11 @@ std::string variant_wheel(const Library& library, const Target& target) {
 /// The commands for an image that was read. Each probes something that it holds.
 class ImageProbes {
  public:
-  ImageProbes(const Config& config, const Target& target, const Runtime& runtime)
-      : target_(target), image_(*runtime.image) {
-    const auto folders = runtime_system(config, target, runtime).library_path;
-    if (folders != image_.system.library_path) options_ = {"-e", "LD_LIBRARY_PATH=" + join(folders, ":")};
+  ImageProbes(const Target& target, const Image& image) : target_(target), image_(image) {
+    // The commands run in the base image, so they have to bring the folders that the project's Dockerfile adds.
+    auto folders = library_path_of(target, image);
+    extend(folders, newly_cached_folders(target, image));
+    if (folders != library_path_of({}, image)) options_ = {"-e", "LD_LIBRARY_PATH=" + join(folders, ":")};
   }
 
   void probe(const Library& library, std::vector<Verification>& commands) const {
@@ -175,7 +176,7 @@ std::vector<Verification> runtime_commands(const Config& config, const Target& t
     const Library* known = entry != config.libraries.end() ? &entry->second : config.library_of_wheel(name);
     const Library library = known != nullptr ? *known : Library{.name = name, .wheels = {name}};
     if (runtime.image) {
-      ImageProbes(config, target, runtime).probe(library, commands);
+      ImageProbes(target, *runtime.image).probe(library, commands);
     } else if (target.image && !library.wheels.empty()) {
       const std::string wheel = variant_wheel(library, target);
       const auto stated = runtime.versions.find(wheel);

@@ -154,8 +154,9 @@ HttpResponse RegistrySession::request(HttpRequest request, const std::string& wh
     lock.lock();
     if (passing) continue;
     // A host to which the registry redirects may not ask for its login.
-    const bool asked = response.status == 401 && parse_url(response.url).origin() == parse_url(origin_).origin();
-    if (!asked || std::exchange(renewed, true)) throw refusal(response, what);
+    if (parse_url(response.url).origin() != parse_url(origin_).origin())
+      throw Error(response.error().what(), Error::Kind::unavailable);
+    if (response.status != 401 || std::exchange(renewed, true)) throw refusal(response, what);
     if (authorization_ == request.authorization) {
       authorization_ = answer(parse_challenge(response.header("www-authenticate")));
     }
