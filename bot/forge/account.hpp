@@ -54,7 +54,7 @@ class ForgeAccount {
   /// Makes no request. Throws a usage Error if the address or the App's key is malformed.
   explicit ForgeAccount(ForgeOptions options);
 
-  /// For one thread. Once `stop` is requested, its calls throw.
+  /// For one thread. Once `stop` is requested, its calls throw; a write that is under way runs to its answer.
   std::unique_ptr<Forge> open(const Repository& repository, const std::stop_token& stop = {}) const;
 
   /// The repositories that the App is installed on, archived ones aside. Empty with a token.

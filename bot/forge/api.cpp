@@ -84,7 +84,10 @@ void pause_until(steady_clock::time_point time, const std::stop_token& stop) {
 }
 
 Api::Api(ForgeSession& session, Caller caller, const std::stop_token& stop)
-    : session_(session), caller_(std::move(caller)), http_(api_policy(session.options, stop)) {}
+    : session_(session),
+      caller_(std::move(caller)),
+      http_(api_policy(session.options, stop)),
+      writer_(api_policy(session.options, {})) {}
 
 void Api::await_turn(const std::string& method) {
   std::unique_lock lock(session_.mutex);
@@ -115,7 +118,7 @@ HttpResponse Api::exchange(const std::string& method, const std::string& path, c
     await_turn(method);
     const std::string token = caller_.token(renew);
     request.authorization = token.empty() ? "" : "Bearer " + token;
-    const HttpResponse response = http_.send(request);
+    const HttpResponse response = (method == "GET" ? http_ : writer_).send(request);
 
     std::unique_lock lock(session_.mutex);
     ForgeSession::Allowance& allowance = session_.allowances[caller_.name];

@@ -52,6 +52,8 @@ class Api {
   ForgeSession& session_;
   Caller caller_;
   Http http_;
+  /// Has no stop token: a write that was cut off could be stored after the writes of the next job.
+  Http writer_;
 };
 
 /// Throws an `unavailable` Error as soon as `stop` is requested.

@@ -6,6 +6,7 @@
 
 #include "analyzers/support/text.hpp"
 #include "bot/render/markup.hpp"
+#include "bot/render/outline.hpp"
 
 namespace abibot {
 
@@ -22,7 +23,7 @@ std::vector<Annotation> annotations_of(const Report& report) {
   for (const Finding& finding : report.findings) {
     if (!counts(finding) || finding.location.file.empty()) continue;
     std::string title = finding.headline.empty() ? std::string(to_string(finding.rule)) : finding.headline;
-    if (!finding.targets.empty()) title += " for " + prose_list(finding.targets);
+    if (!finding.targets.empty()) title += " for " + name_targets(report, finding.targets);
     if (!seen.emplace(finding.location.file, finding.location.line, title).second) continue;
     std::string message = without_code_marks(finding.message);
     if (!finding.fix.empty()) message += "\nFix: " + without_code_marks(finding.fix);

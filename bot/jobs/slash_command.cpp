@@ -11,6 +11,9 @@
 namespace abibot {
 namespace {
 
+/// More spaces than this make a line code.
+constexpr std::size_t kMostIndent = 3;
+
 /// The run of three or more backticks or tildes that the text starts with; empty if there is none.
 std::string_view leading_fence(std::string_view text) {
   if (!text.starts_with("```") && !text.starts_with("~~~")) return {};
@@ -43,7 +46,7 @@ std::string_view pending_end_tag(std::string_view line) {
 
 std::optional<SlashCommand> command_in(std::string_view line) {
   const std::string_view indent = line.substr(0, line.find_first_not_of(" \t"));
-  if (indent.size() > 3 || contains(indent, "\t")) return std::nullopt;
+  if (indent.size() > kMostIndent || contains(indent, "\t")) return std::nullopt;
   const std::vector<std::string_view> words = split_words(line);
   if (words.empty() || lower(words[0]) != kCommandWord) return std::nullopt;
   if (words.size() == 1) return SlashCommand{.name = "help"};
@@ -73,11 +76,13 @@ std::vector<SlashCommand> read_slash_commands(std::string_view comment) {
   const std::vector<std::string_view> lines = split_lines(text);
   std::vector<SlashCommand> commands;
   std::string_view fence;
+  std::size_t fence_column = 0;
   std::string_view end_tag;
   for (std::size_t index = 0; index < lines.size(); ++index) {
     const std::string_view line = lines[index];
     if (!fence.empty()) {
-      if (trim(line).starts_with(fence) && leading_fence(trim(line)) == trim(line)) fence = {};
+      const bool bare_fence = trim(line).starts_with(fence) && leading_fence(trim(line)) == trim(line);
+      if (bare_fence && line.find(fence) <= fence_column + kMostIndent) fence = {};
     } else if (!end_tag.empty()) {
       if (contains(lower(line), end_tag)) end_tag = pending_end_tag(line);
     } else if (auto command = command_in(line)) {
@@ -87,6 +92,7 @@ std::vector<SlashCommand> read_slash_commands(std::string_view comment) {
       break;
     } else {
       fence = opening_fence(line);
+      fence_column = line.find(fence);
       if (fence.empty()) end_tag = pending_end_tag(line);
     }
   }

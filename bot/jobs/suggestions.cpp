@@ -10,6 +10,7 @@
 #include "analyzers/support/text.hpp"
 #include "bot/jobs/own_text.hpp"
 #include "bot/render/markup.hpp"
+#include "bot/render/outline.hpp"
 
 namespace abibot {
 namespace {
@@ -48,7 +49,8 @@ std::vector<LineSuggestion> line_suggestions(const Report& report, const GitRepo
       if (plain(*line) != replace_all(*line, "\t", " ")) continue;
       const std::string block =
           replace_all(markdown_block(*line, "suggestion"), "\n" + plain(*line) + "\n", "\n" + *line + "\n");
-      const std::string why = fmt::format("{} for {}.", finding->headline, prose_list(finding->targets));
+      const std::string why =
+          finding->headline + (finding->targets.empty() ? "" : " for " + name_targets(report, finding->targets)) + ".";
       suggestions.push_back(
           {edit.location, *line, fmt::format("**{}** {}\n\n{}", markdown(why), markdown(finding->fix), block)});
     }

@@ -1,0 +1,1 @@
+abibot_test(forge abibot::forge abibot::render)

@@ -1,0 +1,1 @@
+abibot_test(jobs abibot::jobs)
