@@ -1,0 +1,67 @@
+name: abibot
+description: ABI review for pull requests that move version pins
+
+inputs:
+  command:
+    description: "`review` for a pull request, a comment or a merge group; `stale` for the issue of stale pins"
+    default: review
+  token:
+    description: The token to post with
+    default: ${{ github.token }}
+  login:
+    description: For the token of an App of your own, the name that it writes under, such as `my-app[bot]`
+    default: ""
+  image:
+    description: A container image of abibot. Without one, and without abibot on PATH, it is built once and cached.
+    default: ""
+  config:
+    description: The path of an operator's configuration. It is trusted, so it must not come from the pull request.
+    default: ""
+
+outputs:
+  verdict:
+    description: "`ok`, `warning`, `incomplete` or `error`"
+    value: ${{ steps.run.outputs.verdict }}
+
+runs:
+  using: composite
+  steps:
+    - id: source
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/run.sh" key'
+      env:
+        INPUT_IMAGE: ${{ inputs.image }}
+    - if: steps.source.outputs.key != ''
+      id: built
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/abibot-image
+        key: abibot-image-${{ steps.source.outputs.key }}
+    - if: steps.source.outputs.key != '' && steps.built.outputs.cache-hit != 'true'
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/run.sh" build'
+    - if: steps.source.outputs.key != '' && steps.built.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/abibot-image
+        key: abibot-image-${{ steps.source.outputs.key }}
+    - uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/abibot-cache
+        key: abibot-facts-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: abibot-facts-
+    - id: run
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/run.sh" run'
+      env:
+        INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_IMAGE: ${{ inputs.image }}
+        ABIBOT_TOKEN: ${{ inputs.token }}
+        ABIBOT_LOGIN: ${{ inputs.login }}
+    # A review that blocks has read as much as one that passes.
+    - if: ${{ !cancelled() }}
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/abibot-cache
+        key: abibot-facts-${{ github.run_id }}-${{ github.run_attempt }}
