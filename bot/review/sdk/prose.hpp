@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "bot/review/sdk/stack.hpp"
+
+// The words that the SDK rules share.
+
+namespace abibot {
+
+/// A crate as its first pin asks for it, as code: `acme-sys =2.0.0`.
+std::string crate_title(const BuiltCrate& built);
+
+/// The entity as code, and what differs.
+std::string change_title(const Change& change);
+
+/// "The acme headers at v2.0.0, commit `0123456789`."
+std::string sdk_evidence(const Sdk& sdk);
+
+/// Items that an analyzer left unchecked in `subject`, as items of one target.
+std::vector<Unchecked> unchecked_in(const std::string& subject, const std::vector<Unchecked>& items,
+                                    const Stack& stack);
+
+}  // namespace abibot
