@@ -2,18 +2,37 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
+#include <unordered_map>
 
 #include "analyzers/support/digest.hpp"
-#include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
 
 namespace abibot {
+namespace {
+
+/// `text` gives a string that few items share, which keeps this linear.
+template <class T>
+void add_new(std::vector<T>& list, const std::vector<T>& more, auto text) {
+  if (more.empty()) return;
+  const auto hash = [&](const T& item) { return std::hash<std::string>()(std::invoke(text, item)); };
+  std::unordered_multimap<std::size_t, std::size_t> places;
+  for (std::size_t i = 0; i < list.size(); ++i) places.emplace(hash(list[i]), i);
+  for (const auto& item : more) {
+    const auto [first, last] = places.equal_range(hash(item));
+    if (std::any_of(first, last, [&](const auto& place) { return list[place.second] == item; })) continue;
+    places.emplace(hash(item), list.size());
+    list.push_back(item);
+  }
+}
+
+}  // namespace
 
 void Report::append(const Report& other) {
-  for (const auto& finding : other.findings) add_once(findings, finding);
-  for (const auto& item : other.unchecked) add_once(unchecked, item);
-  for (const auto& command : other.verify) add_once(verify, command);
-  for (const auto& sentence : other.checked) add_once(checked, sentence);
+  add_new(findings, other.findings, &Finding::message);
+  add_new(unchecked, other.unchecked, &Unchecked::what);
+  add_new(verify, other.verify, &Verification::command);
+  add_new(checked, other.checked, std::identity());
 }
 
 std::string finding_id(const Finding& finding) {

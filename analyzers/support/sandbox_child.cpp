@@ -15,15 +15,8 @@
 #include "analyzers/support/channel.hpp"
 #include "analyzers/support/files.hpp"
 #include "analyzers/support/sandbox.hpp"
+#include "analyzers/support/sanitized.hpp"
 #include "analyzers/support/text.hpp"
-
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define ABIBOT_SANITIZED
-#endif
-#elif defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define ABIBOT_SANITIZED
-#endif
 
 namespace abibot {
 namespace {
@@ -32,7 +25,7 @@ namespace {
 void limit_memory([[maybe_unused]] std::uint64_t megabytes) {
   const rlimit no_core{0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
-#ifndef ABIBOT_SANITIZED  // A sanitizer's shadow memory counts as terabytes of data.
+#ifndef ABIBOT_SANITIZED
   rlimit data{};
   getrlimit(RLIMIT_DATA, &data);
   data.rlim_cur = data.rlim_max = std::min<rlim_t>(data.rlim_max, megabytes << 20);

@@ -1,0 +1,1 @@
+abibot_program(sandbox-child abibot::support)

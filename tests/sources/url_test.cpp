@@ -1,0 +1,36 @@
+#include "bot/sources/url.hpp"
+
+#include "bot/sources/http.hpp"
+#include "tests/support/testing.hpp"
+
+namespace abibot {
+namespace {
+
+TEST(Url, APatternMatchesOnlyItsHostAndPort) {
+  const std::vector<std::tuple<std::string, std::string, bool>> cases = {
+      {"git.example", "https://GIT.example/a", true},
+      {"git.example", "https://git.example:8443/a", false},
+      {"git.example:8443", "https://git.example:8443/a", true},
+      {"git.example", "https://git.example.other.example/", false},
+      {"git.example", "https://git.example@other.example/", false},
+      {"git.example", "https://other.example/git.example", false},
+      {"git.example", "https://other.example#@git.example", false},
+      {"*.cdn.example", "https://a.b.cdn.example/", true},
+      {"*.cdn.example", "https://notcdn.example/", false},
+  };
+  for (const auto& [pattern, url, matches] : cases) EXPECT_EQ(host_matches(pattern, parse_url(url)), matches) << url;
+}
+
+TEST(Url, IsDisplayedWithoutSecrets) {
+  EXPECT_EQ(display_url("https://user:p@ss@host.example/a@b?signature=1#x"), "https://host.example/a@b");
+}
+
+TEST(Url, ALoginIsNotSentInClear) {
+  const Http http({.logins = {{"index.example", "", "secret"}}});
+  EXPECT_NE(http.login_for("https://index.example/simple"), nullptr);
+  EXPECT_EQ(http.login_for("http://index.example/simple"), nullptr);
+  EXPECT_EQ(http.login_for("https://other.example/simple"), nullptr);
+}
+
+}  // namespace
+}  // namespace abibot
