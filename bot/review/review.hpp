@@ -6,16 +6,11 @@
 
 #include "abibot/report.hpp"
 #include "bot/config/config.hpp"
+#include "bot/review/what_if.hpp"
 #include "bot/sources/git.hpp"
 #include "bot/sources/sources.hpp"
 
 namespace abibot {
-
-/// A version to try in place of what the head pins. `name` is a library, crate, distribution or image.
-struct WhatIf {
-  std::string name;
-  std::string version;
-};
 
 struct ReviewRequest {
   /// Commits. The caller finds the merge base.

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "abibot/report.hpp"
+#include "bot/pins/pins.hpp"
+#include "bot/sources/python/python_source.hpp"
+
+namespace abibot {
+
+/// A target on both sides of a change.
+struct TargetChange {
+  /// Without pins if the target is new. Both sides have the head's name.
+  Target base;
+  Target head;
+  /// The native pins that only one side has, apart from the image.
+  std::vector<Pin> moved;
+  bool image_moved = false;
+};
+
+struct Moves {
+  /// The targets of which a native pin moves.
+  std::vector<TargetChange> targets;
+  /// Catalogued SDK and crate pins that move in no target, as a target without a name.
+  TargetChange loose;
+  /// Moved wheels of which it is not known whether they are native.
+  std::vector<Unchecked> unchecked;
+
+  bool empty() const { return targets.empty() && loose.moved.empty() && unchecked.empty(); }
+};
+
+/// The catalogue library of a pin, else its name.
+const std::string& subject_of(const Pin& pin);
+
+/// Pairs the targets, a renamed variant with the one that it replaces, and finds the native pins that differ. A pin
+/// that the head lacks because its file is malformed has not moved.
+Moves find_moves(const PythonSource& python, const RepositoryPins& base, const RepositoryPins& head);
+
+}  // namespace abibot

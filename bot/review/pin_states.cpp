@@ -1,0 +1,65 @@
+#include "bot/review/pin_states.hpp"
+
+#include "analyzers/support/lists.hpp"
+#include "analyzers/support/text.hpp"
+#include "bot/version/tag.hpp"
+
+namespace abibot {
+namespace {
+
+std::string sdk_state(const Stack& stack) {
+  if (!stack.sdk_pin) return {};
+  return is_commit_id(stack.sdk_pin->text) ? stack.sdk_pin->text.substr(0, 10) : stack.sdk_pin->text;
+}
+
+std::string crate_state(const Stack& stack) {
+  std::vector<std::string> labels;
+  for (const auto& built : stack.crates) add_once(labels, built.crate.label);
+  for (const auto& text : stack.unfetched_crates) add_once(labels, text);
+  return join(labels, ", ");
+}
+
+std::string installed_state(const Installed* installed) {
+  if (installed == nullptr) return {};
+  if (!installed->version.empty()) return installed->version;
+  if (installed->specifier.empty()) return "any";
+  return installed->specifier.starts_with("==") ? installed->specifier.substr(2) : installed->specifier;
+}
+
+std::string wheel_state(const Stack& stack) {
+  if (!stack.wheel) return {};
+  return stack.wheel->version.empty() ? installed_state(&stack.wheel->installed) : stack.wheel->version;
+}
+
+}  // namespace
+
+std::vector<PinState> library_states(const Stack& before, const Stack& after) {
+  std::vector<PinState> states;
+  for (const auto& [kind, state] :
+       {std::pair{PinKind::sdk, &sdk_state}, {PinKind::crate, &crate_state}, {PinKind::wheel, &wheel_state}}) {
+    const PinState pin{after.target, after.library->name, kind, state(before), state(after)};
+    if (!pin.before.empty() || !pin.after.empty()) states.push_back(pin);
+  }
+  return states;
+}
+
+std::vector<PinState> other_states(const TargetChange& change, const Environment& before, const Environment& after) {
+  std::vector<PinState> states;
+  for (const auto& pin : change.moved) {
+    if (!pin.library.empty()) continue;
+    add_once(states, PinState{change.head.name, pin.name, PinKind::wheel, installed_state(before.find(pin.name)),
+                              installed_state(after.find(pin.name))});
+  }
+  const auto& old = change.base.image;
+  const auto& image = change.head.image;
+  if (change.image_moved) {
+    const bool same_repository = old && image && old->name == image->name;
+    const auto state = [&](const std::optional<Pin>& pin) {
+      return !pin ? "" : same_repository ? pin->text : image_reference(*pin);
+    };
+    states.push_back({change.head.name, (image ? image : old)->name, PinKind::image, state(old), state(image)});
+  }
+  return states;
+}
+
+}  // namespace abibot

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "abibot/report.hpp"
+#include "bot/config/config.hpp"
+
+// Base against head, and targets into one report.
+
+namespace abibot {
+
+/// The head's report with a status for each finding, decided per id and target, and the base's findings that are gone.
+///
+/// A finding is new unless the base has it at the same or a higher severity. One that is gone counts as fixed only if
+/// the head left nothing unchecked that could hide it, which the caller says through `head_is_blind`. What the base
+/// left unchecked is listed if a finding may only seem new because of it.
+Report settle(const Report& base, Report head, bool head_is_blind);
+
+/// Whether `head` has an unchecked item that `base` has not.
+bool sees_less(const Report& base, const Report& head);
+
+/// One report, in which findings and unchecked items that differ only in their targets are one.
+Report merge_targets(const std::vector<Report>& reports);
+
+/// Marks the findings that a waiver covers on the day `today` (YYYY-MM-DD), and notes where one has expired.
+void apply_waivers(Report& report, const std::vector<Waiver>& waivers, std::string_view today);
+
+}  // namespace abibot
