@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "abibot/pin.hpp"
-#include "analyzers/archive/metadata.hpp"
 #include "bot/sources/python/release.hpp"
 #include "bot/sources/sources.hpp"
 
@@ -24,14 +23,17 @@ class PythonSource {
 
   /// The releases of a normalised name in the configured sources, as `index` changes them. `index` comes from a
   /// repository, so a local path in it is a failure and is not opened. Never throws.
-  ReleaseList releases(const std::string& name, const IndexOptions& index, const Interpreter& interpreter,
+  const ReleaseList& releases(const std::string& name, const IndexOptions& index, const Interpreter& interpreter,
                        const std::vector<std::string>& hashes = {}) const;
 
   /// From the index's `.metadata` file where there is one, else from the wheel. Throws an Error that names the file.
-  CoreMetadata metadata(const ReleaseFile& wheel) const;
+  const std::vector<std::string>& requires_dist(const ReleaseFile& wheel) const;
 
   /// Reads the wheel's directory now, and its members when they are asked for. Throws an Error that names the file.
   std::shared_ptr<const Package> open(const ReleaseFile& wheel) const;
+
+  /// Equal for builds that hold the same binaries, going by their paths, sizes and CRCs. Throws as `open` does.
+  const std::string& binaries_digest(const ReleaseFile& wheel) const;
 
  private:
   struct State;

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "abibot/error.hpp"
 #include "bot/sources/python/wheel_name.hpp"
 #include "bot/version/python_version.hpp"
 #include "bot/version/specifier.hpp"
@@ -17,8 +16,8 @@ struct ReleaseFile {
   std::string filename;
   /// A URL without a fragment, or a local path that the operator or the user named.
   std::string address;
-  /// Hex; empty if the source declares none.
-  std::string sha256;
+  /// Its digest is one of these, each as `sha256:HEX`. Empty if neither its source nor a pin declares one.
+  std::vector<std::string> hashes;
   /// 0 if the source does not say.
   std::uint64_t size = 0;
   std::string requires_python;
@@ -31,7 +30,7 @@ struct ReleaseFile {
 
   bool operator==(const ReleaseFile&) const = default;
   void serialize(auto& archive) {
-    archive(filename, address, sha256, size, requires_python, yanked, uploaded, metadata);
+    archive(filename, address, hashes, size, requires_python, yanked, uploaded, metadata);
   }
 };
 
@@ -44,18 +43,27 @@ struct Release {
   bool is_wheel() const { return file.filename.ends_with(".whl"); }
 };
 
+struct SourceFailure {
+  /// The index, page or folder, fit to show.
+  std::string source;
+  /// The cause alone, which is the same for every distribution that it affects.
+  std::string reason;
+
+  std::string what() const { return source + ": " + reason; }
+};
+
 struct ReleaseList {
   /// Those that the interpreter can install, newest first, with yanked ones and pre-releases.
   std::vector<Release> releases;
   /// The sources that answered, fit to show.
   std::vector<std::string> looked_in;
   /// One for each source that did not. The list may then lack releases.
-  std::vector<Error> failures;
+  std::vector<SourceFailure> failures;
   /// The versions that have files, but none for the interpreter.
   std::vector<PythonVersion> for_others;
 };
 
-/// Adds `name`'s releases among `files` to an empty list. With `hashes` (`sha256:HEX`), a file that has one is preferred.
+/// The releases of `name` among `files`. Of one version's files, one whose digest is among `hashes` is preferred.
 ReleaseList releases_among(const std::vector<ReleaseFile>& files, const std::string& name,
                            const Interpreter& interpreter, const std::vector<std::string>& hashes = {});
 
@@ -63,5 +71,8 @@ ReleaseList releases_among(const std::vector<ReleaseFile>& files, const std::str
 /// names one or nothing else matches; a yanked one only for an exact version.
 std::vector<Release> allowed_releases(const std::vector<Release>& releases, const Specifier& specifier,
                                       bool pre = false);
+
+/// Why `list` has no release for the specifier, and where abibot looked.
+std::string why_no_release(const ReleaseList& list, const Specifier& specifier, const Interpreter& interpreter);
 
 }  // namespace abibot

@@ -1,0 +1,1 @@
+abibot_library(archive abibot::support abibot::elf PkgConfig::isal)

@@ -1,0 +1,185 @@
+#include "bot/sources/python/listing.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <fmt/format.h>
+
+#include "analyzers/support/digest.hpp"
+#include "analyzers/support/lists.hpp"
+#include "analyzers/support/text.hpp"
+#include "bot/sources/python/page.hpp"
+#include "bot/sources/url.hpp"
+
+namespace abibot {
+namespace {
+
+/// A page as the cache holds it.
+struct KeptPage {
+  bool absent = false;
+  std::string etag;
+  /// Of the body, which spares parsing where the server sends no ETag.
+  std::string digest;
+  /// The URL of the page that continues it.
+  std::string next;
+  std::vector<ReleaseFile> files;
+
+  void serialize(auto& archive) { archive(absent, etag, digest, next, files); }
+};
+
+std::string next_page_url(const HttpResponse& response) {
+  const auto header = response.header("link");
+  const auto relation = header.find("rel=\"next\"");
+  const auto start = relation == std::string::npos ? relation : header.rfind('<', relation);
+  if (start == std::string::npos) return "";
+  return resolve_url(response.url, header.substr(start + 1, header.find('>', start) - start - 1));
+}
+
+/// An index that is a bucket of S3 answers 403 for a project that it does not have.
+bool says_absent(const HttpResponse& response) {
+  return response.error().kind() == Error::Kind::absent ||
+         (response.status == 403 && contains(response.body, "<Code>AccessDenied</Code>"));
+}
+
+KeptPage fetch_page(const Sources& sources, const std::string& url) {
+  const auto key = "python-page/1/" + url;
+  const auto stored = sources.cache.get(key);
+  auto kept = stored ? decode<KeptPage>(*stored) : KeptPage{};
+  if (stored && sources.http.policy().offline) return kept;
+
+  HttpRequest request{.url = url, .limit = kPageLimit};
+  request.headers = {"Accept: application/vnd.pypi.simple.v1+json, application/json;q=0.5, text/html;q=0.2, */*;q=0.1"};
+  if (!kept.etag.empty()) request.headers.push_back("If-None-Match: " + kept.etag);
+  auto response = sources.http.send(request);
+  if (response.status == 304 && stored) return kept;
+  if (response.status == 406) {
+    request.headers = {"Accept: text/html"};
+    response = sources.http.send(request);
+  }
+  if (!response.ok() && !says_absent(response)) throw response.error();
+
+  KeptPage page{.absent = !response.ok()};
+  if (response.ok()) {
+    page = {false, response.header("etag"), sha256_hex(response.url + "\n" + response.body), next_page_url(response)};
+    page.files = page.digest == kept.digest ? std::move(kept.files) : read_page(response.body, response.url);
+  }
+  sources.cache.put(key, encode(page));
+  return page;
+}
+
+std::vector<ReleaseFile> fetch_listing(const Sources& sources, std::string url) {
+  std::vector<ReleaseFile> files;
+  for (int count = 0; count < kReleasePagesLimit && !url.empty(); ++count) {
+    try {
+      const auto page = fetch_page(sources, url);
+      if (page.absent) throw Error("there is no such page", Error::Kind::absent);
+      extend(files, page.files);
+      url = page.next;
+    } catch (const Error& error) {
+      // Without the page's address, one cause reads the same for every project of an index.
+      throw Error(replace_all(error.what(), display_url(url) + ": ", ""), error.kind());
+    }
+  }
+  return files;
+}
+
+/// The files in a folder and in its direct subfolders, which is how an index lies on a disk.
+std::vector<ReleaseFile> files_in_folder(const std::filesystem::path& folder) {
+  namespace fs = std::filesystem;
+  std::vector<ReleaseFile> files;
+  std::error_code failure;
+  for (fs::recursive_directory_iterator at(folder, failure), end; !failure && at != end; at.increment(failure)) {
+    if (at.depth() > 0) at.disable_recursion_pending();
+    files.push_back({.filename = at->path().filename(), .address = at->path()});
+  }
+  if (failure) throw Error("cannot read the folder: " + failure.message(), Error::Kind::unavailable);
+  std::ranges::sort(files, {}, &ReleaseFile::address);
+  return files;
+}
+
+std::string_view without_final_slash(std::string_view url) {
+  return url.substr(0, url.find_last_not_of('/') + 1);
+}
+
+}  // namespace
+
+std::vector<PackagePlace> places_for(const Config& config, const IndexOptions& index) {
+  std::vector<PackagePlace> places;
+  const auto add = [&](const std::string& address, PackagePlace::Kind kind) {
+    const auto same = [&](const auto& place) { return without_final_slash(place.address) == without_final_slash(address); };
+    if (std::ranges::none_of(places, same)) places.push_back({address, kind});
+  };
+  // Of two equal files pip takes the one from a page of links.
+  for (const auto& address : index.find_links) add(address, PackagePlace::Kind::links);
+  if (index.no_index) return places;
+  if (index.index_url.empty()) {
+    for (const auto& address : config.sources.python) add(address, PackagePlace::Kind::configured);
+  } else {
+    add(index.index_url, PackagePlace::Kind::index);
+  }
+  for (const auto& address : index.extra_index_urls) add(address, PackagePlace::Kind::index);
+  return places;
+}
+
+std::string releases_api_url(const std::string& url) {
+  const auto parts = parse_url(url);
+  const auto words = split(without_final_slash(parts.path), '/');
+  if (glob_match("*/repos/*/*/releases", without_final_slash(parts.path)) && !contains(url, "?")) {
+    return fmt::format("{}?per_page=100", without_final_slash(url));
+  }
+  if (glob_match("*/repos/*/*/releases/*", parts.path)) return url;
+  if (parts.host != "github.com" || words.size() < 4 || words[3] != "releases") return "";
+  const auto api = fmt::format("https://api.github.com/repos/{}/{}/releases", words[1], words[2]);
+  if (words.size() == 4) return api + "?per_page=100";
+  if (words.size() == 5 && words[4] == "latest") return api + "/latest";
+  if (words.size() == 6 && (words[4] == "tag" || words[4] == "expanded_assets")) {
+    return fmt::format("{}/tags/{}", api, words[5]);
+  }
+  return "";
+}
+
+const std::vector<ReleaseFile>& Listings::page(const std::string& url) const {
+  return listed_.get(url, [&] { return fetch_listing(sources_, url); });
+}
+
+const std::vector<ReleaseFile>& Listings::links(const std::string& url) const {
+  const auto api = releases_api_url(url);
+  return page(api.empty() ? url : api);
+}
+
+const std::vector<ReleaseFile>& Listings::project(const PackagePlace& place, const std::string& name) const {
+  static const std::vector<ReleaseFile> kNone;
+  const auto root = without_final_slash(place.address);
+  // The front page of a large index is many megabytes of names.
+  const bool may_be_links = place.kind == PackagePlace::Kind::configured && !root.ends_with("/simple");
+  try {
+    return page(fmt::format("{}/{}/", root, name));
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::absent) throw;
+  }
+  try {
+    return may_be_links ? page(place.address) : kNone;
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::absent) throw;
+    return kNone;
+  }
+}
+
+const std::vector<ReleaseFile>& Listings::files(const PackagePlace& place, const std::string& name) const {
+  const bool file_url = lower(place.address).starts_with("file:");
+  if (file_url || !is_url(place.address)) {
+    if (place.kind != PackagePlace::Kind::configured) {
+      throw Error("a repository may not name a local path; the operator can add the folder to `sources.python`");
+    }
+    const auto folder = file_url ? percent_decode(place.address.substr(5)) : place.address;
+    return listed_.get(folder, [&] { return files_in_folder(folder); });
+  }
+  if (place.address.ends_with(".whl")) {
+    return listed_.get(place.address, [&] { return std::vector{file_at(place.address)}; });
+  }
+  const bool one_page = place.kind == PackagePlace::Kind::links || place.address.ends_with(".html") ||
+                        !releases_api_url(place.address).empty();
+  return one_page ? links(place.address) : project(place, name);
+}
+
+}  // namespace abibot

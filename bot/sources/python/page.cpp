@@ -1,0 +1,165 @@
+#include "bot/sources/python/page.hpp"
+
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include <gumbo.h>
+#include <nlohmann/json.hpp>
+
+#include "analyzers/support/codec.hpp"
+#include "analyzers/support/sandbox.hpp"
+#include "analyzers/support/text.hpp"
+#include "bot/sources/url.hpp"
+
+namespace abibot {
+namespace {
+
+using PageJson = nlohmann::json;
+
+/// Nothing for a link that leads anywhere but to a web server, which keeps a page from naming a local file.
+std::optional<ReleaseFile> linked_file(const std::string& base, const std::string& reference) {
+  try {
+    const auto url = resolve_url(base, std::string(trim(reference)));
+    parse_url(url);
+    return file_at(url);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+std::optional<std::string> html_attribute(const GumboElement& element, const char* name) {
+  const auto* attribute = gumbo_get_attribute(&element.attributes, name);
+  return attribute != nullptr ? std::optional<std::string>(attribute->value) : std::nullopt;
+}
+
+void describe_from_anchor(ReleaseFile& file, const GumboElement& anchor) {
+  file.requires_python = html_attribute(anchor, "data-requires-python").value_or("");
+  file.yanked = html_attribute(anchor, "data-yanked");
+  file.uploaded = html_attribute(anchor, "data-upload-time").value_or("");
+  auto metadata = html_attribute(anchor, "data-core-metadata");
+  if (!metadata) metadata = html_attribute(anchor, "data-dist-info-metadata");
+  if (metadata && *metadata != "false") file.metadata = metadata->starts_with("sha256=") ? metadata->substr(7) : "";
+}
+
+std::vector<ReleaseFile> files_in_html(std::string_view body, std::string base) {
+  GumboOptions options = kGumboDefaultOptions;
+  options.max_errors = 0;
+  const auto destroy = [&](GumboOutput* output) { gumbo_destroy_output(&options, output); };
+  const std::unique_ptr<GumboOutput, decltype(destroy)> page(
+      gumbo_parse_with_options(&options, body.data(), body.size()), destroy);
+  std::vector<ReleaseFile> files;
+  for (std::vector<const GumboNode*> open = {page->root}; !open.empty();) {
+    const GumboNode* node = open.back();
+    open.pop_back();
+    if (node->type != GUMBO_NODE_ELEMENT) continue;
+    const auto& element = node->v.element;
+    for (auto i = element.children.length; i-- > 0;) open.push_back(static_cast<GumboNode*>(element.children.data[i]));
+    const auto reference = html_attribute(element, "href");
+    auto file = reference ? linked_file(base, *reference) : std::nullopt;
+    if (file && element.tag == GUMBO_TAG_BASE) base = file->address;
+    if (!file || element.tag != GUMBO_TAG_A) continue;
+    describe_from_anchor(*file, element);
+    files.push_back(*std::move(file));
+  }
+  return files;
+}
+
+/// Null where the key is absent or the value is no object.
+const PageJson& json_member(const PageJson& object, const char* key) {
+  static const PageJson kNull;
+  const auto found = object.find(key);
+  return found != object.end() ? *found : kNull;
+}
+
+std::string json_text(const PageJson& object, const char* key) {
+  const auto& value = json_member(object, key);
+  return value.is_string() ? value.get<std::string>() : "";
+}
+
+std::uint64_t json_size(const PageJson& object) {
+  const auto& value = json_member(object, "size");
+  return value.is_number_unsigned() ? value.get<std::uint64_t>() : 0;
+}
+
+void add_indexed_file(std::vector<ReleaseFile>& files, const PageJson& entry, const std::string& base) {
+  auto file = linked_file(base, json_text(entry, "url"));
+  if (!file) return;
+  if (const auto name = json_text(entry, "filename"); !name.empty()) file->filename = name;
+  if (const auto hex = json_text(json_member(entry, "hashes"), "sha256"); !hex.empty()) {
+    file->hashes = {"sha256:" + lower(hex)};
+  }
+  file->size = json_size(entry);
+  file->requires_python = json_text(entry, "requires-python");
+  file->uploaded = json_text(entry, "upload-time");
+  if (json_member(entry, "yanked") == true || !json_text(entry, "yanked").empty()) {
+    file->yanked = json_text(entry, "yanked");
+  }
+  const auto& metadata = json_member(entry, entry.contains("core-metadata") ? "core-metadata" : "dist-info-metadata");
+  if (metadata.is_object() || metadata == true) file->metadata = json_text(metadata, "sha256");
+  files.push_back(*std::move(file));
+}
+
+void add_release_assets(std::vector<ReleaseFile>& files, const PageJson& release, const std::string& base) {
+  if (json_member(release, "draft") == true) return;
+  for (const auto& asset : json_member(release, "assets")) {
+    auto file = linked_file(base, json_text(asset, "browser_download_url"));
+    if (!file) continue;
+    if (const auto digest = json_text(asset, "digest"); digest.starts_with("sha256:")) file->hashes = {lower(digest)};
+    file->size = json_size(asset);
+    file->uploaded = json_text(asset, "created_at");
+    files.push_back(*std::move(file));
+  }
+}
+
+std::vector<ReleaseFile> files_in_json(std::string_view body, const std::string& base) {
+  const auto page = PageJson::parse(body, nullptr, false);
+  std::vector<ReleaseFile> files;
+  if (page.is_discarded()) throw Error("the page is malformed JSON");
+  if (page.is_array()) {
+    for (const auto& release : page) add_release_assets(files, release, base);
+  } else if (json_member(page, "assets").is_array()) {
+    add_release_assets(files, page, base);
+  } else if (json_member(page, "files").is_array()) {
+    for (const auto& entry : json_member(page, "files")) add_indexed_file(files, entry, base);
+  } else {
+    throw Error("the page is JSON that lists no files");
+  }
+  return files;
+}
+
+}  // namespace
+
+ReleaseFile file_at(const std::string& url) {
+  ReleaseFile file;
+  const auto fragment = std::min(url.find('#'), url.size());
+  file.address = url.substr(0, fragment);
+  file.filename = percent_decode(base_name(std::string_view(url).substr(0, url.find_first_of("?#"))));
+  for (const auto part : split(std::string_view(url).substr(std::min(fragment + 1, url.size())), '&')) {
+    if (part.starts_with("sha256=")) file.hashes = {"sha256:" + lower(part.substr(7))};
+  }
+  return file;
+}
+
+std::vector<ReleaseFile> parse_page(std::string_view body, const std::string& url) {
+  const auto text = trim(without_bom(body));
+  if (contains(text, {"\0", 1})) throw Error("the page is neither HTML nor JSON");
+  auto files = text.starts_with('{') || text.starts_with('[') ? files_in_json(text, url) : files_in_html(text, url);
+  // No file system takes a longer name, and the tags in one multiply.
+  constexpr std::size_t kLongestName = 255;
+  std::erase_if(files, [](const ReleaseFile& file) {
+    return !contains(file.filename, "-") || file.filename.size() > kLongestName;
+  });
+  return files;
+}
+
+std::vector<ReleaseFile> read_page(const std::string& body, const std::string& url) {
+  return decode<std::vector<ReleaseFile>>(run_task({.name = "python_page", .request = encode(std::pair(body, url))}));
+}
+
+std::string answer_page_request(std::string_view request) {
+  const auto [body, url] = decode<std::pair<std::string, std::string>>(request);
+  return encode(parse_page(body, url));
+}
+
+}  // namespace abibot
