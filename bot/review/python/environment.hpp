@@ -40,18 +40,25 @@ struct Installed {
   std::vector<Requirement> requirements;
   /// Where it was looked for.
   IndexOptions index;
-  /// The wheel, unless it comes with the image or none was found.
+  /// The wheel, unless it was read from the image or none was found.
   std::optional<ReleaseFile> file;
   /// Set for what was read from the image. Use `package_of` for any origin.
   std::shared_ptr<const Package> preinstalled;
+  /// Why its files are unknown or its version is in doubt, without its name; empty if neither is so.
+  std::string problem;
+
+  /// `name version`, or what is asked for.
+  std::string label() const { return version.empty() ? name + specifier : name + " " + version; }
 };
 
-/// An installed version that another distribution's requirement pushed out.
+/// A version that another distribution's requirement excludes.
 struct Replacement {
   Installed before;
   /// The distribution that asks, and its requirement.
   std::string by;
-  std::string requirement;
+  std::string specifier;
+  /// Both are asked for by one command, which therefore fails. The environment then keeps `before`.
+  bool refused = false;
 };
 
 /// A target after its installs. It holds what was installed, not whether that works.
@@ -62,7 +69,7 @@ struct Environment {
   /// By normalised name.
   std::map<std::string, Installed> distributions;
   std::vector<Replacement> replacements;
-  /// What could not be listed or read: one item for each cause, with the distributions that it kept out.
+  /// The distributions that have a `problem`: one item for each cause.
   std::vector<Unchecked> unchecked;
 
   /// Null if there is no such distribution.
@@ -76,10 +83,13 @@ Interpreter interpreter_of(const Target& target, const Runtime& runtime);
 
 /// Installs the target's wheel pins on top of what the image holds, step by step, as pip would. It reads indexes and
 /// metadata, and no binary. Never throws for a source that is out of reach or broken: what is asked for is then
-/// recorded without a version, a catalogued library's also under its wheel for the target's CUDA major.
+/// recorded without a version.
 Environment install(const PythonSource& python, const Target& target, const Runtime& runtime);
 
-/// The distribution's files; null if it is only stated or no wheel was found. Throws Error if the wheel is unreadable.
+/// One item for each `problem` among the distributions, which it names in their order.
+std::vector<Unchecked> unread_wheels(const std::vector<const Installed*>& distributions);
+
+/// The distribution's files; null if no wheel was found. Throws Error if the wheel is unreadable.
 std::shared_ptr<const Package> package_of(const PythonSource& python, const Installed& distribution);
 
 /// Whether a pin brings native code.
@@ -90,8 +100,8 @@ struct Nativeness {
   std::string reason;
 };
 
-/// Native if the pin is catalogued or the wheel that it selects holds ELF files. A catalogued pin costs nothing, and
-/// a wheel for any platform one index page. Never throws.
+/// Native if the pin is catalogued, or if its wheel holds ELF files, only leads to a wheel that does, or decides the
+/// version of a native one that the target has. A catalogued pin costs nothing. Never throws.
 Nativeness nativeness(const PythonSource& python, const Target& target, const Pin& pin);
 
 }  // namespace abibot

@@ -27,10 +27,12 @@ struct Fit {
   bool warnings = false;
   /// It fits only if these move with it.
   std::vector<Move> companions;
+  /// The distributions that were loaded against it.
+  std::vector<std::string> users;
 };
 
 /// The releases that an installed distribution could move to, from where it was looked for: newest first, with yanked
-/// ones and pre-releases, and of those with a local label only its own (`+cu130`).
+/// ones and pre-releases, and without those whose local label names another device than its own (`+cu130`).
 ReleaseList releases_of(const PythonSource& python, const Environment& environment, const std::string& name);
 
 /// Whether the environment still works with `name` at `release`: its requirements and the others' on it hold, its
