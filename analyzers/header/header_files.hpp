@@ -24,6 +24,8 @@ class HeaderFiles {
 
   /// Null if there is no such file. An unreadable one holds an `#error` with the reason.
   const std::string* read(const std::string& path) const;
+  /// Why a file is unreadable, if it is.
+  std::optional<std::string> refusal(const std::string& path) const;
   bool is_public(std::string_view path) const;
   /// The umbrella headers, else all public ones.
   std::vector<std::string> entries() const;

@@ -203,6 +203,10 @@ struct Record : Declared {
   bool is_final = false;
   /// A program can make one of its own, or derive from it.
   bool constructible = true;
+  /// Code that is compiled into the program gives its fields their first values.
+  bool has_inline_constructor = false;
+  /// Such code copies or destroys its fields one by one.
+  bool has_inline_copy = false;
   /// The library alone emits its vtable.
   bool has_key_function = false;
   /// Named in an `extern template` declaration.
@@ -211,7 +215,7 @@ struct Record : Declared {
   void serialize(auto& archive) {
     Declared::serialize(archive);
     archive(mangled, size, alignment, data_size, bases, fields, vtables, new_virtuals, passing, abi_tags, is_final,
-            constructible, has_key_function, is_extern_template);
+            constructible, has_inline_constructor, has_inline_copy, has_key_function, is_extern_template);
   }
 };
 
@@ -281,8 +285,10 @@ struct HeaderFile {
   std::vector<std::string> missing;
   /// With an error or a missing include: every identifier in it.
   std::set<std::string> words;
+  /// The error cost all of it, and what only it includes.
+  bool is_lost = false;
 
-  void serialize(auto& archive) { archive(is_public, error, missing, words); }
+  void serialize(auto& archive) { archive(is_public, error, missing, words, is_lost); }
 };
 
 template <class T>

@@ -3,7 +3,6 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "abibot/location.hpp"
@@ -27,6 +26,8 @@ struct ParseRequest {
   std::string standard = "gnu++17";
   /// Beside those of the HeaderOptions, from which the platform and the include folders come too.
   std::vector<std::string> defines;
+  /// System headers to include first.
+  std::vector<std::string> prelude;
   /// Bodies in the system's headers are skipped either way.
   bool skip_bodies = true;
   /// Told each of the HeaderFiles that Clang enters or returns to.
@@ -66,6 +67,6 @@ ParseResult parse(const HeaderFiles& files, const ParseRequest& request,
                   const std::function<void(clang::Sema&, const ParseResult&)>& visit);
 
 /// The path in the HeaderFiles at which a location is expanded; nothing if it is in the system's headers.
-std::optional<std::string_view> tree_path(const clang::SourceManager& sources, clang::SourceLocation location);
+std::optional<std::string> tree_path(const clang::SourceManager& sources, clang::SourceLocation location);
 
 }  // namespace abibot

@@ -1,0 +1,330 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "analyzers/header/comparison.hpp"
+#include "analyzers/support/lists.hpp"
+#include "analyzers/support/text.hpp"
+
+namespace abibot {
+namespace {
+
+bool is_reserved(const Field& field) {
+  return has_word(field.name, "reserved rsvd rsv resv pad padding unused spare dummy filler placeholder mbz future");
+}
+
+std::string place_text(std::uint64_t bits) {
+  return bits % 8 == 0 ? std::to_string(bits / 8) : fmt::format("{} bit {}", bits / 8, bits % 8);
+}
+
+bool overlap(const Field& a, const Field& b) {
+  return a.offset < b.offset + b.width && b.offset < a.offset + a.width;
+}
+
+/// A record's own fields, then those that it inherits from its bases that are not virtual.
+void collect_fields(const HeaderModel& model, const Record& record, std::uint64_t offset, std::vector<Field>& fields) {
+  for (const Field& field : record.fields) fields.emplace_back(field).offset += offset;
+  for (const Base& base : record.bases) {
+    const Record* inner = find_in(model.records, model.type(base.type).name);
+    if (inner != nullptr && !base.is_virtual && !base.is_empty)
+      collect_fields(model, *inner, offset + base.offset * 8, fields);
+  }
+}
+
+/// One record on both sides. Source breaks and changed field types are reported as they are met; the rest is gathered.
+class LayoutDifference {
+ public:
+  LayoutDifference(Comparison& comparison, const Record& old, const Record& next)
+      : comparison_(comparison),
+        old_(old),
+        next_(next),
+        crossing_(comparison.exposure.crossing(old.name)),
+        offered_(comparison.exposure.is_offered(old)) {}
+
+  void report() {
+    compare_bases();
+    compare_fields();
+    if (old_.vtables.empty() != next_.vtables.empty()) {
+      own_.emplace_back(next_.vtables.empty() ? "it loses its vtable pointer" : "it gains a vtable pointer");
+      displaced_ = displaced_ || next_.vtables.empty();
+    }
+    const std::string extent = extent_text();
+    if (extent.empty() && own_.empty() && moved_.empty()) return;
+    const bool sized = crossing_ != nullptr && (crossing_->is_embedded || (crossing_->is_made && old_.constructible));
+    const bool binary = crossing_ != nullptr && (displaced_ || (sized && (!extent.empty() || uninitialised_)));
+    if (!binary && (!offered_ || (extent.empty() && !displaced_))) return;
+
+    std::vector<std::string> lines = own_;
+    extend(lines, moved_);
+    const std::string summary = extent.empty() ? lines.front() : own_.empty() ? extent : extent + ": " + own_.front();
+    Change* change = own_.empty() && binary ? cause_ : nullptr;
+    if (change != nullptr) {
+      attribute(*change, Impact::binary, old_.name);
+      change->details.push_back(fmt::format("{} changes with it: {}", code(old_.name), summary));
+    } else {
+      change = &comparison_.add_for_type(ChangeKind::layout_changed, binary ? Impact::binary : Impact::compatible, old_,
+                                         summary, counted(old_.size, "byte"), counted(next_.size, "byte"));
+      if (old_.name != old_.entity) change->details.push_back(fmt::format("{}: {}", code(old_.name), summary));
+      if (change->summary == summary && (lines.size() > 1 || own_.size() != lines.size()))
+        extend(change->details, lines);
+    }
+    if (!binary) return;
+    extend(change->affected, comparison_.exposure.affected(old_.name));
+    comparison_.relaid[old_.name] = change;
+  }
+
+ private:
+  std::string extent_text() const {
+    if (old_.size != next_.size) return fmt::format("{} → {} bytes", old_.size, next_.size);
+    if (old_.alignment != next_.alignment) return fmt::format("alignment {} → {}", old_.alignment, next_.alignment);
+    if (next_.data_size > old_.data_size && !old_.is_final && old_.constructible && !old_.mangled.empty() &&
+        !next_.mangled.empty()) {
+      return fmt::format("it takes {} bytes, not {}, of a derived class", next_.data_size, old_.data_size);
+    }
+    return {};
+  }
+
+  /// Looks for the cause in what a base or field holds in place.
+  void blame(const Type& type) {
+    for (const auto& use : type.uses) {
+      Change* const* cause = use.holding == Holding::value ? find_in(comparison_.relaid, use.name) : nullptr;
+      if (cause != nullptr && cause_ == nullptr) cause_ = *cause;
+    }
+  }
+
+  void compare_bases() {
+    for (std::size_t i = 0; i < old_.bases.size(); ++i) {
+      const Base& base = old_.bases[i];
+      const Type& type = comparison_.before.type(base.type);
+      const std::string label = "base " + code(type.name);
+      const auto now = find_base(comparison_.after, next_, comparison_.successor(type.name));
+      blame(type);
+      if (offered_ && base.access == Access::open && (!now || now->access != Access::open)) {
+        lost_bases_.push_back(label + (now ? " is no longer public" : " is removed"));
+      }
+      if (!now) {
+        if (!base.is_empty || base.is_virtual) own_.push_back(label + " is removed");
+        const bool replaced = i < next_.bases.size() && next_.bases[i].offset == base.offset &&
+                              type_impact(comparison_, base.type, next_.bases[i].type, Flow::both) != Impact::binary;
+        displaced_ = displaced_ || (!base.is_empty && base.access != Access::closed && !replaced);
+      } else if (now->is_virtual != base.is_virtual) {
+        own_.push_back(label + (now->is_virtual ? " becomes virtual" : " is no longer virtual"));
+        displaced_ = true;
+      } else if (now->offset != base.offset && !base.is_empty) {
+        const bool in_order = i < next_.bases.size() && next_.bases[i].type == now->type;
+        (in_order ? moved_ : own_)
+            .push_back(fmt::format("{} moves from offset {} to {}", label, base.offset, now->offset));
+        displaced_ = displaced_ || !base.is_virtual || old_.constructible;
+      }
+    }
+    for (const Base& base : next_.bases) {
+      const std::string& name = comparison_.after.type(base.type).name;
+      const auto same = [&](const Base& other) {
+        return comparison_.successor(comparison_.before.type(other.type).name) == name;
+      };
+      if ((!base.is_empty || base.is_virtual) && std::ranges::none_of(old_.bases, same))
+        own_.push_back("base " + code(name) + " is added");
+    }
+    if (!lost_bases_.empty() && !(displaced_ && crossing_ != nullptr)) {
+      comparison_.add_for_type(ChangeKind::base_removed, Impact::source, old_, prose_list(lost_bases_), "", "");
+    }
+  }
+
+  void compare_fields() {
+    std::vector<Field> fields;
+    collect_fields(comparison_.after, next_, 0, fields);
+    std::vector<Field> old_fields;
+    collect_fields(comparison_.before, old_, 0, old_fields);
+    ByName<const Field*> by_name;
+    for (const Field& field : fields) by_name.emplace(field.name, &field);
+    std::set<std::string_view> old_names;
+    for (const Field& field : old_fields) old_names.insert(field.name);
+    std::multimap<std::uint64_t, const Field*> fresh;
+    for (const Field& field : next_.fields) {
+      if (!old_names.contains(field.name)) fresh.emplace(field.offset, &field);
+    }
+
+    const Field* previous = nullptr;
+    for (const Field& field : old_.fields) {
+      if (is_reserved(field)) {
+        reserved_.push_back(&field);
+      } else if (const auto* same = find_in(by_name, field.name)) {
+        if (previous > *same && field.offset != (*same)->offset && !reordered_) {
+          own_.emplace_back("its fields are reordered");
+          reordered_ = true;
+        }
+        previous = *same;
+        compare_field(field, **same);
+      } else {
+        compare_lost_field(field, fresh);
+      }
+    }
+    for (const auto& [offset, field] : fresh) {
+      const bool had_room = std::ranges::any_of(reserved_, [&](const Field* room) { return overlap(*room, *field); });
+      if (old_.size == next_.size && (had_room || is_reserved(*field) || field->in_union)) continue;
+      own_.push_back(fmt::format("{} is added at offset {}", code(field->name), place_text(offset)));
+      uninitialised_ = uninitialised_ || (old_.has_inline_constructor && next_.has_inline_constructor);
+    }
+  }
+
+  Declared member(const Field& field) const {
+    return {old_.name + "::" + field.name, old_.entity + "::" + field.name, old_.header,
+            std::max(old_.access, field.access)};
+  }
+
+  void compare_field(const Field& field, const Field& now) {
+    const Type& old_type = comparison_.before.type(field.type);
+    const Type& new_type = comparison_.after.type(now.type);
+    const bool touched = comparison_.exposure.is_touched(old_, field);
+    const bool nameable = offered_ && field.access != Access::closed;
+    auto impact = type_impact(comparison_, field.type, now.type, Flow::both);
+    Change* alias = impact ? comparison_.alias_cause(old_type, new_type) : nullptr;
+    blame(old_type);
+    if (cause_ == nullptr) cause_ = alias;
+    if (field.offset != now.offset) {
+      moved_.push_back(fmt::format("{} moves from offset {} to {}", code(field.name), place_text(field.offset),
+                                   place_text(now.offset)));
+      displaced_ = displaced_ || touched;
+    }
+    if (nameable && now.access > field.access) {
+      comparison_.add(ChangeKind::access_narrowed, Impact::source, member(field), "its access is narrower");
+    }
+    if (field.width != now.width && (impact || field.is_bit_field || now.is_bit_field)) {
+      const std::string text = impact ? arrow(old_type, new_type) : fmt::format("{} → {} bits", field.width, now.width);
+      (alias != nullptr ? moved_ : own_).push_back(fmt::format("{}: {}", code(field.name), text));
+      displaced_ = displaced_ || (touched && field.width != 0 && now.width != 0);
+      return;
+    }
+    if (new_type.is_const && !old_type.is_const) impact = std::max(impact, std::optional(Impact::source));
+    if (!impact) return;
+    const bool binary = impact == Impact::binary && touched && crossing_ != nullptr;
+    if (!binary && !nameable) return;
+    const Impact judged = binary ? Impact::binary : std::min(*impact, Impact::source);
+    Change& change = alias != nullptr
+                         ? *alias
+                         : comparison_.add_for_type(ChangeKind::field_type_changed, judged, member(field),
+                                                    arrow(old_type, new_type), old_type.spelled, new_type.spelled);
+    attribute(change, judged, member(field).name);
+    if (binary) {
+      attribute(change, judged, old_.name);
+      extend(change.affected, comparison_.exposure.affected(old_.name));
+    }
+  }
+
+  /// Whether a field of the new record is the old one, or a struct or union that starts with it.
+  bool stands_for(const Field& field, const Field& now) const {
+    if (field.width == now.width && type_impact(comparison_, field.type, now.type, Flow::both) != Impact::binary)
+      return true;
+    const Record* inner = find_in(comparison_.after.records, comparison_.after.type(now.type).name);
+    return inner != nullptr && std::ranges::any_of(inner->fields, [&](const Field& part) {
+             return part.offset == 0 && part.name == field.name && stands_for(field, part);
+           });
+  }
+
+  void compare_lost_field(const Field& field, std::multimap<std::uint64_t, const Field*>& fresh) {
+    const bool nameable = offered_ && field.access != Access::closed && !comparison_.after.macros.contains(field.name);
+    bool retired = field.in_union;
+    for (auto [entry, end] = fresh.equal_range(field.offset); entry != end; ++entry) {
+      const Field& now = *entry->second;
+      retired = retired || is_reserved(now);
+      if (is_reserved(now) || !stands_for(field, now)) continue;
+      if (nameable) {
+        comparison_.add(ChangeKind::field_renamed, Impact::source, member(field), "renamed to " + code(now.name),
+                        field.name, now.name);
+      }
+      fresh.erase(entry);
+      return;
+    }
+    if (!retired && field.width != 0) own_.push_back(code(field.name) + " is removed");
+    const bool misread = !retired && field.width != 0 && comparison_.exposure.is_touched(old_, field);
+    displaced_ = displaced_ || misread;
+    if (nameable && !(misread && crossing_ != nullptr)) {
+      comparison_.add(ChangeKind::field_removed, Impact::source, member(field), "removed", field.name);
+    }
+  }
+
+  Comparison& comparison_;
+  const Record& old_;
+  const Record& next_;
+  const Crossing* crossing_;
+  const bool offered_;
+  /// What changed in the record's own declaration, and what merely followed.
+  std::vector<std::string> own_;
+  std::vector<std::string> moved_;
+  std::vector<std::string> lost_bases_;
+  std::vector<const Field*> reserved_;
+  Change* cause_ = nullptr;
+  bool reordered_ = false;
+  /// Something that the program's code touches is no longer where it was.
+  bool displaced_ = false;
+  /// The constructor that the program has does not know a new field.
+  bool uninitialised_ = false;
+};
+
+std::vector<const Record*> records_in_place(const HeaderModel& model, const Record& record) {
+  std::vector<const Record*> parts;
+  const auto add = [&](TypeId type) {
+    for (const auto& use : model.type(type).uses) {
+      const Record* part = use.holding == Holding::value ? find_in(model.records, use.name) : nullptr;
+      if (part != nullptr && part != &record) parts.push_back(part);
+    }
+  };
+  for (const Base& base : record.bases) add(base.type);
+  for (const Field& field : record.fields) add(field.type);
+  return parts;
+}
+
+const Record* new_record(const Comparison& comparison, const Record& old) {
+  return find_in(comparison.after.records, comparison.successor(old.name));
+}
+
+/// The innermost record that became, or ceased to be, trivial for calls.
+const Record& passing_cause(const Comparison& comparison, const Record& record) {
+  for (const Record* part : records_in_place(comparison.before, record)) {
+    const Record* next = new_record(comparison, *part);
+    if (next != nullptr && (part->passing == "address") != (next->passing == "address"))
+      return passing_cause(comparison, *part);
+  }
+  return record;
+}
+
+void compare_passing(Comparison& comparison, const Record& old, const Record& next) {
+  const Crossing* crossing = comparison.exposure.crossing(old.name);
+  if (old.passing == next.passing || crossing == nullptr || !crossing->is_passed) return;
+  const auto text = [](const Record& record) {
+    return record.passing == "address" ? "by address" : "in " + record.passing;
+  };
+  const std::string how = fmt::format("passed {}, not {}", text(next), text(old));
+  if (Change* const* layout = find_in(comparison.relaid, old.name)) {
+    (*layout)->details.push_back(fmt::format("{} is {}", code(old.name), how));
+    return;
+  }
+  const std::string why = next.passing == "address"  ? "no longer trivial for calls, so "
+                          : old.passing == "address" ? "now trivial for calls, so "
+                                                     : "";
+  Change& change = comparison.add_for_type(ChangeKind::passing_changed, Impact::binary, passing_cause(comparison, old),
+                                           why + how, text(old), text(next));
+  attribute(change, Impact::binary, old.name);
+  extend(change.affected, comparison.exposure.affected(old.name));
+}
+
+/// A record is compared after those that it holds, as their change may be the cause of its own.
+void compare_layout(Comparison& comparison, const Record& old, std::set<const Record*>& done) {
+  if (!done.insert(&old).second) return;
+  for (const Record* part : records_in_place(comparison.before, old)) compare_layout(comparison, *part, done);
+  if (const Record* next = new_record(comparison, old)) {
+    LayoutDifference(comparison, old, *next).report();
+    compare_passing(comparison, old, *next);
+  } else if (comparison.exposure.crossing(old.name) != nullptr && comparison.after.spoiled.contains(old.name)) {
+    comparison.hidden.insert(old.entity);
+  }
+}
+
+}  // namespace
+
+void compare_layouts(Comparison& comparison) {
+  std::set<const Record*> done;
+  for (const auto& [name, record] : comparison.before.records) compare_layout(comparison, record, done);
+}
+
+}  // namespace abibot

@@ -1,0 +1,165 @@
+// Variables, constants and macros. A constant may change from one of these forms, or an enumerator, to another.
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "analyzers/header/comparison.hpp"
+#include "analyzers/support/text.hpp"
+
+namespace abibot {
+namespace {
+
+/// Whether a constant tells which release this is, and so is meant to change.
+bool names_release(std::string_view name) {
+  return has_word(name,
+                  "version ver vernum major minor micro patch patchlevel revision release build date timestamp "
+                  "commit sha copyright sourceid") ||
+         contains(lower(name), "version");
+}
+
+/// The values of all that can stand in an expression by a plain name. That of a function is empty.
+ByName<std::string> constants_of(const HeaderModel& model) {
+  ByName<std::string> values;
+  for (const auto& [name, enumeration] : model.enums) {
+    if (enumeration.is_scoped) continue;
+    const std::string scope(model.language == "c" ? "" : scope_of(name));
+    for (const auto& item : enumeration.enumerators)
+      values.emplace(scope.empty() ? item.name : scope + "::" + item.name, item.value);
+  }
+  for (const auto& [name, variable] : model.variables) values.emplace(name, variable.value);
+  for (const auto& [name, macro] : model.macros) values.emplace(name, macro.value);
+  for (const auto& function : model.functions) values.emplace(function.name, "");
+  return values;
+}
+
+bool is_decimal(std::string_view value) {
+  return parse_unsigned(value.substr(value.starts_with('-') ? 1 : 0)).has_value();
+}
+
+void note_constant(Comparison& comparison, const Declared& old, const std::string& was, const std::string& now) {
+  if (was == now) return;
+  comparison.add(ChangeKind::constant_changed, names_release(last_name(old.name)) ? Impact::compatible : Impact::source,
+                 old, arrow(shorten(was, 60), shorten(now, 60)), was, now);
+}
+
+/// Says whether the name lives on in another form, and reports if it then has another value.
+bool follow_constant(Comparison& comparison, const ByName<std::string>& constants, const Declared& old,
+                     const std::string& value) {
+  const std::string* now = find_in(constants, old.name);
+  if (now != nullptr && is_decimal(value) && is_decimal(*now)) note_constant(comparison, old, value, *now);
+  return now != nullptr || declares(comparison.after, old.name);
+}
+
+std::string variable_text(const HeaderModel& model, const Variable& variable) {
+  return fmt::format("{} {}", model.type(variable.type).spelled, variable.entity);
+}
+
+void compare_variable(Comparison& comparison, const Variable& old, const Variable& next, bool linked) {
+  const Type& old_type = comparison.before.type(old.type);
+  const Type& new_type = comparison.after.type(next.type);
+  const bool offered = comparison.exposure.is_offered(old);
+  const auto add = [&](ChangeKind kind, Impact impact, const std::string& summary, Change* cause = nullptr) {
+    if (cause == nullptr) {
+      cause = &comparison.add(kind, impact, old, summary, variable_text(comparison.before, old),
+                              variable_text(comparison.after, next));
+    }
+    attribute(*cause, impact, old.name);
+    add_symbols(*cause, old.name, {old.symbol}, {next.symbol});
+  };
+  auto impact = type_impact(comparison, old.type, next.type, old_type.is_const ? Flow::out : Flow::both);
+  // The library puts a constant in memory that cannot be written.
+  if (new_type.is_const && !old_type.is_const) impact = Impact::binary;
+  const bool renamed = old.symbol != next.symbol && comparison.before.language == comparison.after.language;
+  if (linked && !next.imported) {
+    add(ChangeKind::variable_removed, Impact::binary, "now defined in the header");
+  } else if (old.is_thread_local != next.is_thread_local) {
+    add(ChangeKind::thread_local_changed, linked ? Impact::binary : Impact::source,
+        next.is_thread_local ? "now thread-local" : "no longer thread-local");
+  } else if (impact && (linked || (offered && old.value.empty()))) {
+    add(ChangeKind::variable_type_changed,
+        linked && renamed ? Impact::binary : std::min(*impact, linked ? Impact::binary : Impact::source),
+        arrow(old_type, new_type), comparison.alias_cause(old_type, new_type));
+  } else if (linked && renamed) {
+    const bool relinked = old.symbol.starts_with("_Z") != next.symbol.starts_with("_Z");
+    add(relinked ? ChangeKind::linkage_changed : ChangeKind::symbol_changed, Impact::binary,
+        "symbol: " + arrow(old.symbol, next.symbol),
+        comparison.mangling_cause({old.name, old.symbol, next.symbol},
+                                  {std::string(scope_of(old.name)), old_type.name}));
+  } else if (linked && next.visibility == Visibility::hidden) {
+    add(ChangeKind::visibility_changed, Impact::binary, "now hidden");
+  } else if (offered && next.access > old.access) {
+    add(ChangeKind::access_narrowed, Impact::source, "its access is narrower");
+  } else if (offered && !old.value.empty() && !next.value.empty()) {
+    note_constant(comparison, old, old.value, next.value);
+  }
+}
+
+}  // namespace
+
+void compare_variables(Comparison& comparison) {
+  const auto& [before, after] = std::tie(comparison.before, comparison.after);
+  const auto old_constants = constants_of(before);
+  const auto constants = constants_of(after);
+  ByName<const Variable*> by_symbol;
+  for (const auto& [name, variable] : after.variables) {
+    if (!variable.symbol.empty()) by_symbol.emplace(variable.symbol, &variable);
+    if (old_constants.contains(name) || !comparison.is_new(variable)) continue;
+    add_symbols(comparison.add(ChangeKind::variable_added, Impact::compatible, variable, "added", "",
+                               variable_text(after, variable)),
+                name, {}, {variable.symbol});
+  }
+  for (const auto& [name, old] : before.variables) {
+    const std::string scope(scope_of(name));
+    const bool linked = old.imported && old.visibility != Visibility::hidden && comparison.exposure.is_used(old, scope);
+    if (!linked && !comparison.exposure.is_offered(old)) continue;
+    const Impact impact = linked ? Impact::binary : Impact::source;
+    const auto* same = find_in(by_symbol, old.symbol);
+    Change* cause = comparison.removed_scope(name);
+    if (const Variable* next = same != nullptr ? *same : find_in(after.variables, name)) {
+      compare_variable(comparison, old, *next, linked);
+    } else if (cause != nullptr) {
+      attribute(*cause, impact, name);
+      add_symbols(*cause, name, {old.symbol}, {});
+    } else if (const bool unnamed_instance =
+                   name != old.entity && before.records.contains(scope) && !after.records.contains(scope);
+               !unnamed_instance && (linked || !follow_constant(comparison, constants, old, old.value)) &&
+               comparison.is_gone(old)) {
+      add_symbols(comparison.add(ChangeKind::variable_removed, impact, old, "removed", variable_text(before, old)),
+                  name, {old.symbol}, {});
+    }
+  }
+}
+
+void compare_macros(Comparison& comparison) {
+  const auto& [before, after] = std::tie(comparison.before, comparison.after);
+  const auto old_constants = constants_of(before);
+  const auto constants = constants_of(after);
+  const auto is_guard = [](const Macro& macro) {
+    return (macro.text.empty() || macro.text == "1") && has_word(macro.name, "h hh hpp hxx included guard");
+  };
+  for (const auto& [name, old] : before.macros) {
+    if (!comparison.exposure.is_offered(old) || is_guard(old)) continue;
+    const Macro* next = find_in(after.macros, name);
+    if (next == nullptr) {
+      if (!follow_constant(comparison, constants, old, old.value) && comparison.is_gone(old)) {
+        comparison.add(ChangeKind::macro_removed, Impact::source, old, "removed", old.text);
+      }
+    } else if (old.parameters != next->parameters) {
+      comparison.add(ChangeKind::macro_changed, Impact::source, old, "it takes other arguments", old.text, next->text);
+    } else if (old.value != next->value && old.text != next->text) {
+      const bool breaks = old.is_constant && next->is_constant && !names_release(name);
+      comparison.add(ChangeKind::macro_changed, breaks ? Impact::source : Impact::compatible, old,
+                     old.text.empty() || next->text.empty() ? "its expansion changed"
+                                                            : arrow(shorten(old.text, 60), shorten(next->text, 60)),
+                     old.text, next->text);
+    }
+  }
+  for (const auto& [name, macro] : after.macros) {
+    if (!old_constants.contains(name) && !is_guard(macro) && comparison.is_new(macro)) {
+      comparison.add(ChangeKind::macro_added, Impact::compatible, macro, "added", "", macro.text);
+    }
+  }
+}
+
+}  // namespace abibot

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "abibot/header_changes.hpp"
+#include "analyzers/header/exposure.hpp"
+
+namespace abibot {
+
+/// Which way a value goes, as the program sees it.
+enum class Flow { in, out, both };
+
+/// What the steps of `compare` share. Each step adds its changes, or adds to the change that is their cause.
+struct Comparison {
+  Comparison(const HeaderModel& old_model, const HeaderModel& new_model);
+
+  /// Adds a change. Instantiations of one template that change alike share one, which has the worst impact.
+  Change& add(ChangeKind kind, Impact impact, const Declared& declared, const std::string& summary,
+              const std::string& old_text = {}, const std::string& new_text = {});
+  /// The same, where instantiations share the change whatever their texts.
+  Change& add_for_type(ChangeKind kind, Impact impact, const Declared& declared, const std::string& summary,
+                       const std::string& old_text, const std::string& new_text);
+  /// Whether an old declaration that the new model lacks is surely gone. If a parse error may hide it, it is noted.
+  bool is_gone(const Declared& declared);
+  /// Whether a new declaration that the old model lacks is surely new, and is worth a line of its own.
+  bool is_new(const Declared& declared) const;
+  /// The new name of an old record or enum.
+  const std::string& successor(const std::string& name) const;
+  /// The change of the innermost class or template around a name that was removed as a whole; null if none was.
+  Change* removed_scope(std::string_view name) const;
+  /// The change of an alias that explains why two types differ; null if none does.
+  Change* alias_cause(const Type& old_type, const Type& new_type) const;
+  /// The change that gave a declaration of unchanged types another symbol; null if none did.
+  Change* mangling_cause(const SymbolChange& symbol, const std::vector<std::string>& types) const;
+
+  const HeaderModel& before;
+  const HeaderModel& after;
+  const Exposure exposure;
+  /// The headers on each side that have an error or a missing include.
+  std::vector<const HeaderFile*> old_damage;
+  std::vector<const HeaderFile*> new_damage;
+
+  std::deque<Change> changes;
+  std::map<std::tuple<ChangeKind, std::string, std::string>, Change*> by_key;
+  std::set<std::string> hidden;
+  /// Only those whose name differs.
+  ByName<std::string> successors;
+  /// Causes, by the old name of what was removed, of an alias, of a type or template that is now mangled otherwise,
+  /// and of a type whose layout changed; and by the mangled name of an inline namespace.
+  ByName<Change*> removed;
+  ByName<Change*> changed_aliases;
+  ByName<Change*> remangled;
+  ByName<Change*> relaid;
+  ByName<Change*> namespaces;
+};
+
+/// Makes `name` a consequence of the change, which then has at least that impact.
+void attribute(Change& cause, Impact impact, const std::string& name);
+/// Adds each form of a symbol.
+void add_symbols(Change& change, const std::string& name, const std::vector<std::string>& old_symbols,
+                 const std::vector<std::string>& new_symbols);
+/// "`a` → `b`".
+std::string arrow(std::string_view from, std::string_view to);
+/// The same for types as they are spelled, with what they stand for where the spelling does not tell.
+std::string arrow(const Type& from, const Type& to);
+/// Whether one of the words of a name such as `kMaxSize` or `MAX_SIZE2` is among the lower-case `words`.
+bool has_word(std::string_view name, std::string_view words);
+/// Whether a model has anything of this name, functions aside.
+bool declares(const HeaderModel& model, std::string_view name);
+/// The sentence for `Change::effect`.
+std::string_view effect_of(ChangeKind kind, Impact impact);
+
+/// What it does to a program that a value has another type; nothing if the type is the same. A change within a record
+/// or enum is that type's own, and does not count here.
+std::optional<Impact> type_impact(const Comparison& comparison, TypeId old_type, TypeId new_type, Flow flow);
+/// A direct or indirect base, with its offset in `record`.
+std::optional<Base> find_base(const HeaderModel& model, const Record& record, std::string_view name);
+
+// The steps, in the order in which they run.
+void compare_names(Comparison& comparison);
+void compare_enums(Comparison& comparison);
+void compare_layouts(Comparison& comparison);
+void compare_vtables(Comparison& comparison);
+void compare_functions(Comparison& comparison);
+void compare_variables(Comparison& comparison);
+void compare_macros(Comparison& comparison);
+
+}  // namespace abibot

@@ -1,0 +1,114 @@
+#include "analyzers/header/system_headers.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <fmt/format.h>
+#include <sys/utsname.h>
+
+#include "abibot/error.hpp"
+#include "analyzers/support/lists.hpp"
+#include "analyzers/support/text.hpp"
+
+namespace abibot {
+namespace {
+
+bool path_exists(const std::string& path) {
+  std::error_code absent;
+  return std::filesystem::exists(path, absent);
+}
+
+/// The highest GCC release that has a folder here; 0 if none has.
+std::uint64_t newest_release(const std::string& folder) {
+  std::uint64_t newest = 0;
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, absent)) {
+    newest = std::max(newest, parse_unsigned(entry.path().filename().string()).value_or(0));
+  }
+  return newest;
+}
+
+constexpr std::string_view kRuntimeNames =
+    "aio alloca assert byteswap complex ctype dirent dlfcn elf endian errno execinfo fcntl features fenv fnmatch "
+    "getopt glob grp iconv ifaddrs inttypes langinfo libgen libintl limits link locale malloc math memory netdb poll "
+    "pthread pwd regex sched search semaphore setjmp signal spawn stdint stdio stdlib string strings syscall syslog "
+    "termios threads time uchar ucontext unistd wchar wctype";
+constexpr std::string_view kRuntimeFolders = "arpa asm asm-generic bits gnu linux net netinet sys";
+
+constexpr std::string_view kCudaTypes = R"(#ifndef __abibot_cuda_types
+#define __abibot_cuda_types
+#include <stddef.h>
+#include <stdint.h>
+typedef enum cudaError { cudaSuccess } cudaError_t;
+typedef enum cudaError_enum { CUDA_SUCCESS } CUresult;
+typedef enum cudaDataType_t { CUDA_R_32F } cudaDataType, cudaDataType_t;
+typedef struct CUstream_st *cudaStream_t, *CUstream;
+typedef struct CUevent_st *cudaEvent_t, *CUevent;
+typedef struct CUgraph_st *cudaGraph_t, *CUgraph;
+typedef struct CUgraphExec_st *cudaGraphExec_t, *CUgraphExec;
+typedef struct CUmemPoolHandle_st *cudaMemPool_t, *CUmemoryPool;
+typedef struct CUctx_st *CUcontext;
+typedef struct CUmod_st *CUmodule;
+typedef struct CUfunc_st *CUfunction;
+typedef int CUdevice;
+typedef unsigned long long CUdeviceptr, CUmemGenericAllocationHandle;
+typedef struct dim3 { unsigned int x, y, z; } dim3;
+typedef struct __half { unsigned short bits; } __half;
+typedef struct __nv_bfloat16 { unsigned short bits; } __nv_bfloat16;
+#endif
+)";
+
+}  // namespace
+
+SystemHeaders system_headers(std::string_view platform) {
+  if (platform != "x86_64" && platform != "aarch64") {
+    throw Error(fmt::format("cannot read headers for the platform {}: use x86_64 or aarch64", platform),
+                Error::Kind::usage);
+  }
+  utsname machine{};
+  uname(&machine);
+  const bool native = platform == machine.machine;
+  SystemHeaders system{fmt::format("{}-linux-gnu", platform)};
+  const std::string root = native ? "/usr/include" : fmt::format("/usr/{}/include", system.triple);
+  const auto require = [&](bool present, std::string_view package) {
+    if (present) return;
+    throw Error(fmt::format("the system's headers for {} are not installed: install {}", platform, package),
+                Error::Kind::unavailable);
+  };
+  const auto release = newest_release(root + "/c++");
+  require(path_exists(ABIBOT_CLANG_HEADERS "/stddef.h"), "libclang-common-19-dev");
+  require(release != 0,
+          native ? "g++" : fmt::format("libstdc++-12-dev-{}-cross", platform == "aarch64" ? "arm64" : "amd64"));
+
+  const std::string cxx = fmt::format("{}/c++/{}", root, release);
+  system.cxx = {cxx, native ? fmt::format("{}/{}/c++/{}", root, system.triple, release) : cxx + "/" + system.triple,
+                cxx + "/backward"};
+  system.c = {ABIBOT_CLANG_HEADERS, native ? root + "/" + system.triple : root, "/usr/include"};
+  return system;
+}
+
+bool is_runtime_header(const SystemHeaders& system, std::string_view name) {
+  const auto slash = name.find('/');
+  if (slash == std::string_view::npos && name.ends_with(".h") &&
+      has(split_words(kRuntimeNames), name.substr(0, name.size() - 2))) {
+    return true;
+  }
+  const auto holds = [&](const std::string& folder) { return path_exists(fmt::format("{}/{}", folder, name)); };
+  if (has(split_words(kRuntimeFolders), name.substr(0, slash)) && std::ranges::any_of(system.c, holds)) return true;
+  return holds(system.c.front()) || std::ranges::any_of(system.cxx, holds);
+}
+
+std::string_view cuda_stand_in(std::string_view name) {
+  constexpr std::string_view kNames =
+      "cuda.h cuda_runtime.h cuda_runtime_api.h driver_types.h vector_types.h library_types.h cuda_fp16.h cuda_bf16.h "
+      "cuda_fp8.h device_launch_parameters.h";
+  return has(split_words(kNames), name) ? kCudaTypes : std::string_view();
+}
+
+std::string_view cuda_qualifiers() {
+  return "#define __host__\n#define __device__\n#define __global__\n#define __shared__\n#define __constant__\n"
+         "#define __managed__\n#define __grid_constant__\n#define __launch_bounds__(...)\n#define CUDARTAPI\n"
+         "#define CUDAAPI\n#define __forceinline__ inline\n#define __align__(n) __attribute__((aligned(n)))\n";
+}
+
+}  // namespace abibot

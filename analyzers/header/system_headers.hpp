@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace abibot {
+
+/// The folders of the C and C++ runtime's headers for one platform, in the order of the search.
+struct SystemHeaders {
+  std::string triple;
+  std::vector<std::string> cxx;
+  /// The compiler's own first.
+  std::vector<std::string> c;
+};
+
+/// Throws an Error that names the package to install if the platform's headers are absent.
+SystemHeaders system_headers(std::string_view platform);
+
+/// Whether `#include <name>` means the runtime's header, even where a library has a file of that name.
+bool is_runtime_header(const SystemHeaders& system, std::string_view name);
+
+/// A few declarations that stand in for a header of the CUDA toolkit; empty for any other name.
+std::string_view cuda_stand_in(std::string_view name);
+
+/// Macros that make CUDA's qualifiers mean what they mean to a host compiler.
+std::string_view cuda_qualifiers();
+
+}  // namespace abibot

@@ -1,0 +1,112 @@
+#include "bot/sources/headers/headers.hpp"
+
+#include <array>
+#include <filesystem>
+
+#include <fmt/format.h>
+
+#include "abibot/error.hpp"
+#include "abibot/header_changes.hpp"
+#include "analyzers/support/parallel.hpp"
+#include "analyzers/support/text.hpp"
+#include "bot/cli/command.hpp"
+#include "bot/render/headers/changes.hpp"
+
+namespace abibot {
+namespace {
+
+/// The folder that OLD or NEW names, or that holds the header which it names.
+std::filesystem::path header_root(const std::string& given) {
+  std::error_code failure;
+  const auto path = std::filesystem::canonical(given, failure);
+  if (failure) throw Error(fmt::format("{}: {}; revisions need --git", given, failure.message()), Error::Kind::usage);
+  return std::filesystem::is_directory(path) ? path : path.parent_path();
+}
+
+/// An include folder that lies in one side means the like folder of each. Any other is shared, and counts as the
+/// system's.
+void add_include_folder(const std::string& folder, const std::array<std::filesystem::path, 2>& roots,
+                        HeaderOptions& options) {
+  const auto absolute = std::filesystem::weakly_canonical(std::filesystem::absolute(folder));
+  for (const auto& root : roots) {
+    std::string inside = absolute.lexically_relative(root);
+    if (!std::filesystem::is_directory(absolute) && std::filesystem::is_directory(root / folder)) inside = folder;
+    if (const auto path = resolve_path("", inside); path && std::filesystem::is_directory(root / *path))
+      return options.include.push_back(*path);
+  }
+  if (!std::filesystem::is_directory(absolute))
+    throw Error(fmt::format("-I {}: there is no such folder", folder), Error::Kind::usage);
+  options.system_include.push_back(absolute);
+}
+
+HeaderModel read_local_headers(const Arguments& arguments, const Cache& cache, const std::string& given,
+                               HeaderOptions options) {
+  const std::array roots = {header_root(arguments.value("OLD")), header_root(arguments.value("NEW"))};
+  for (const auto& folder : arguments.values("-I")) add_include_folder(folder, roots, options);
+  if (!std::filesystem::is_directory(given)) options.umbrella = {std::filesystem::canonical(given).filename()};
+  return cached_headers(cache, {.folder = header_root(given)}, options);
+}
+
+HeaderModel read_git_headers(const Arguments& arguments, const Cache& cache, const std::string& given,
+                             HeaderOptions options) {
+  const GitRepository repository(arguments.value("--git"));
+  for (const auto& folder : arguments.values("-I"))
+    (folder.starts_with('/') ? options.system_include : options.include).push_back(folder);
+  return cached_headers(cache, repository, repository.commit(given), options);
+}
+
+Exit run_headers(const Arguments& arguments) {
+  const Sources sources = arguments.sources();
+  HeaderOptions options{.paths = arguments.values("--path"),
+                        .defines = arguments.values("-D"),
+                        .language = arguments.value("--lang"),
+                        .standard = arguments.value("--std"),
+                        .platform = arguments.value("--platform", "x86_64")};
+  const std::array given = {arguments.value("OLD"), arguments.value("NEW")};
+  std::array<HeaderModel, 2> models;
+  const auto read_side = [&](std::size_t side) {
+    try {
+      models.at(side) = (arguments.has("--git") ? read_git_headers : read_local_headers)(arguments, sources.cache,
+                                                                                         given.at(side), options);
+    } catch (const Error& error) {
+      if (error.kind() == Error::Kind::usage || contains(error.what(), given.at(side))) throw;
+      throw Error(fmt::format("{}: {}", given.at(side), error.what()), error.kind());
+    }
+  };
+  parallel_for(2, read_side);
+  // What is C++ on one side only would pass for C on the other, as a function that loses `extern "C"` does.
+  if (models[0].language != models[1].language) {
+    const std::size_t side = models[0].language == "c" ? 0 : 1;
+    HeaderModel as_c = std::move(models.at(side));
+    options.language = "c++";
+    read_side(side);
+    if (unread_headers(models.at(side)).size() > unread_headers(as_c).size()) models.at(side) = std::move(as_c);
+  }
+  const HeaderChanges result = compare(models[0], models[1]);
+  print(render(result, arguments.format(), arguments.render_options()));
+  return verdict(result) == Verdict::error ? Exit::failed : result.unchecked.empty() ? Exit::ok : Exit::incomplete;
+}
+
+}  // namespace
+
+Command headers_command() {
+  return {
+      .name = "headers",
+      .summary = "Compare two versions of a library's C or C++ headers",
+      .options =
+          {{.name = "OLD", .help = "A header or a folder of headers; with --git, a revision", .required = true},
+           {.name = "NEW", .help = "The same for the later version", .required = true},
+           {"--git", "REPO", "The repository in which OLD and NEW are revisions"},
+           {.name = "--path", .value = "DIR", .help = "A public folder or header (default: all)", .repeated = true},
+           {.name = "-I", .value = "DIR", .help = "An include folder, beside those that are found", .repeated = true},
+           {.name = "-D", .value = "NAME[=VALUE]", .help = "A macro to define", .repeated = true},
+           {.name = "--lang", .value = "LANGUAGE", .help = "The language (default: found)", .choices = {"c", "c++"}},
+           {"--std", "STD", "The standard, as the compiler takes it (default: found)"},
+           {.name = "--platform",
+            .value = "PLATFORM",
+            .help = "The processor (default: x86_64)",
+            .choices = {"x86_64", "aarch64"}}},
+      .run = run_headers};
+}
+
+}  // namespace abibot

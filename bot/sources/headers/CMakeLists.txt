@@ -1,0 +1,1 @@
+abibot_library(header_sources abibot::header abibot::sources abibot::support)
