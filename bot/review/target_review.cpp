@@ -46,19 +46,6 @@ Report check_image(const Readers& readers, const Environment& environment) {
                        packages_in(readers.python, environment, matters));
 }
 
-Report check_stack(const Readers& readers, const Stack& stack, const Environment& environment) {
-  const auto& wheels = stack.library->wheels;
-  const auto built_on_it = [&](const Installed& distribution) {
-    const auto is_its_wheel = [&](const Requirement& requirement) { return has(wheels, requirement.name); };
-    return stack.sdk &&
-           (has(wheels, distribution.name) || std::ranges::any_of(distribution.requirements, is_its_wheel));
-  };
-  Report report{.unchecked = stack.unchecked};
-  report.append(check_bindings(readers.sdks, stack));
-  report.append(check_skew(readers.sdks, stack, packages_in(readers.python, environment, built_on_it)));
-  return report;
-}
-
 std::vector<Sdk> sdks_of_all(const Readers& readers, const Project& project, const Library& library) {
   std::vector<Sdk> sdks;
   std::set<std::pair<std::string, std::string>> seen;
@@ -129,6 +116,19 @@ Environment environment_of(const Readers& readers, const Target& target, Layers 
 }
 
 }  // namespace
+
+Report check_stack(const Readers& readers, const Stack& stack, const Environment& environment) {
+  const auto& wheels = stack.library->wheels;
+  const auto built_on_it = [&](const Installed& distribution) {
+    const auto is_its_wheel = [&](const Requirement& requirement) { return has(wheels, requirement.name); };
+    return stack.sdk &&
+           (has(wheels, distribution.name) || std::ranges::any_of(distribution.requirements, is_its_wheel));
+  };
+  Report report{.unchecked = stack.unchecked};
+  report.append(check_bindings(readers.sdks, stack));
+  report.append(check_skew(readers.sdks, stack, packages_in(readers.python, environment, built_on_it)));
+  return report;
+}
 
 Report review_target(const Readers& readers, const Project& project, const TargetChange& change, Layers layers) {
   const Sides<Environment> environments{environment_of(readers, change.base, layers),

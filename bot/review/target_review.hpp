@@ -5,7 +5,7 @@
 #include "abibot/report.hpp"
 #include "bot/review/image/runtime.hpp"
 #include "bot/review/moves.hpp"
-#include "bot/review/sdk/sdk_facts.hpp"
+#include "bot/review/sdk/stack.hpp"
 #include "bot/sources/oci/image_source.hpp"
 
 namespace abibot {
@@ -27,6 +27,9 @@ struct Project {
   /// The head's targets, affected or not.
   std::vector<Target> targets;
 };
+
+/// The binding and skew findings of one library in one environment, without fixes.
+Report check_stack(const Readers& readers, const Stack& stack, const Environment& environment);
 
 /// What a change breaks and mends in one target: its image, its wheels, and each library whose pins move.
 Report review_target(const Readers& readers, const Project& project, const TargetChange& change, Layers layers);
