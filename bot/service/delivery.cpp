@@ -13,6 +13,7 @@
 #include "analyzers/support/digest.hpp"
 #include "analyzers/support/text.hpp"
 #include "bot/forge/event.hpp"
+#include "bot/forge/payload.hpp"
 
 namespace abibot {
 namespace {
@@ -50,15 +51,14 @@ std::string json_of_delivery(const std::string& body) {
 std::optional<QueuedJob> schedule_job_of(const std::string& event, const std::string& payload,
                                          const std::string& delivery) {
   try {
-    const auto json = nlohmann::json::parse(payload);
-    if (!json.contains("repository")) return std::nullopt;
-    const auto& repository = json.at("repository");
-    const auto name = repository.value("full_name", "");
-    const bool on_default = json.value("ref", "") == "refs/heads/" + repository.value("default_branch", "");
-    if (!is_plain_name(name) || (event == "push" && !on_default)) return std::nullopt;
-    return repository_job(kScheduleJob, name, delivery);
-  } catch (const nlohmann::json::exception& error) {
-    throw Error("the " + event + " payload is malformed: " + error.what());
+    const auto json = nlohmann::json::parse(payload, nullptr, false);
+    if (!json.is_object()) throw Error("it is not a JSON object");
+    if (field(json, "repository").is_null()) return std::nullopt;
+    const auto repository = read_repository(field(json, "repository"));
+    if (event == "push" && text_field(json, "ref") != "refs/heads/" + repository.default_branch) return std::nullopt;
+    return repository_job(kScheduleJob, repository.name, delivery);
+  } catch (const Error& error) {
+    throw Error("malformed " + event + " payload: " + error.what());
   }
 }
 

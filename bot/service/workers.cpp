@@ -121,7 +121,10 @@ void Workers::renew_leases() {
   for (std::size_t i = 0; i < held.size(); ++i) {
     held[i]->renewed = now;
     held[i]->lease = leases[i];
-    if (leases[i] != Lease::held) held[i]->thread.request_stop();
+    if (leases[i] == Lease::held || !held[i]->thread.request_stop()) continue;
+    auto fields = fields_of(held[i]->job);
+    fields.emplace_back("detail", leases[i] == Lease::lost ? "its lease ran out" : "there is a newer commit");
+    log_.write(Log::Level::info, "job stopping", fields);
   }
 }
 

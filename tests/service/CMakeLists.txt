@@ -1,0 +1,1 @@
+abibot_test(service abibot::service abibot::config)
