@@ -21,7 +21,8 @@ bool corrupts(const TypeChange& change, const Reach& reach) {
 
 bool concerns(const TypeChange& change, const Reach& reach) {
   return change.resized || change.moved || change.slots_moved || change.reinterpreted ||
-         (change.passing && reach.passed) || (change.slots_added && reach.extended);
+         (change.passing && reach.passed) || (change.slots_added && reach.extended) ||
+         (change.padding_filled && reach.grip == Grip::owned);
 }
 
 struct Cause {
@@ -65,6 +66,7 @@ std::string_view consequence(const Cause& cause) {
   if (cause.corrupts) return "The two sides read and write it differently, so it crashes or corrupts memory at run time.";
   if (change.slots_moved || change.slots_added) return "A virtual call between the two sides may run the wrong function.";
   if (change.reinterpreted) return "A value that crosses between the two sides silently means something else.";
+  if (change.padding_filled && !change.moved) return "The library may read a field that the binary leaves unset.";
   return "It goes wrong at run time if the binary makes such an object itself or reads a field that moved.";
 }
 

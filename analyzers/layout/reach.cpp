@@ -18,14 +18,30 @@ bool points(const Type& type) {
   return (type.kind == Type::Kind::pointer || type.kind == Type::Kind::reference) && !type.parts.empty();
 }
 
+std::string plain_name(std::string_view name) {
+  return replace_all(lower(name), "_", "");
+}
+
+bool names_size_or_version(std::string_view plain) {
+  constexpr std::array<std::string_view, 7> kNames = {"structsize", "cbsize",     "sizeofstruct", "structversion",
+                                                      "version",    "abiversion", "apiversion"};
+  return has(kNames, plain);
+}
+
 /// Whether a struct starts with its own size, a version or a mask of valid fields, as those do that are meant to grow.
 bool describes_itself(const Record& record) {
-  constexpr std::array<std::string_view, 10> kNames = {"structsize", "cbsize",     "sizeofstruct", "structversion", "version",
-                                                       "abiversion", "apiversion", "fieldmask",    "compmask",      "validmask"};
   if (record.fields.empty() || record.fields.front().access != Access::open) return false;
-  const std::string first = replace_all(lower(record.fields.front().name), "_", "");
+  const std::string first = plain_name(record.fields.front().name);
   const std::string second = record.fields.size() > 1 ? lower(record.fields[1].name) : "";
-  return has(kNames, first) || (first == "size" && (second == "magic" || second == "version"));
+  return names_size_or_version(first) || (first.ends_with("mask") && first != "mask") ||
+         (first == "size" && (second == "magic" || second == "version"));
+}
+
+/// Whether the next parameter does the same for a struct that is pointed to, as `optmask` does for `options`.
+bool describes(const Parameter& next, const Parameter& pointer) {
+  const std::string name = plain_name(next.name);
+  return names_size_or_version(name) ||
+         (name.ends_with("mask") && name.size() > 6 && plain_name(pointer.name).starts_with(name.substr(0, 3)));
 }
 
 class TypeWalk {
@@ -40,6 +56,7 @@ class TypeWalk {
         if (!imports_.contains(symbol) || !reached_.declared.emplace(symbol, function.name).second) continue;
         functions.emplace_back(&function, symbol);
         note_handles(function);
+        note_described(function);
       }
     }
     for (const auto& [function, symbol] : functions) start_at(*function, symbol);
@@ -73,12 +90,21 @@ class TypeWalk {
     }
   }
 
+  void note_described(const Function& function) {
+    for (std::size_t i = 1; i < function.parameters.size(); ++i) {
+      const Type& type = model_.type(function.parameters[i - 1].type);
+      if (points(type) && describes(function.parameters[i], function.parameters[i - 1])) {
+        described_.insert(model_.type(type.parts.front()).name);
+      }
+    }
+  }
+
   /// The grip on what a pointer or reference parameter points to.
   Grip grip_through(const Type& target) const {
     const auto record = model_.records.find(target.name);
     if (target.kind != Type::Kind::record || record == model_.records.end()) return Grip::owned;
     const bool foreign = !record->second.constructible || handles_.contains(target.name);
-    return foreign || describes_itself(record->second) ? Grip::borrowed : Grip::owned;
+    return foreign || described_.contains(target.name) || describes_itself(record->second) ? Grip::borrowed : Grip::owned;
   }
 
   void start_at(const Function& function, const std::string& symbol) {
@@ -140,6 +166,7 @@ class TypeWalk {
   const HeaderModel& model_;
   Reached reached_;
   std::set<std::string> handles_;
+  std::set<std::string> described_;
   std::set<std::string> passed_;
   std::set<std::string> extended_;
   /// One for each Grip. A step never tightens the grip, so each type is first met by its closest and shortest way.

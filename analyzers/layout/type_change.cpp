@@ -52,9 +52,7 @@ class RecordComparison {
   TypeChange run() && {
     for (const Field& field : before_.fields) compare_field(field);
     for (const Field& field : after_.fields) {
-      if (named(before_.fields, field.name) == nullptr && !has(renamed_, &field)) {
-        edits_.push_back(fmt::format("field {} is new at {}", code(field.name), position(field.offset)));
-      }
+      if (named(before_.fields, field.name) == nullptr && !has(renamed_, &field)) note_new(field);
     }
     compare_bases();
     compare_vtables();
@@ -83,6 +81,15 @@ class RecordComparison {
       return &other;
     }
     return nullptr;
+  }
+
+  void note_new(const Field& field) {
+    edits_.push_back(fmt::format("field {} is new at {}", code(field.name), position(field.offset)));
+    const bool in_padding = std::ranges::none_of(before_.fields, [&](const Field& old) {
+      return old.offset < field.offset + field.width && field.offset < old.offset + old.width;
+    });
+    const bool set_by_binary = field.access == Access::open || before_.has_inline_constructor;
+    change_.padding_filled |= in_padding && set_by_binary && !is_reserved(field) && before_.size == after_.size;
   }
 
   void note_move(const Field& field) {
@@ -190,7 +197,7 @@ std::optional<TypeChange> type_change(const ModelPair& models, const std::string
     change = enum_change(models.built.enums.at(name), models.running.enums.at(name));
   }
   const bool differs = change.resized || change.moved || change.passing || change.slots_moved || change.slots_added ||
-                       change.reinterpreted;
+                       change.reinterpreted || change.padding_filled;
   return differs ? std::optional(std::move(change)) : std::nullopt;
 }
 

@@ -22,6 +22,8 @@ struct TypeChange {
   bool moved = false;
   /// As `moved`, for a field that a program may name.
   bool public_moved = false;
+  /// A new field lies in what was padding, and no constructor in the library gives it a value.
+  bool padding_filled = false;
   /// By value it is passed in another way: in registers, on the stack or by address.
   bool passing = false;
   /// A virtual function is in another slot or is gone.

@@ -167,7 +167,10 @@ class UnitConsumer : public clang::SemaConsumer {
   explicit UnitConsumer(ParseState& state) : state_(state) {}
 
   bool shouldSkipFunctionBody(clang::Decl* function) override {
-    return state_.request.skip_bodies || !tree_path(state_.compiler.getSourceManager(), function->getLocation());
+    const ParseRequest& request = state_.request;
+    if (request.skip_bodies == request.skip_system_bodies) return request.skip_bodies;
+    return tree_path(state_.compiler.getSourceManager(), function->getLocation()) ? request.skip_bodies
+                                                                                  : request.skip_system_bodies;
   }
 
   void HandleTranslationUnit(clang::ASTContext& context) override {

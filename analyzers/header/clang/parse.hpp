@@ -28,8 +28,9 @@ struct ParseRequest {
   std::vector<std::string> defines;
   /// System headers to include first.
   std::vector<std::string> prelude;
-  /// Bodies in the system's headers are skipped either way.
+  /// Function bodies in the HeaderFiles, and those in the system's headers.
   bool skip_bodies = true;
+  bool skip_system_bodies = true;
   /// Told each of the HeaderFiles that Clang enters or returns to.
   std::function<void(const std::string&)> on_file;
 };

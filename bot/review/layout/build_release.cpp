@@ -1,6 +1,7 @@
 #include "bot/review/layout/build_release.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include <fmt/format.h>
 
@@ -27,11 +28,12 @@ std::vector<Release> build_candidates(const ReleaseList& list, const PythonVersi
 }
 
 bool defines_all(const Package& consumer, const Package& release, const std::vector<Linkage>& linked) {
-  const std::vector<Linkage> found = linkages(consumer, release);
-  return std::ranges::all_of(linked, [&](const Linkage& wanted) {
-    const auto same = std::ranges::find(found, wanted.object, &Linkage::object);
-    return same != found.end() && same->imports.size() >= wanted.imports.size();
-  });
+  const auto count = [](const std::vector<Linkage>& all) {
+    std::size_t imports = 0;
+    for (const Linkage& linkage : all) imports += linkage.imports.size() + linkage.superseded;
+    return imports;
+  };
+  return count(linkages(consumer, release)) >= count(linked);
 }
 
 }  // namespace
@@ -44,7 +46,7 @@ std::shared_ptr<const Package> stated_release(const PythonSource& python, const 
     const std::vector<Release> candidates = build_candidates(list, running, {.readings = {reading}});
     if (!candidates.empty()) return python.open(candidates.back().file);
   }
-  if (!list.failures.empty()) throw Error(list.failures.front().what(), list.failures.front().kind());
+  if (!list.failures.empty()) throw Error(list.failures.front().what(), Error::Kind::unavailable);
   throw Error(fmt::format("no source offers the release of {} that it was built with", provider.name), Error::Kind::absent);
 }
 

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <set>
 
 #include <fmt/format.h>
 
 #include "abibot/error.hpp"
 #include "analyzers/layout/layout_findings.hpp"
+#include "analyzers/support/lists.hpp"
 #include "analyzers/support/parallel.hpp"
 #include "analyzers/support/text.hpp"
 #include "bot/review/layout/build_release.hpp"
@@ -22,20 +25,55 @@ struct Meeting {
   /// As in StatedBuild.
   bool known = true;
   std::string evidence;
+
+  /// Two folders may well have one name.
+  std::string label(const Package& package) const {
+    return built_with.label() == provider.label() && provider.on_disk ? package.root : package.label();
+  }
 };
 
-Report compare_layouts(const Sources& sources, const Meeting& meeting, const std::vector<Linkage>& linked) {
+Report layouts_unchecked(const Package& consumer, std::string_view other, std::string_view reason) {
+  return {.unchecked = {{fmt::format("type layouts between {} and {}", consumer.label(), other), std::string(reason)}}};
+}
+
+/// For libraries that one set of headers declares.
+Report compare_headers(const Sources& sources, const Meeting& meeting, const std::vector<Linkage>& linked) {
   const std::array packages = {&meeting.built_with, &meeting.provider};
   std::array<HeaderModel, 2> models;
   parallel_for(2, [&](std::size_t side) { models[side] = shipped_headers(sources, *packages[side], linked); });
 
-  // Two folders may well have one name.
-  const bool alike = meeting.built_with.label() == meeting.provider.label() && meeting.provider.on_disk;
-  const auto label = [&](const Package& package) { return alike ? package.root : package.label(); };
+  std::map<std::string, std::vector<std::string>> imports;
+  for (const Linkage& linkage : linked) extend(imports[linkage.object], linkage.imports);
   Report report;
-  for (const Linkage& linkage : linked) {
-    const LayoutCase binary = {linkage.object, linkage.imports, label(meeting.built_with), label(meeting.provider), meeting.known};
+  for (const auto& [object, symbols] : imports) {
+    const LayoutCase binary = {object, symbols, meeting.label(meeting.built_with), meeting.label(meeting.provider),
+                               meeting.known};
     report.append(find_layout_mismatches(binary, {models[0], models[1]}));
+  }
+  return report;
+}
+
+/// `linked` is what the consumer takes from the provider.
+Report compare_layouts(const Sources& sources, const Meeting& meeting, const std::vector<Linkage>& linked) {
+  Report report;
+  std::map<std::string, std::vector<Linkage>> groups;
+  for (const Linkage& linkage : linked) {
+    if (linkage.superseded > 0) {
+      report.checked.push_back(fmt::format("{} serves {} of {} under the older symbol version that it was built for.",
+                                           code(linkage.library), counted(linkage.superseded, "import"),
+                                           code(linkage.object)));
+    }
+    const Library* entry = umbrella_entry(sources.config, linkage.library);
+    if (!linkage.imports.empty()) groups[entry != nullptr ? entry->name : ""].push_back(linkage);
+  }
+  for (const auto& [name, group] : groups) {
+    try {
+      report.append(compare_headers(sources, meeting, group));
+    } catch (const Error& error) {
+      std::vector<std::string> libraries;
+      for (const Linkage& linkage : group) add_once(libraries, code(linkage.library));
+      report.append(layouts_unchecked(meeting.consumer, prose_list(libraries), error.what()));
+    }
   }
   for (Finding& finding : report.findings) {
     finding.subject = meeting.consumer.name;
@@ -45,15 +83,35 @@ Report compare_layouts(const Sources& sources, const Meeting& meeting, const std
   return report;
 }
 
-Report layouts_unchecked(const Package& consumer, const Package& provider, std::string_view reason) {
-  return {.unchecked = {{fmt::format("type layouts between {} and {}", consumer.label(), provider.label()), std::string(reason)}}};
-}
-
-/// Without unpacking anything. Of a package that does not list its headers, only `include_folder` can tell.
-bool lists_headers(const Package& package) {
-  return std::ranges::any_of(package.files, [](const auto& file) {
-    return file.first.starts_with("include/") || contains(file.first, "/include/");
-  });
+/// Each library of `built` meets its namesake in the first provider that has one.
+Report check_build(const Sources& sources, const Package& consumer, const std::vector<Package>& providers,
+                   const Package& built) {
+  std::map<std::string, std::string> unmet;
+  for (const Linkage& linkage : linkages(consumer, built)) {
+    if (!unmet.contains(linkage.library)) unmet.emplace(linkage.library, linkage.facts->identity());
+  }
+  if (unmet.empty()) throw Error(fmt::format("{} takes no symbol from it", consumer.label()));
+  Report report;
+  for (const Package& provider : providers) {
+    std::vector<Linkage> linked = linkages(consumer, provider);
+    std::set<std::string> changed;
+    for (const Linkage& linkage : linked) {
+      const auto met = unmet.extract(linkage.library);
+      if (met.empty()) continue;
+      if (met.mapped() != linkage.facts->identity()) {
+        changed.insert(linkage.library);
+      } else {
+        report.checked.push_back(
+            fmt::format("{} runs on the very {} that it was built with.", consumer.label(), code(linkage.library)));
+      }
+    }
+    std::erase_if(linked, [&](const Linkage& linkage) { return !changed.contains(linkage.library); });
+    report.append(compare_layouts(sources, {consumer, provider, built}, linked));
+  }
+  for (const auto& [library, identity] : unmet) {
+    report.append(layouts_unchecked(consumer, code(library), "no provider holds that library"));
+  }
+  return report;
 }
 
 }  // namespace
@@ -63,21 +121,9 @@ Report check_layout(const Sources& sources, const Package& consumer, const std::
   Report report;
   for (const Package& built : built_with) {
     try {
-      const std::vector<Linkage> linked = linkages(consumer, built);
-      const auto provider = std::ranges::find_if(providers, [&](const Package& package) {
-        return std::ranges::any_of(linked, [&](const Linkage& linkage) {
-          return std::ranges::any_of(linkage.libraries, [&](const std::string& name) { return holds_library(package, name); });
-        });
-      });
-      if (linked.empty()) throw Error(fmt::format("{} takes no symbol from it", consumer.label()));
-      if (provider == providers.end()) throw Error("no provider holds the same libraries");
-      if (provider->key == built.key && provider->root == built.root) {
-        report.checked.push_back(fmt::format("{} runs on the very {} that it was built with.", consumer.label(), built.label()));
-      } else {
-        report.append(compare_layouts(sources, {consumer, *provider, built}, linked));
-      }
+      report.append(check_build(sources, consumer, providers, built));
     } catch (const Error& error) {
-      report.append(layouts_unchecked(consumer, built, error.what()));
+      report.append(layouts_unchecked(consumer, built.label(), error.what()));
     }
   }
   return report;
@@ -89,22 +135,26 @@ Report check_layout(const PythonSource& python, const Package& consumer, const P
   if (!running || consumer.name == provider.name) return {};
   try {
     const Library* library = python.sources().config.library_of_wheel(provider.name);
-    const StatedBuild stated = stated_build(consumer, provider.name, library != nullptr ? library->build_labels : std::vector<std::string>());
+    const StatedBuild stated =
+        stated_build(consumer, provider.name, library != nullptr ? library->build_labels : std::vector<std::string>());
     if (stated.known ? stated.allows(*running) : !search.infer) return {};
     const std::vector<Linkage> linked = linkages(consumer, provider);
     if (linked.empty()) return {};
-    if (!lists_headers(provider) && (!provider.include_folder || provider.include_folder().empty())) {
-      return stated.known ? layouts_unchecked(consumer, provider, provider.label() + " ships no headers") : Report();
+    if (!provider.include_folder) {
+      return stated.known ? layouts_unchecked(consumer, provider.label(), provider.label() + " ships no headers")
+                          : Report();
     }
-    const std::shared_ptr<const Package> built = stated.known ? stated_release(python, provider, stated, search)
-                                                              : inferred_release(python, consumer, provider, linked, stated, search);
+    const std::shared_ptr<const Package> built =
+        stated.known ? stated_release(python, provider, stated, search)
+                     : inferred_release(python, consumer, provider, linked, stated, search);
     if (!built) return {};
-    const std::string evidence = stated.known ? stated.evidence
-                                              : fmt::format("{} does not say which {} it was built with; its symbols resolve on {} too.",
-                                                            consumer.label(), provider.name, built->version);
+    const std::string evidence =
+        stated.known ? stated.evidence
+                     : fmt::format("{} does not say which {} it was built with; its symbols resolve on {} too.",
+                                   consumer.label(), provider.name, built->version);
     return compare_layouts(python.sources(), {consumer, provider, *built, stated.known, evidence}, linked);
   } catch (const Error& error) {
-    return layouts_unchecked(consumer, provider, error.what());
+    return layouts_unchecked(consumer, provider.label(), error.what());
   }
 }
 

@@ -8,21 +8,20 @@
 
 namespace abibot {
 
-/// What one binary of a consumer takes from a provider.
+/// What one binary of a consumer takes from one library of a provider.
 struct Linkage {
   std::string object;
-  std::string machine;
-  /// Those of its needed libraries that the provider holds.
-  std::vector<std::string> libraries;
-  /// Its imports that they define.
+  /// As the binary names it.
+  std::string library;
+  std::shared_ptr<const ElfFacts> facts;
+  /// The imports that the library defines, less the `superseded` ones.
   std::vector<std::string> imports;
+  /// How many it serves under an older symbol version, which it keeps for binaries built against the older types.
+  std::size_t superseded = 0;
 };
 
-/// One for each binary that takes a symbol from the provider. A file that cannot be read is passed over, since the
-/// loader check names it.
+/// One for each binary and each library of the provider that it takes a symbol from, the compiler's runtimes aside.
+/// A file that cannot be read is passed over, since the loader check names it.
 std::vector<Linkage> linkages(const Package& consumer, const Package& provider);
-
-/// Whether the package has a file of that name where libraries are kept.
-bool holds_library(const Package& package, const std::string& name);
 
 }  // namespace abibot

@@ -9,7 +9,6 @@
 #include "abibot/error.hpp"
 #include "analyzers/crate/leading_word.hpp"
 #include "analyzers/header/header_files.hpp"
-#include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
 #include "bot/sources/headers/headers.hpp"
 
@@ -19,53 +18,62 @@ namespace {
 /// Up to so many headers are taken to be one library's.
 constexpr std::size_t kFewHeaders = 100;
 
-bool is_linked(const Library& library, const std::vector<Linkage>& linked) {
-  for (const Linkage& linkage : linked) {
-    for (const std::string& name : linkage.libraries) {
-      if (std::ranges::any_of(library.sonames, [&](const std::string& glob) { return glob_match(glob, name); })) return true;
-    }
-  }
-  return false;
+/// `acme` of `libacme2.so`, `acme2/api.h` and `acme_open`.
+std::string name_stem(std::string_view name) {
+  std::string word = lower(leading_word(name.substr(name.starts_with("lib") ? 3 : 0)));
+  return word.erase(word.find_last_not_of("0123456789") + 1);
 }
 
-/// An install prefix holds the headers of many libraries. Takes those with a folder or file that is named like a
-/// linked library or like the start of an import.
-std::vector<std::string> headers_named_like(const std::vector<std::string>& headers, const std::vector<Linkage>& linked) {
-  const auto stem = [](std::string_view name) { return lower(leading_word(name.substr(name.starts_with("lib") ? 3 : 0))); };
+/// An install prefix holds the headers of many libraries. Takes those whose top folder or file is named like a linked
+/// library or like the start of an import.
+std::vector<std::string> headers_named_like(const std::vector<std::string>& headers,
+                                            const std::vector<Linkage>& linked) {
   std::set<std::string> words;
   for (const Linkage& linkage : linked) {
-    for (const std::string& name : linkage.libraries) words.insert(stem(name));
-    for (const std::string& symbol : linkage.imports) words.insert(stem(symbol));
+    words.insert(name_stem(linkage.library));
+    for (const std::string& symbol : linkage.imports) words.insert(name_stem(symbol));
   }
   std::vector<std::string> chosen;
   for (const std::string& path : headers) {
-    if (words.contains(stem(path))) chosen.push_back(path);
+    const std::string stem = name_stem(path);
+    const bool suffixed = stem.ends_with("lib") && words.contains(stem.substr(0, stem.size() - 3));
+    if (suffixed || words.contains(stem)) chosen.push_back(path);
   }
   return chosen;
 }
 
 }  // namespace
 
+const Library* umbrella_entry(const Config& config, const std::string& soname) {
+  for (const auto& [name, library] : config.libraries) {
+    const auto matches = [&](const std::string& glob) { return glob_match(glob, soname); };
+    if (!library.umbrella.empty() && std::ranges::any_of(library.sonames, matches)) return &library;
+  }
+  return nullptr;
+}
+
 HeaderModel shipped_headers(const Sources& sources, const Package& package, const std::vector<Linkage>& linked) {
   const std::filesystem::path folder = package.include_folder ? package.include_folder() : std::filesystem::path();
   if (folder.empty()) throw Error(package.label() + " ships no headers", Error::Kind::absent);
 
-  HeaderOptions options = {.platform = linked.front().machine, .binary_only = true};
-  for (const auto& [name, library] : sources.config.libraries) {
-    if (library.umbrella.empty() || !is_linked(library, linked)) continue;
-    if (!std::filesystem::exists(folder / library.umbrella.front())) continue;
-    extend(options.umbrella, library.umbrella);
-    extend(options.include, library.umbrella_include);
-    extend(options.defines, library.defines);
-    if (options.standard.empty()) options.standard = library.standard;
-  }
-  if (options.umbrella.empty()) {
+  HeaderOptions options = {.platform = linked.front().facts->machine, .binary_only = true};
+  if (const Library* library = umbrella_entry(sources.config, linked.front().library)) {
+    if (!std::filesystem::exists(folder / library->umbrella.front())) {
+      throw Error(fmt::format("{} does not ship {}", package.label(), code(library->umbrella.front())),
+                  Error::Kind::absent);
+    }
+    options.umbrella = library->umbrella;
+    options.include = library->umbrella_include;
+    options.defines = library->defines;
+    options.standard = library->standard;
+  } else {
     const std::vector<std::string> all = list_header_files(folder);
     if (all.size() > kFewHeaders) options.paths = headers_named_like(all, linked);
     const std::size_t count = options.paths.empty() ? all.size() : options.paths.size();
     if (count > kShippedHeaderLimit) {
-      throw Error(fmt::format("{} ships {} headers, and the limit is {}; name its `umbrella` headers in the configuration",
-                              package.label(), count, kShippedHeaderLimit));
+      throw Error(fmt::format("{} ships {} headers, and the limit is {}; name the `umbrella` headers of {} in the "
+                              "configuration",
+                              package.label(), count, kShippedHeaderLimit, code(linked.front().library)));
     }
   }
   return cached_headers(sources.cache, {.folder = folder}, options);

@@ -1,0 +1,130 @@
+// Compiles a crate's C and C++ sources against an SDK. Both stand in one tree, each below a folder of its own.
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+#include "analyzers/crate/crate_plan.hpp"
+#include "analyzers/crate/crate_task.hpp"
+#include "analyzers/header/clang/binding_uses.hpp"
+#include "analyzers/header/clang/parse.hpp"
+#include "analyzers/support/codec.hpp"
+#include "analyzers/support/lists.hpp"
+#include "analyzers/support/sandbox.hpp"
+#include "analyzers/support/text.hpp"
+
+namespace abibot {
+namespace {
+
+constexpr std::string_view kCrateFolder = "crate";
+constexpr std::string_view kSdkFolder = "sdk";
+
+std::string below(std::string_view folder, std::string_view path) {
+  return resolve_path(folder, path).value_or(std::string(folder));
+}
+
+std::string without_top_folder(std::string_view path) { return std::string(path.substr(path.find('/') + 1)); }
+
+HeaderSource joint_source(const CrateRequest& request) {
+  HeaderSource source;
+  for (const auto& [path, text] : request.crate) source.tree.emplace(below(kCrateFolder, path), text);
+  for (const auto& [path, text] : request.sdk.tree) source.tree.emplace(below(kSdkFolder, path), text);
+  for (const auto& [path, reason] : request.sdk.unreadable) source.unreadable.emplace(below(kSdkFolder, path), reason);
+  if (request.sdk.folder.empty()) return source;
+  const HeaderFiles on_disk(request.sdk, request.options);
+  for (const std::string& path : list_header_files(request.sdk.folder)) {
+    if (const std::string* text = on_disk.read(path)) source.tree.emplace(below(kSdkFolder, path), *text);
+  }
+  return source;
+}
+
+/// The crate's folders come first and its copies of headers count as public, as its own build would take those.
+HeaderOptions joint_options(const HeaderOptions& sdk, const CratePlan& plan) {
+  HeaderOptions options = {.system_include = sdk.system_include, .defines = sdk.defines, .platform = sdk.platform};
+  extend(options.defines, plan.defines);
+  for (const std::string& folder : plan.include) options.include.push_back(below(kCrateFolder, folder));
+  for (const std::string& folder : sdk.include) options.include.push_back(below(kSdkFolder, folder));
+  for (const std::string& path : plan.vendored) options.paths.push_back(below(kCrateFolder, path));
+  for (const std::string& path : sdk.paths) options.paths.push_back(below(kSdkFolder, path));
+  if (sdk.paths.empty()) options.paths.emplace_back(kSdkFolder);
+  return options;
+}
+
+/// Clang's message with its 'quoted' names marked as code.
+std::string error_prose(std::string_view message) {
+  const std::vector<std::string_view> parts = split(message, '\'');
+  if (parts.size() % 2 == 0 || contains(message, "`")) return std::string(message);
+  std::string prose;
+  for (std::size_t i = 0; i < parts.size(); ++i) prose += i % 2 == 0 ? std::string(parts[i]) : code(parts[i]);
+  return prose;
+}
+
+/// Whether an error is about a declaration that was read, so that no missing header can be its cause.
+bool is_about_known_declaration(std::string_view message) {
+  constexpr std::array<std::string_view, 4> kStarts = {"no member named", "no matching", "too many arguments",
+                                                       "too few arguments"};
+  return !contains(message, "namespace") &&
+         std::ranges::any_of(kStarts, [&](std::string_view start) { return message.starts_with(start); });
+}
+
+void record_outcome(const CrateSource& source, const ParseResult& result, const CratePlan& plan, Binding& binding) {
+  const auto add_error = [&](Location location, std::string_view message) {
+    location.file = location.file.empty() ? source.path : without_top_folder(location.file);
+    const BindingError error = {location, error_prose(message)};
+    if (has(binding.errors, error)) return;
+    if (++binding.error_count <= kBindingErrorLimit) binding.errors.push_back(error);
+  };
+  std::vector<std::string> foreign;
+  bool sdk_is_whole = true;
+  for (const MissingInclude& include : result.missing) {
+    const bool from_crate = include.location.file.starts_with(kCrateFolder);
+    sdk_is_whole &= from_crate;
+    if (from_crate && plan.is_named_like_sdk(include.name)) {
+      // The compiler stops here, and what would follow are consequences.
+      return add_error(include.location, fmt::format("the SDK has no header '{}'", include.name));
+    }
+    add_once(foreign, code(include.name));
+  }
+  std::size_t doubtful = 0;
+  for (const ParseError& error : result.errors) {
+    const bool certain = foreign.empty() || (sdk_is_whole && is_about_known_declaration(error.message));
+    if (certain) add_error(error.location, error.message);
+    if (!certain) ++doubtful;
+  }
+  if (foreign.empty()) return;
+  std::string reason = fmt::format("it needs {}, which neither the crate nor the SDK holds", prose_list(foreign));
+  if (doubtful > 0) reason += fmt::format("; {} may come from that", counted(doubtful, "compile error"));
+  binding.unchecked.push_back({source.path, reason});
+}
+
+}  // namespace
+
+std::string crate_task(const TaskInput& input) {
+  const auto request = decode<CrateRequest>(input.request);
+  const CratePlan plan = plan_crate(request.crate, request.sdk, request.options);
+  CrateAnswer answer = {.binding = {.unchecked = plan.unchecked}, .rust = plan.rust, .vendored = plan.vendored};
+  for (const ForeignItem& item : plan.rust.items) {
+    if (plan.native_words.contains(item.symbol)) answer.own_symbols.insert(item.symbol);
+  }
+
+  const HeaderSource source = joint_source(request);
+  const HeaderOptions options = joint_options(request.options, plan);
+  const HeaderFiles files(source, options);
+  const auto is_sdk = [&](std::string_view path) {
+    return path.starts_with(kSdkFolder) || plan.vendored.contains(without_top_folder(path));
+  };
+  for (const CrateSource& entry : plan.sources) {
+    const ParseRequest unit = {.files = {below(kCrateFolder, entry.path)},
+                               .standard = entry.standard,
+                               .skip_bodies = false,
+                               .skip_system_bodies = false};
+    const ParseResult result = parse(
+        files, unit, [&](clang::Sema& sema, const ParseResult&) { collect_uses(sema, plan, is_sdk, answer.binding.uses); });
+    answer.binding.sources.push_back(entry.path);
+    record_outcome(entry, result, plan, answer.binding);
+  }
+  return encode(answer);
+}
+
+}  // namespace abibot
