@@ -1,0 +1,191 @@
+#include "bot/review/python/match.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "analyzers/support/lists.hpp"
+#include "analyzers/support/parallel.hpp"
+#include "analyzers/support/text.hpp"
+#include "bot/review/layout/layout.hpp"
+#include "bot/review/python/obstacle.hpp"
+#include "bot/review/python/resolver.hpp"
+#include "bot/review/python/site.hpp"
+
+namespace abibot {
+namespace {
+
+constexpr int kOldestMinor = 7;
+constexpr int kNewestMinor = 15;
+
+/// The Pythons that the consumers run on, the likeliest first.
+std::vector<std::string> pythons_of(const MatchRequest& request) {
+  if (!request.python.empty()) return {request.python};
+  int oldest = kOldestMinor;
+  for (const auto& consumer : request.consumers) {
+    for (const auto& tag : consumer.tags) {
+      const auto parts = split(tag, '-');
+      const auto minor = parts[0].starts_with("cp3") && parts.size() > 1 ? parse_unsigned(parts[0].substr(3)) : std::nullopt;
+      if (minor && parts[1] != "abi3") return {fmt::format("3.{}", *minor)};
+      if (minor && *minor <= kNewestMinor) oldest = static_cast<int>(*minor);
+    }
+  }
+  std::vector<std::string> pythons;
+  for (int minor = kNewestMinor; minor >= oldest; --minor) pythons.push_back(fmt::format("3.{}", minor));
+  std::ranges::stable_partition(pythons, [](const std::string& python) { return python == Interpreter().python; });
+  return pythons;
+}
+
+std::string platform_of(const MatchRequest& request) {
+  std::string problem = "it holds no ELF file for x86-64 or aarch64";
+  for (const auto& consumer : request.consumers) {
+    for (const auto& reading : consumer.read_elf(consumer.binaries())) {
+      if (!reading.problem.empty()) problem = reading.problem;
+      if (!reading.facts || (reading.facts->machine != "x86_64" && reading.facts->machine != "aarch64")) continue;
+      return request.platform.empty() ? reading.facts->machine : request.platform;
+    }
+  }
+  const auto name = request.consumers.empty() ? "the consumer" : request.consumers.front().label();
+  throw Error(fmt::format("{}: {}", name, problem));
+}
+
+Requirement wanted_releases(const std::string& against) {
+  try {
+    auto requirement = parse_requirement(against);
+    if (!requirement.url.empty()) throw Error("give a distribution's name, not a URL");
+    return requirement;
+  } catch (const Error& error) {
+    throw Error(std::string("--against: ") + error.what(), Error::Kind::usage);
+  }
+}
+
+class Matcher {
+ public:
+  Matcher(const PythonSource& python, const MatchRequest& request) : python_(python), request_(request) {}
+
+  Match run() {
+    list_releases();
+    auto& releases = match_.releases;
+    std::vector<std::shared_ptr<const Package>> packages(releases.size());
+    const auto open = [&](std::size_t i) {
+      try {
+        if (!releases[i].release.is_wheel()) throw Error("it has only a source archive, and abibot builds nothing");
+        packages[i] = python_.open(releases[i].release.file);
+      } catch (const Error& error) {
+        releases[i].fit.reason = error.what();
+      }
+    };
+    parallel_for(releases.size(), open, kSourceThreads);
+
+    std::map<std::string, std::size_t> first_with;
+    std::vector<std::size_t> original(releases.size());
+    for (std::size_t i = 0; i < releases.size(); ++i) {
+      if (!packages[i]) continue;
+      libraries_.merge(libraries_of(*packages[i]));
+      original[i] = first_with.try_emplace(python_.binaries_digest(releases[i].release.file), i).first->second;
+    }
+    linked_ = std::ranges::any_of(request_.consumers, [&](const Package& each) { return needs_any(each, libraries_); });
+    parallel_for(releases.size(), [&](std::size_t i) {
+      if (packages[i] && original[i] == i) releases[i].fit = judge(*packages[i]);
+    });
+    for (std::size_t i = 0; i < releases.size(); ++i) {
+      if (!packages[i] || original[i] == i) continue;
+      releases[i].fit = releases[original[i]].fit;
+      releases[i].fit.reason += fmt::format(" (the same binaries as {})", packages[original[i]]->version);
+    }
+    match_.summary = summary();
+    return std::move(match_);
+  }
+
+ private:
+  void list_releases() {
+    const auto requirement = wanted_releases(request_.against);
+    const auto specifier = parse_specifier(requirement.specifier);
+    const auto pythons = pythons_of(request_);
+    match_.name = requirement.name;
+    interpreter_ = {pythons.front(), platform_of(request_)};
+    std::map<PythonVersion, Release, std::greater<>> by_version;
+    for (const auto& version : pythons) {
+      for (const auto& release : python_.releases(match_.name, {}, {version, interpreter_.platform}).releases) {
+        auto& known = by_version.try_emplace(release.version, release).first->second;
+        if (!known.is_wheel()) known = release;
+      }
+    }
+    std::vector<Release> all;
+    all.reserve(by_version.size());
+    for (const auto& [version, release] : by_version) all.push_back(release);
+    for (auto& release : allowed_releases(all, specifier, request_.pre)) match_.releases.push_back({std::move(release)});
+
+    const auto& list = python_.releases(match_.name, {}, interpreter_);
+    match_.looked_in = list.looked_in;
+    for (const auto& failure : list.failures) match_.unchecked.push_back({failure.source, failure.reason});
+    why_none_ = why_no_release(list, specifier, interpreter_);
+  }
+
+  /// What the release itself lacks is in the wheels that it depends on, which are not installed here.
+  bool involves_release(const Finding& finding) const {
+    if (finding.rule == Rule::missing_library) return finding.subject != match_.name && libraries_.contains(finding.library);
+    if (finding.subject == match_.name) return !finding.related.empty() || finding.rule == Rule::missing_version;
+    return has(finding.related, match_.name) || (finding.related.empty() && finding.rule == Rule::missing_symbol);
+  }
+
+  Fit judge(const Package& release) const {
+    if (!linked_) return {.reason = fmt::format("{} needs none of its libraries", consumer_name())};
+    try {
+      for (const auto& consumer : request_.consumers) {
+        if (const auto finding = rule_out(consumer, release)) return {false, obstacle_clause(*finding)};
+      }
+      std::vector providers = {release};
+      std::ranges::copy_if(request_.providers, std::back_inserter(providers),
+                           [&](const Package& other) { return other.name != release.name; });
+      auto report = check_packages(request_.consumers, providers, request_.system, {.all_rules = false});
+      std::erase_if(report.findings, [&](const Finding& finding) { return !involves_release(finding); });
+      for (const auto& consumer : request_.consumers) {
+        if (fit_from(report).fits != true) break;
+        report.append(check_layout(python_, consumer, release, {.interpreter = interpreter_, .infer = false}));
+      }
+      return fit_from(report);
+    } catch (const Error& error) {
+      return {.reason = error.what()};
+    }
+  }
+
+  std::string consumer_name() const { return request_.consumers.front().label(); }
+
+  std::string summary() const {
+    if (match_.releases.empty()) return fmt::format("There is no release of {} to try: {}.", match_.name, why_none_);
+    if (!linked_ && !libraries_.empty()) return fmt::format("{} needs no library of {}.", consumer_name(), match_.name);
+    std::vector<std::string> fitting;
+    std::size_t open = 0;
+    for (const auto& [release, fit] : match_.releases) {
+      if (fit.fits == true) fitting.push_back(to_string(release.version));
+      open += fit.fits ? 0 : 1;
+    }
+    const auto rest = open > 0 ? fmt::format(" {} could not be checked.", counted(open, "release")) : "";
+    if (fitting.empty()) {
+      return fmt::format("No release of {} in {} {} {}.{}", match_.name, prose_list(match_.looked_in, "or"),
+                         open > 0 ? "is known to fit" : "fits", consumer_name(), rest);
+    }
+    const auto built_for = open > 0 ? "" : fitting.size() == 1 ? ", so it was probably built for that one"
+                                                               : ", so it was probably built for one of those";
+    return fmt::format("{} fits {} {}{}.{}", consumer_name(), match_.name, prose_list(fitting), built_for, rest);
+  }
+
+  const PythonSource& python_;
+  const MatchRequest& request_;
+  Interpreter interpreter_;
+  Match match_;
+  std::string why_none_;
+  /// Those of every release.
+  Names libraries_;
+  bool linked_ = false;
+};
+
+}  // namespace
+
+Match match_releases(const PythonSource& python, const MatchRequest& request) {
+  return Matcher(python, request).run();
+}
+
+}  // namespace abibot
