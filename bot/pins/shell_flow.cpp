@@ -182,6 +182,10 @@ class ShellFollower {
       declares = !words.empty() && has(std::array{"export", "readonly", "local", "declare"}, words.front().text);
     }
 
+    for (auto& [name, value] : cursor_.take_defaults()) {
+      if (observer_.assigned) observer_.assigned(name, value);
+      assign(name, std::move(value));
+    }
     Truth outcome = Truth::yes;
     if (words.empty() || declares) {
       for (auto& [name, value] : prefixes) assign(name, std::move(value));

@@ -187,7 +187,9 @@ std::optional<PlacedText> ShellCursor::read_braces() {
   skip(1);
   if (name.empty()) return std::nullopt;
   const auto variable = variables_.find(name);
-  return apply_expansion(variable == variables_.end() ? nullptr : &variable->second, operation, operand);
+  auto value = apply_expansion(variable == variables_.end() ? nullptr : &variable->second, operation, operand);
+  if (operation.ends_with('=')) defaults_.emplace(name, *value);
+  return value;
 }
 
 void ShellCursor::skip_substitution() {

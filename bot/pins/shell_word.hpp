@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "bot/pins/pip.hpp"
 
@@ -37,6 +38,8 @@ class ShellCursor {
 
   /// Reads up to the first unquoted character of `ends`. Throws Error past a limit.
   ShellWord word(std::string_view ends);
+  /// What `${NAME:=value}` has assigned since the last call.
+  ShellVariables take_defaults() { return std::exchange(defaults_, {}); }
 
  private:
   void copy(PlacedText& word, std::size_t count);
@@ -49,6 +52,7 @@ class ShellCursor {
 
   const PlacedText& source_;
   const ShellVariables& variables_;
+  ShellVariables defaults_;
   std::size_t at_ = 0;
   int depth_ = 0;
 };
