@@ -58,6 +58,12 @@ OutputJson location_json(const Location& location) {
   return object;
 }
 
+OutputJson findings_json(const std::vector<Finding>& findings) {
+  auto list = OutputJson::array();
+  for (const auto& finding : findings) list.push_back(finding_json(finding));
+  return list;
+}
+
 OutputJson unchecked_json(const std::vector<Unchecked>& unchecked) {
   auto list = OutputJson::array();
   for (const auto& item : unchecked) {
@@ -71,8 +77,7 @@ std::string report_json(const Report& report) {
   OutputJson object = {{"schema", 1}, {"verdict", to_string(verdict(report))}, {"summary", verdict_line(report)}};
   set_if_any(object, "base", report.base);
   set_if_any(object, "head", report.head);
-  object["findings"] = OutputJson::array();
-  for (const auto& finding : report.findings) object["findings"].push_back(finding_json(finding));
+  object["findings"] = findings_json(report.findings);
   object["unchecked"] = unchecked_json(report.unchecked);
   object["verify"] = OutputJson::array();
   for (const auto& command : report.verify) {

@@ -23,6 +23,7 @@ void set_if_any(OutputJson& object, const char* key, const Value& value) {
 }
 
 OutputJson location_json(const Location& location);
+OutputJson findings_json(const std::vector<Finding>& findings);
 OutputJson unchecked_json(const std::vector<Unchecked>& unchecked);
 
 }  // namespace abibot

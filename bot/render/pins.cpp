@@ -21,6 +21,7 @@ OutputJson pin_json(const Pin& pin) {
   set_if_any(json, "url", pin.url);
   set_if_any(json, "revision", pin.revision);
   set_if_any(json, "path", pin.path);
+  set_if_any(json, "hashes", pin.hashes);
   set_if_any(json, "extras", pin.extras);
   set_if_any(json, "marker", pin.marker);
   set_if_any(json, "index_url", pin.index.index_url);
@@ -35,7 +36,7 @@ OutputJson pin_list_json(const std::vector<Pin>& pins) {
   return list;
 }
 
-std::string repository_pins_json(const RepositoryPins& pins, const Report& report) {
+std::string repository_pins_json(const RepositoryPins& pins) {
   OutputJson targets = OutputJson::array();
   for (const Target& target : pins.targets) {
     OutputJson json = {{"name", target.name}};
@@ -51,7 +52,7 @@ std::string repository_pins_json(const RepositoryPins& pins, const Report& repor
   return dump_json({{"schema", 1},
                     {"pins", pin_list_json(pins.pins)},
                     {"targets", targets},
-                    {"findings", OutputJson::parse(render(report, Format::json)).value("findings", OutputJson::array())},
+                    {"findings", findings_json(pins.findings)},
                     {"unchecked", unchecked_json(pins.problems)}});
 }
 
@@ -119,7 +120,7 @@ std::string repository_pins_page(const RepositoryPins& pins, bool as_markdown, b
 std::string render_pins(const RepositoryPins& pins, Format format, const RenderOptions& options) {
   const Report report{.findings = pins.findings, .unchecked = pins.problems};
   if (format == Format::sarif) return render(report, format);
-  if (format == Format::json) return repository_pins_json(pins, report);
+  if (format == Format::json) return repository_pins_json(pins);
   return repository_pins_page(pins, format == Format::markdown, options.colour);
 }
 

@@ -71,7 +71,7 @@ std::string sarif_log(const std::vector<SarifResult>& results, const std::vector
                     {"runs", OutputJson::array({run})}});
 }
 
-std::string report_sarif(const Report& report) {
+std::vector<SarifResult> sarif_results(const Report& report) {
   std::vector<SarifResult> results;
   for (const auto& finding : report.findings) {
     // Code scanning closes an alert when its result is gone, and would keep one that is marked as absent.
@@ -84,7 +84,11 @@ std::string report_sarif(const Report& report) {
                        report.base.empty() ? std::nullopt : std::optional(finding.status), finding.waived,
                        finding.suggestions});
   }
-  return sarif_log(results, report.unchecked);
+  return results;
+}
+
+std::string report_sarif(const Report& report) {
+  return sarif_log(sarif_results(report), report.unchecked);
 }
 
 }  // namespace abibot

@@ -21,6 +21,8 @@ struct SarifResult {
   std::vector<Suggestion> suggestions;
 };
 
+std::vector<SarifResult> sarif_results(const Report& report);
+
 /// A SARIF 2.1.0 log of one run. Unchecked items become its notifications.
 std::string sarif_log(const std::vector<SarifResult>& results, const std::vector<Unchecked>& unchecked);
 

@@ -1,0 +1,157 @@
+#include "bot/review/stale/survey.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "analyzers/support/lists.hpp"
+#include "analyzers/support/parallel.hpp"
+#include "analyzers/support/text.hpp"
+#include "bot/review/stale/releases.hpp"
+#include "bot/version/marker.hpp"
+
+namespace abibot {
+namespace {
+
+/// Asking a source mostly waits.
+constexpr std::size_t kSurveyThreads = 8;
+
+/// Gathers the pins that have to move as one.
+class TrackFinder {
+ public:
+  explicit TrackFinder(const Config& config) : config_(config) {}
+
+  /// `user` is null for the pins of no target.
+  void add_built(const std::vector<Pin>& pins, const Environment* user) {
+    for (const Pin& pin : pins) {
+      if (pin.kind == PinKind::sdk) add(to_string(pin.location), pin, user);
+      if (pin.kind != PinKind::crate || pin.role != PinRole::requirement) continue;
+      Track& track = add(pin.text + pin.url + pin.revision + pin.path, pin, user);
+      for (const Pin& entry : pins) {
+        if (entry.kind == pin.kind && entry.name == pin.name && entry.role != PinRole::requirement) {
+          add_once(track.locations, entry.location);
+        }
+      }
+    }
+  }
+
+  void add_target(const Environment& user) {
+    const Target& target = user.target;
+    if (target.image) add(target.image->text, *target.image, &user);
+    add_built(target.pins, &user);
+    const MarkerEnvironment markers{target.python.empty() ? MarkerEnvironment().python : target.python, target.platform};
+    std::map<std::string_view, std::vector<const Pin*>> wheels;
+    for (const Pin& pin : target.pins) {
+      if (pin.kind == PinKind::wheel && marker_holds(pin.marker, markers)) wheels[pin.name].push_back(&pin);
+    }
+    for (auto& [name, pins] : wheels) add_wheel(pins, user);
+  }
+
+  std::vector<Track> take() {
+    std::vector<Track> tracks;
+    tracks.reserve(tracks_.size());
+    for (auto& [key, track] : tracks_) {
+      std::ranges::stable_partition(track.locations, [](const Location& place) { return !place.file.ends_with(".lock"); });
+      tracks.push_back(std::move(track));
+    }
+    return tracks;
+  }
+
+ private:
+  Track& add(const std::string& identity, const Pin& pin, const Environment* user) {
+    // A library's wheels for several CUDA majors come from one line.
+    const std::string& name = pin.kind == PinKind::wheel && !pin.library.empty() ? pin.library : pin.name;
+    const Library* library = pin.library.empty() ? nullptr : &config_.libraries.at(pin.library);
+    Track& track = tracks_.try_emplace({pin.kind, name, identity}, Track{pin, library}).first->second;
+    add_once(track.locations, pin.location);
+    if (user != nullptr && (track.users.empty() || track.users.back() != user)) track.users.push_back(user);
+    return track;
+  }
+
+  /// A package that nothing holds back, or that only a lock file knows, is not the repository's to update.
+  void add_wheel(std::vector<const Pin*>& pins, const Environment& user) {
+    const auto holds_back = [](const Pin* pin) { return !pin->url.empty() || pin->text.find_first_of("<~") != std::string::npos ||
+                                                        pin->text.starts_with("==") || parse_python_version(pin->text); };
+    const auto is_lock = [](const Pin* pin) { return pin->role == PinRole::lock; };
+    if (pins.front()->library.empty() && std::ranges::all_of(pins, is_lock)) return;
+    const bool overridden = std::ranges::count(pins, PinRole::patch, &Pin::role) > 0;
+    std::erase_if(pins, [&](const Pin* pin) { return !holds_back(pin) || (overridden && pin->role == PinRole::requirement); });
+    std::ranges::stable_partition(pins, std::not_fn(is_lock));
+    if (pins.empty()) return;
+    const Pin& first = *pins.front();
+    const Installed* installed = user.find(first.name);
+    if (installed == nullptr && first.role != PinRole::requirement) return;
+    Track& track = add(to_string(first.location) + " " + (installed != nullptr ? installed->version : ""), first, &user);
+    for (const Pin* pin : pins) add_once(track.locations, pin->location);
+  }
+
+  const Config& config_;
+  std::map<std::tuple<PinKind, std::string, std::string>, Track> tracks_;
+};
+
+std::vector<Pin> outside_targets(const RepositoryPins& pins) {
+  std::set<Location> used;
+  for (const Target& target : pins.targets) {
+    for (const Pin& pin : target.pins) used.insert(pin.location);
+  }
+  std::vector<Pin> loose;
+  std::ranges::copy_if(pins.pins, std::back_inserter(loose), [&](const Pin& pin) { return !used.contains(pin.location); });
+  return loose;
+}
+
+/// Drops the pure wheels. Those of which it is not known become one unchecked item for each cause.
+void keep_native_tracks(const PythonSource& python, Survey& survey) {
+  std::vector<Nativeness> answers(survey.tracks.size(), {Nativeness::Answer::native});
+  const auto ask = [&](std::size_t i) {
+    const Track& track = survey.tracks[i];
+    if (track.pin.kind == PinKind::wheel) answers[i] = nativeness(python, track.users.front()->target, track.pin);
+  };
+  parallel_for(answers.size(), ask, kSurveyThreads);
+  std::map<std::string, std::set<std::string>> unknown;
+  std::vector<Track> native;
+  for (std::size_t i = 0; i < answers.size(); ++i) {
+    Track& track = survey.tracks[i];
+    if (answers[i].answer == Nativeness::Answer::unknown) unknown[answers[i].reason].insert(code(track.pin.name));
+    if (answers[i].answer == Nativeness::Answer::native) native.push_back(std::move(track));
+  }
+  survey.tracks = std::move(native);
+  for (const auto& [reason, names] : unknown) {
+    const std::string list = prose_list({names.begin(), names.end()});
+    survey.unchecked.push_back({(names.size() == 1 ? "the wheel " : "the wheels ") + list, reason});
+  }
+}
+
+}  // namespace
+
+Survey survey_pins(const Readers& readers, const Checkout& project, const RepositoryPins& pins,
+                   const std::vector<Environment>& environments) {
+  TrackFinder finder(readers.config);
+  for (const Environment& environment : environments) finder.add_target(environment);
+  finder.add_built(outside_targets(pins), nullptr);
+  Survey survey{finder.take()};
+  keep_native_tracks(readers.python, survey);
+
+  std::vector<Survey> parts(survey.tracks.size());
+  const auto list = [&](std::size_t i) {
+    Track& track = survey.tracks[i];
+    try {
+      if (track.pin.kind == PinKind::sdk) list_sdk(readers, track, parts[i]);
+      if (track.pin.kind == PinKind::crate) list_crate(readers, project, pins.pins, track, parts[i]);
+      if (track.pin.kind == PinKind::wheel) list_wheel(readers, track, parts[i]);
+      if (track.pin.kind == PinKind::image) list_image(readers, track, parts[i]);
+    } catch (const Error& error) {
+      track.unlisted = error.what();
+      parts[i].unchecked.push_back({"the releases of " + code(track.pin.name), error.what()});
+    }
+  };
+  parallel_for(parts.size(), list, kSurveyThreads);
+  for (const Survey& part : parts) {
+    extend(survey.notices, part.notices);
+    extend(survey.unchecked, part.unchecked);
+  }
+  return survey;
+}
+
+}  // namespace abibot

@@ -1,0 +1,2 @@
+abibot_test(version abibot::version)
+target_compile_definitions(test-version PRIVATE ABIBOT_PYTHON="${ABIBOT_PYTHON}")
