@@ -43,8 +43,7 @@ class ContextReader {
     }
     for (const ContextGroup& group : groups_) {
       for (const auto& [name, keys] : group.variants) add_target(group, name, keys);
-      // An anchored mapping without variants only holds what others merge.
-      if (group.variants.empty() && !group.keys.empty() && !group.node->anchored) add_target(group, "", {});
+      if (group.variants.empty() && !group.keys.empty()) add_target(group, "", {});
     }
     return std::move(result_);
   }
@@ -52,6 +51,8 @@ class ContextReader {
  private:
   Location place(const DataNode& node) const { return {path_, node.line, node.column}; }
   bool is_variable(std::string_view key) const { return variable_pin(key, "0", {}, config_).has_value(); }
+
+  static bool is_variant(const DataNode& node) { return node.kind != DataNode::Kind::text && parse_device(node.key); }
 
   void note_repeat(const DataNode& node, int earlier_line) {
     if (earlier_line == 0) return;
@@ -79,6 +80,8 @@ class ContextReader {
   void add_group(const DataNode& node) {
     note_repeat(node, node.replaced_line);
     ContextGroup group{&node, keys_of(node)};
+    // An anchored mapping without variants only holds what others merge, and so is not the first group either.
+    if (node.anchored && std::ranges::none_of(node.children, is_variant)) return;
     const auto claim = [&](const ContextKeys& keys) {
       for (const auto& [key, value] : keys) {
         if (!groups_.empty()) unshared_.insert(key);
@@ -86,7 +89,7 @@ class ContextReader {
     };
     claim(group.keys);
     for (const DataNode& child : node.children) {
-      if (child.kind == DataNode::Kind::text || !parse_device(child.key)) continue;
+      if (!is_variant(child)) continue;
       note_repeat(child, child.replaced_line);
       claim(group.variants[lower(child.key)] = keys_of(child));
     }

@@ -1,6 +1,7 @@
 #include "bot/pins/mismatch.hpp"
 
 #include <map>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -70,7 +71,12 @@ std::optional<Finding> find_conflict(const std::vector<const Pin*>& requirements
 std::vector<Finding> wheel_conflicts(const std::vector<Pin>& pins, const std::string& python, const std::string& platform) {
   const MarkerEnvironment environment{python.empty() ? MarkerEnvironment().python : python, platform};
   std::map<std::pair<std::string_view, int>, std::vector<const Pin*>> together;
+  std::set<std::string_view> overridden;
   for (const Pin& pin : pins) {
+    if (pin.role == PinRole::patch) overridden.insert(pin.name);
+  }
+  for (const Pin& pin : pins) {
+    if (overridden.contains(pin.name)) continue;
     const bool asks = pin.kind == PinKind::wheel && pin.role != PinRole::lock && !pin.text.empty();
     if (asks && marker_holds(pin.marker, environment)) together[{pin.name, pin.step}].push_back(&pin);
   }

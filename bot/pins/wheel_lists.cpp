@@ -40,7 +40,7 @@ bool entry_meets(const Pin& entry, const Pin& requirement) {
 }
 
 /// uv's overrides take the place of every requirement on their packages.
-void apply_overrides(std::vector<Pin>& pins) {
+std::vector<Pin> with_overrides_applied(std::vector<Pin> pins) {
   std::set<std::string> overridden;
   std::set<std::string> required;
   for (const Pin& pin : pins) {
@@ -51,12 +51,12 @@ void apply_overrides(std::vector<Pin>& pins) {
   for (Pin& pin : pins) {
     if (pin.role == PinRole::patch) pin.role = required.contains(pin.name) ? PinRole::requirement : PinRole::constraint;
   }
+  return pins;
 }
 
 std::vector<Pin> declared_pins(const PinFiles& files, const std::string& path, const std::vector<const Section*>& extras) {
   std::vector<Pin> pins = pins_with_includes(files, path);
   for (const Section* extra : extras) extend(pins, extra->pins);
-  apply_overrides(pins);
   return pins;
 }
 
@@ -117,7 +117,8 @@ std::vector<Pin> PythonProjects::pins(const std::string& path, const std::vector
       if (asked && !dependency.version.empty()) chosen[dependency.name].insert(dependency.version);
     }
   }
-  const PinsByName requirements = index_by_name(declared);
+  const std::vector<Pin> in_force = with_overrides_applied(declared);
+  const PinsByName requirements = index_by_name(in_force);
   std::vector<Pin> all = declared;
   for (const Pin& entry : lock->second.file->pins) {
     if (chosen.contains(entry.name) && !chosen[entry.name].contains(entry.text)) continue;
@@ -141,7 +142,7 @@ std::vector<Finding> PythonProjects::check_locks() const {
     std::vector<const Section*> extras;
     for (const Section& extra : file.sections) extras.push_back(&extra);
     std::set<std::string> reported;
-    for (const Pin& requirement : declared_pins(files_, path, extras)) {
+    for (const Pin& requirement : with_overrides_applied(declared_pins(files_, path, extras))) {
       const std::vector<Pin> locked = pins_named(entries, requirement.name);
       if (is_own(requirement.name) || !marker_holds(requirement.marker, {})) continue;
       // Of a project that is only used by the locked one, no more is locked than what is asked of it.
