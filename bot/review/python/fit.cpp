@@ -103,7 +103,8 @@ class Trial {
     if (rule_out(build, provider)) return false;
     const auto report = check_packages({build}, {provider}, {.cuda_assumed = true}, {false, false});
     return std::ranges::none_of(report.findings, [&](const Finding& finding) {
-      return finding.severity == Severity::error && finding.subject == build.name && has(finding.related, provider.name);
+      const bool its_fault = finding.rule != Rule::missing_library && has(finding.related, provider.name);
+      return finding.severity == Severity::error && finding.subject == build.name && its_fault;
     });
   }
 
@@ -169,13 +170,13 @@ class Trial {
   Fit load(const Names& libraries) const {
     const Site site(python_, after_);
     const auto involves_it = [&](const Finding& finding) {
-      if (moved_.contains(finding.subject) || has(finding.related, name_)) return true;
-      if (!users_.contains(finding.subject) || !finding.related.empty()) return false;
-      return finding.rule == Rule::missing_symbol || libraries.contains(finding.library);
+      if (moved_.contains(finding.subject)) return true;
+      if (finding.rule == Rule::missing_library) return libraries.contains(finding.library) || site.owner_of(finding.library) == name_;
+      return has(finding.related, name_) || (finding.rule == Rule::missing_symbol && finding.related.empty());
     };
     Report report;
     for (const Names* consumers : {&users_, &moved_}) {
-      report.append(site.load(*consumers, {.explain = false, .all_rules = consumers == &moved_}));
+      report.append(site.load(*consumers, {.all_rules = consumers == &moved_}));
       std::erase_if(report.findings, std::not_fn(involves_it));
       if (auto fit = fit_from(report); fit.fits == false) return fit;
     }

@@ -21,7 +21,10 @@ constexpr int kNewestMinor = 15;
 
 /// The Pythons that the consumers run on, the likeliest first.
 std::vector<std::string> pythons_of(const MatchRequest& request) {
-  if (!request.python.empty()) return {request.python};
+  if (!request.python.empty()) {
+    if (request.python.starts_with("3.") && parse_python_version(request.python)) return {request.python};
+    throw Error("--python: " + code(request.python) + " is no version of Python 3, such as 3.12", Error::Kind::usage);
+  }
   int oldest = kOldestMinor;
   for (const auto& consumer : request.consumers) {
     for (const auto& tag : consumer.tags) {
@@ -43,7 +46,7 @@ std::string platform_of(const MatchRequest& request) {
     for (const auto& reading : consumer.read_elf(consumer.binaries())) {
       if (!reading.problem.empty()) problem = reading.problem;
       if (!reading.facts || (reading.facts->machine != "x86_64" && reading.facts->machine != "aarch64")) continue;
-      return request.platform.empty() ? reading.facts->machine : request.platform;
+      return reading.facts->machine;
     }
   }
   const auto name = request.consumers.empty() ? "the consumer" : request.consumers.front().label();
@@ -64,16 +67,16 @@ class Matcher {
  public:
   Matcher(const PythonSource& python, const MatchRequest& request) : python_(python), request_(request) {}
 
-  Match run() {
+  MatchReport run() {
     list_releases();
     auto& releases = match_.releases;
     std::vector<std::shared_ptr<const Package>> packages(releases.size());
     const auto open = [&](std::size_t i) {
       try {
-        if (!releases[i].release.is_wheel()) throw Error("it has only a source archive, and abibot builds nothing");
-        packages[i] = python_.open(releases[i].release.file);
+        if (!candidates_[i].is_wheel()) throw Error("it has only a source archive, and abibot builds nothing");
+        packages[i] = python_.open(candidates_[i].file);
       } catch (const Error& error) {
-        releases[i].fit.reason = error.what();
+        releases[i].reason = error.what();
       }
     };
     parallel_for(releases.size(), open, kSourceThreads);
@@ -83,16 +86,20 @@ class Matcher {
     for (std::size_t i = 0; i < releases.size(); ++i) {
       if (!packages[i]) continue;
       libraries_.merge(libraries_of(*packages[i]));
-      original[i] = first_with.try_emplace(python_.binaries_digest(releases[i].release.file), i).first->second;
+      original[i] = first_with.try_emplace(python_.binaries_digest(candidates_[i].file), i).first->second;
     }
     linked_ = std::ranges::any_of(request_.consumers, [&](const Package& each) { return needs_any(each, libraries_); });
     parallel_for(releases.size(), [&](std::size_t i) {
-      if (packages[i] && original[i] == i) releases[i].fit = judge(*packages[i]);
+      if (!packages[i] || original[i] != i) return;
+      auto fit = judge(*packages[i]);
+      releases[i].fits = fit.fits;
+      releases[i].reason = std::move(fit.reason);
     });
     for (std::size_t i = 0; i < releases.size(); ++i) {
       if (!packages[i] || original[i] == i) continue;
-      releases[i].fit = releases[original[i]].fit;
-      releases[i].fit.reason += fmt::format(" (the same binaries as {})", packages[original[i]]->version);
+      const auto& same = releases[original[i]];
+      releases[i].fits = same.fits;
+      releases[i].reason = fmt::format("{} (the same binaries as {})", same.reason, same.version);
     }
     match_.summary = summary();
     return std::move(match_);
@@ -115,7 +122,8 @@ class Matcher {
     std::vector<Release> all;
     all.reserve(by_version.size());
     for (const auto& [version, release] : by_version) all.push_back(release);
-    for (auto& release : allowed_releases(all, specifier, request_.pre)) match_.releases.push_back({std::move(release)});
+    candidates_ = allowed_releases(all, specifier, request_.pre);
+    for (const auto& [version, file] : candidates_) match_.releases.push_back({to_string(version), file.filename});
 
     const auto& list = python_.releases(match_.name, {}, interpreter_);
     match_.looked_in = list.looked_in;
@@ -158,9 +166,9 @@ class Matcher {
     if (!linked_ && !libraries_.empty()) return fmt::format("{} needs no library of {}.", consumer_name(), match_.name);
     std::vector<std::string> fitting;
     std::size_t open = 0;
-    for (const auto& [release, fit] : match_.releases) {
-      if (fit.fits == true) fitting.push_back(to_string(release.version));
-      open += fit.fits ? 0 : 1;
+    for (const auto& release : match_.releases) {
+      if (release.fits == true) fitting.push_back(release.version);
+      open += release.fits ? 0 : 1;
     }
     const auto rest = open > 0 ? fmt::format(" {} could not be checked.", counted(open, "release")) : "";
     if (fitting.empty()) {
@@ -175,7 +183,9 @@ class Matcher {
   const PythonSource& python_;
   const MatchRequest& request_;
   Interpreter interpreter_;
-  Match match_;
+  MatchReport match_;
+  /// One for each of `match_.releases`.
+  std::vector<Release> candidates_;
   std::string why_none_;
   /// Those of every release.
   Names libraries_;
@@ -184,7 +194,7 @@ class Matcher {
 
 }  // namespace
 
-Match match_releases(const PythonSource& python, const MatchRequest& request) {
+MatchReport match_releases(const PythonSource& python, const MatchRequest& request) {
   return Matcher(python, request).run();
 }
 

@@ -30,8 +30,9 @@ std::string_view library_stem(std::string_view name) {
   return name.substr(0, name.find(".so"));
 }
 
-bool is_catalogued_soname(const Library& library, const std::string& soname) {
-  return std::ranges::any_of(library.sonames, [&](const std::string& glob) { return glob_match(glob, soname); });
+bool is_catalogued_soname(const Config& config, const std::string& distribution, const std::string& soname) {
+  const Library* library = config.library_of_wheel(distribution);
+  return library != nullptr && std::ranges::any_of(library->sonames, [&](const std::string& glob) { return glob_match(glob, soname); });
 }
 
 }  // namespace
@@ -134,25 +135,28 @@ Names Site::providers_of(const std::string& consumer) const {
   return providers;
 }
 
+std::string Site::owner_of(const std::string& soname) const {
+  for (const auto& [name, package] : native_) {
+    if (is_catalogued_soname(python_.sources().config, name, soname)) return name;
+  }
+  const auto holder = holders_.find(library_stem(soname));
+  return holder != holders_.end() ? holder->second : "";
+}
+
 std::string Site::possible_supplier(const Finding& finding, const std::vector<Finding>& all) const {
-  const bool no_library = finding.rule == Rule::missing_library;
+  const bool no_library = finding.rule == Rule::missing_library && owner_of(finding.library).empty();
   if (!no_library && !(finding.rule == Rule::missing_symbol && finding.related.empty())) return {};
+  const Config& config = python_.sources().config;
   const auto required = dependencies_of({finding.subject});
   for (const auto& [name, distribution] : unread_) {
-    const Library* library = python_.sources().config.library_of_wheel(name);
-    const bool named = library != nullptr && is_catalogued_soname(*library, finding.library);
-    const bool likely = required.contains(name) || (no_library && library == nullptr && distribution.required_by.empty());
-    if (native(name) == nullptr && (named || likely)) return code(distribution.label());
+    const bool unlisted_pin = config.library_of_wheel(name) == nullptr && distribution.required_by.empty();
+    const bool likely = required.contains(name) || (no_library && unlisted_pin) || is_catalogued_soname(config, name, finding.library);
+    if (likely && native(name) == nullptr) return code(distribution.label());
   }
   const bool for_other_cuda = std::ranges::any_of(
       all, [&](const Finding& other) { return other.rule == Rule::cuda_mismatch && other.subject == finding.subject; });
   const bool image_unread = environment_.target.image && !environment_.runtime.image;
-  // Where a declared wheel should have the library, it stands in for the image.
-  const bool declared = holders_.contains(library_stem(finding.library)) || std::ranges::any_of(native_, [&](const auto& entry) {
-    const Library* library = python_.sources().config.library_of_wheel(entry.first);
-    return library != nullptr && is_catalogued_soname(*library, finding.library);
-  });
-  return no_library && image_unread && !declared && !for_other_cuda && finding.related.empty() ? "the image" : "";
+  return no_library && image_unread && !for_other_cuda ? "the image" : "";
 }
 
 Report Site::load(const Names& consumers, const CheckOptions& options) const {

@@ -40,6 +40,8 @@ class Site {
   Names users_of(const std::string& provider, const Names& libraries) const;
   /// The distributions with a library that the consumer needs.
   Names providers_of(const std::string& consumer) const;
+  /// The distribution that should have the library, going by the catalogue or its files; empty if there is none.
+  std::string owner_of(const std::string& soname) const;
 
   /// Loads the consumers' binaries. What an unread wheel or image may supply is unchecked, and no finding.
   Report load(const Names& consumers, const CheckOptions& options = {}) const;

@@ -134,9 +134,9 @@ class FixFinder {
     }
     note(finding, *consumer, search);
 
-    // Without a provider, the loader's own advice is the first thing to try.
+    // The loader's own advice on a library, such as a folder to add to its path, is the first thing to try.
     std::vector<std::string> sentences;
-    if (!finding.fix.empty() && (provider == nullptr || remedies.empty())) sentences.push_back(finding.fix);
+    if (!finding.fix.empty() && (provider == nullptr || remedies.empty() || finding.rule == Rule::missing_library)) sentences.push_back(finding.fix);
     if (!remedies.empty()) sentences.push_back((sentences.empty() ? "P" : "Or p") + join(remedies, "; or ").substr(1) + ".");
     extend(sentences, vain);
     finding.fix = join(sentences, " ");
@@ -145,10 +145,10 @@ class FixFinder {
  private:
   /// The other distribution that the finding blames; null if there is none.
   const Installed* provider_in(const Finding& finding) const {
-    for (const auto& name : finding.related) {
-      if (name != finding.subject && site_.native(name) != nullptr) return site_.environment().find(name);
-    }
-    return nullptr;
+    auto names = finding.rule == Rule::missing_library ? std::vector{site_.owner_of(finding.library)} : finding.related;
+    std::erase_if(names, [&](const std::string& name) { return name == finding.subject || site_.native(name) == nullptr; });
+    std::ranges::stable_partition(names, [&](const std::string& name) { return scope_.pinned.contains(name); });
+    return names.empty() ? nullptr : site_.environment().find(names.front());
   }
 
   const ReleaseSearch& searched(const Installed& distribution, bool newer_only) {
