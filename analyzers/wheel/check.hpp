@@ -20,6 +20,8 @@ struct CheckOptions {
   bool explain = true;
   /// Also applies `cuda-mismatch`, `gpu-code-missing`, `tag-mismatch` and `duplicate-library`.
   bool all_rules = true;
+  /// The caller is a sandboxed task itself, so no further child is needed.
+  bool sandboxed = false;
 };
 
 /// Loads every binary of the consumers as glibc would. Of the providers, only the libraries that are reached are read
@@ -27,7 +29,7 @@ struct CheckOptions {
 Report check_packages(const std::vector<Package>& consumers, const std::vector<Package>& providers,
                       const System& system, const CheckOptions& options = {});
 
-/// A reason why `provider` cannot serve `consumer`, taken from its file names and from those of its libraries that the
+/// A reason why `provider` cannot serve `consumer`, taken from those of its libraries that the
 /// consumer names and that are at most `largest` bytes, smallest first: a version node is absent, or a function is
 /// there only with another signature. Nothing means that `check_packages` has to decide.
 std::optional<Finding> rule_out(const Package& consumer, const Package& provider, std::uint64_t largest = 16 << 20);

@@ -15,6 +15,8 @@ struct KnownLibrary {
   std::vector<std::string> preloads;
   /// The sonames that it provides. A module that lacks one of these is never taken for an optional one.
   std::vector<std::string> sonames;
+
+  void serialize(auto& archive) { archive(name, preloads, sonames); }
 };
 
 /// Where packages get loaded. glibc, the other manylinux libraries, the Python C API and the GPU driver are taken as
@@ -33,6 +35,8 @@ struct System {
   std::vector<std::string> configured_folders;
   /// Searched last. For an image, see `default_library_folders`.
   std::vector<std::string> default_folders;
+  /// The absolute path of the Python interpreter. If it or a library of its own defines the C API, modules are held to that.
+  std::string interpreter;
 
   std::vector<KnownLibrary> catalogue;
 

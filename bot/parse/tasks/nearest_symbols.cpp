@@ -1,0 +1,11 @@
+#include "analyzers/support/codec.hpp"
+#include "analyzers/support/sandbox.hpp"
+#include "analyzers/symbol/nearest.hpp"
+
+namespace abibot {
+
+std::string nearest_symbols_task(const TaskInput& input) {
+  return encode(find_nearest(decode<SymbolQuestions>(input.request)));
+}
+
+}  // namespace abibot
