@@ -122,10 +122,11 @@ Binary* FileSpace::find_on_disk(const std::string& path, const Package& reader) 
   if (!first || stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return known->second;
   Binary*& binary = inodes_[{status.st_dev, status.st_ino}];
   if (binary == nullptr) {
-    const Package* owner = disk_owner(path);
+    const auto entry = listed_.find(path);
+    const Package* owner = entry != listed_.end() && entry->second.package->on_disk ? entry->second.package : disk_owner(path);
     const auto size = static_cast<std::uint64_t>(status.st_size);
     binary = &binaries_.emplace_back(owner == nullptr ? Binary{&reader, path, path, size}
-                                                      : Binary{owner, path.substr(below(owner->root, "").size()), path, size});
+                                                      : Binary{owner, path.substr(std::min(below(owner->root, "").size(), path.size())), path, size});
   }
   return known->second = binary;
 }

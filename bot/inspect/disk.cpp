@@ -1,0 +1,116 @@
+#include "bot/inspect/disk.hpp"
+
+#include <array>
+
+#include <unistd.h>
+
+#include "analyzers/support/codec.hpp"
+#include "analyzers/support/files.hpp"
+#include "analyzers/support/sandbox.hpp"
+#include "analyzers/wheel/check.hpp"
+
+namespace abibot {
+namespace {
+
+/// The most bytes of a header or Python file that is read.
+constexpr std::uint64_t kSmallFileLimit = 4 << 20;
+
+struct SentReading {
+  std::optional<ElfFacts> facts;
+  std::string problem;
+
+  void serialize(auto& archive) { archive(facts, problem); }
+};
+
+struct SentPackage {
+  Package package;
+  std::string include;
+
+  void serialize(auto& archive) {
+    archive(package.name, package.version, package.tags, package.requires_dist, package.key, package.root, package.files, include);
+  }
+};
+
+struct DiskCheck {
+  std::vector<SentPackage> consumers;
+  std::vector<SentPackage> providers;
+  System system;
+
+  void serialize(auto& archive) {
+    archive(consumers, providers, system.machine, system.library_path, system.interpreter, system.catalogue, system.cuda,
+            system.cuda_assumed, system.gpus);
+  }
+};
+
+std::vector<SentReading> read_elf_files(const std::vector<std::string>& paths) {
+  std::vector<SentReading> readings(paths.size());
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    try {
+      const Descriptor file = open_for_reading(paths[i]);
+      std::array<char, 4> start{};
+      if (pread(file.get(), start.data(), start.size(), 0) < 0) throw system_error("cannot read it");
+      if (is_elf({start.data(), start.size()})) readings[i].facts = read_elf(file.get());
+    } catch (const Error& error) {
+      readings[i].problem = error.what();
+    }
+  }
+  return readings;
+}
+
+std::vector<SentPackage> to_send(const std::vector<Package>& packages) {
+  std::vector<SentPackage> sent;
+  sent.reserve(packages.size());
+  for (const auto& package : packages) sent.push_back({package, package.include_folder ? package.include_folder().string() : ""});
+  return sent;
+}
+
+std::vector<Package> received(std::vector<SentPackage> sent) {
+  std::vector<Package> packages;
+  packages.reserve(sent.size());
+  for (auto& one : sent) packages.push_back(connect_to_disk(std::move(one.package), one.include, true));
+  return packages;
+}
+
+}  // namespace
+
+Package connect_to_disk(Package package, const std::string& include, bool sandboxed) {
+  const std::filesystem::path root = package.root;
+  package.on_disk = true;
+  package.read_elf = remembering([root, sandboxed](std::vector<std::string> paths) {
+    for (auto& path : paths) path = root / path;
+    auto sent = sandboxed ? read_elf_files(paths) : decode<std::vector<SentReading>>(run_task({.name = "elf_files", .request = encode(paths)}));
+    std::vector<ElfReading> readings;
+    readings.reserve(sent.size());
+    for (auto& [facts, problem] : sent) readings.push_back({facts ? std::make_shared<ElfFacts>(std::move(*facts)) : nullptr, problem});
+    return readings;
+  });
+  package.read_files = [root](const std::vector<std::string>& paths) {
+    FileTree files;
+    for (const auto& path : paths) {
+      try {
+        std::error_code absent;
+        if (std::filesystem::is_regular_file(root / path, absent)) files.emplace(path, read_file(root / path, kSmallFileLimit));
+      } catch (const Error&) {
+        continue;
+      }
+    }
+    return files;
+  };
+  if (!include.empty()) package.include_folder = [include] { return std::filesystem::path(include); };
+  return package;
+}
+
+Report check_on_disk(const std::vector<Package>& consumers, const std::vector<Package>& providers, const System& system) {
+  return decode<Report>(run_task({.name = "disk_check", .request = encode(DiskCheck{to_send(consumers), to_send(providers), system})}));
+}
+
+std::string serve_elf_files(std::string_view request) {
+  return encode(read_elf_files(decode<std::vector<std::string>>(request)));
+}
+
+std::string serve_disk_check(std::string_view request) {
+  auto check = decode<DiskCheck>(request);
+  return encode(check_packages(received(std::move(check.consumers)), received(std::move(check.providers)), check.system, {.sandboxed = true}));
+}
+
+}  // namespace abibot

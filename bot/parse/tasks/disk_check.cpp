@@ -1,0 +1,10 @@
+#include "analyzers/support/sandbox.hpp"
+#include "bot/inspect/disk.hpp"
+
+namespace abibot {
+
+std::string disk_check_task(const TaskInput& input) {
+  return serve_disk_check(input.request);
+}
+
+}  // namespace abibot

@@ -1,0 +1,10 @@
+#include "analyzers/support/sandbox.hpp"
+#include "bot/inspect/disk.hpp"
+
+namespace abibot {
+
+std::string elf_files_task(const TaskInput& input) {
+  return serve_elf_files(input.request);
+}
+
+}  // namespace abibot
