@@ -1,9 +1,11 @@
 #include "bot/jobs/commits.hpp"
 
+#include <algorithm>
+#include <filesystem>
+
 #include <fmt/format.h>
 
 #include "analyzers/support/digest.hpp"
-#include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
 #include "bot/sources/git_fetch.hpp"
 
@@ -12,18 +14,18 @@ namespace {
 
 constexpr std::string_view kDepthAdvice = "set `fetch-depth: 2` on actions/checkout, with no `filter` or `ref`";
 
-std::optional<std::string> common_ancestor(const GitRepository& repository, const std::string& base,
-                                           const std::string& head) {
-  // A walk through history fails in a shallow repository, even where the answer is one step away.
-  if (base == head || has(repository.parents(head), base)) return base;
-  return repository.merge_base(base, head);
+/// Whether it was fetched with a filter, and so lacks the files of other commits.
+bool is_partial_clone(const GitRepository& checkout) {
+  std::error_code absent;
+  return std::ranges::any_of(std::filesystem::directory_iterator(checkout.path() / ".git/objects/pack", absent),
+                             [](const auto& file) { return file.path().extension() == ".promisor"; });
 }
 
 std::string default_base(const GitRepository& repository, const std::string& head) {
   for (const char* name : {"origin/HEAD", "origin/main", "origin/master", "main", "master"}) {
     const auto branch = repository.find_commit(name);
     if (!branch) continue;
-    if (common_ancestor(repository, *branch, head) != head) return *branch;
+    if (repository.merge_base(*branch, head) != head) return *branch;
     const std::vector<std::string> parents = repository.parents(head);
     if (parents.empty())
       throw Error("the head is the first commit, so there is nothing to compare it with", Error::Kind::usage);
@@ -39,14 +41,14 @@ std::string default_base(const GitRepository& repository, const std::string& hea
 }
 
 std::optional<Commits> commits_in_checkout(const GitRepository& checkout, const PullRequest& pull) {
-  if (!checkout.find_commit(pull.head)) return std::nullopt;
+  if (!checkout.find_commit(pull.head) || is_partial_clone(checkout)) return std::nullopt;
   // Actions checks out a trial merge, whose first parent is the tip of the base.
   const auto merge = checkout.find_commit("HEAD");
   const std::vector<std::string> parents = merge ? checkout.parents(*merge) : std::vector<std::string>();
   const bool trial_merge = pull.open && parents.size() == 2 && parents[1] == pull.head;
   const std::string base = trial_merge ? parents[0] : pull.base;
   if (base.empty() || !checkout.find_commit(base)) return std::nullopt;
-  if (const auto ancestor = common_ancestor(checkout, base, pull.head))
+  if (const auto ancestor = checkout.merge_base(base, pull.head))
     return Commits{checkout, base, *ancestor, pull.head};
   if (trial_merge) return Commits{checkout, base, base, *merge};
   return std::nullopt;
@@ -90,7 +92,7 @@ Commits fetch_commits(const Job& job, const PullRequest& pull) {
       throw Error(fmt::format("{} does not have commit {}", job.forge->clone_url(), commit), Error::Kind::unavailable);
     }
   }
-  const auto ancestor = common_ancestor(mirror, base, pull.head);
+  const auto ancestor = mirror.merge_base(base, pull.head);
   if (!ancestor) throw Error("the pull request shares no history with its base", Error::Kind::usage);
   return {mirror, base, *ancestor, pull.head};
 }
@@ -112,7 +114,7 @@ Commits local_commits(const GitRepository& repository, const std::string& base, 
   };
   Commits commits{.repository = repository, .head = commit(head.empty() ? "HEAD" : head)};
   commits.base = base.empty() ? default_base(repository, commits.head) : commit(base);
-  const auto ancestor = common_ancestor(repository, commits.base, commits.head);
+  const auto ancestor = repository.merge_base(commits.base, commits.head);
   if (!ancestor) {
     throw Error(repository.shallow()
                     ? "the repository is too shallow to hold the merge base: run `git fetch --unshallow`, "
