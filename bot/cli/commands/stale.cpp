@@ -1,11 +1,14 @@
 #include "bot/review/stale/stale.hpp"
 
 #include <cstdio>
+#include <optional>
 
 #include <fmt/format.h>
 
 #include "bot/cli/command.hpp"
+#include "bot/jobs/standalone.hpp"
 #include "bot/jobs/weekly_issue.hpp"
+#include "bot/jobs/workflow.hpp"
 #include "bot/render/stale.hpp"
 #include "bot/review/review.hpp"
 
@@ -16,12 +19,13 @@ Exit print_stale_pins(const Arguments& arguments) {
   const GitRepository repository(arguments.value("--repo", "."));
   const std::string commit = repository.commit(arguments.value("--rev", "HEAD"));
   const Settings settings = arguments.settings();
-  const StaleReport report = find_stale_pins(open_sources(settings, repository, commit), repository, commit);
-  print(render_stale(report, arguments.format(), arguments.render_options()));
-  if (arguments.has("--post")) {
-    const WeeklyReport issue{render_stale(report, Format::markdown), report.has_news()};
-    fmt::print(stderr, "abibot: {}\n", post_weekly_issue(settings, repository, issue));
-  }
+  std::optional<Job> job;
+  if (arguments.has("--post")) job = open_standalone_job(repository_at_hand(repository), settings, true);
+  const Sources sources = job ? job_sources(*job, repository, commit) : open_sources(settings, repository, commit);
+  const StaleReport report = find_stale_pins(sources, repository, commit);
+  const std::string text = render_stale(report, arguments.format(), arguments.render_options());
+  print(in_workflow() ? without_workflow_commands(text) : text);
+  if (job) with_retries(*job, [&] { fmt::print(stderr, "abibot: {}\n", publish_weekly_issue(*job->forge, report)); });
   return report.standing.unchecked.empty() ? Exit::ok : Exit::incomplete;
 }
 

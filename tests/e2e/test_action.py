@@ -1,0 +1,128 @@
+"""abibot in a workflow: the checkout that Actions makes, a fork's token, and the Action's own script."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+from support.bot import BREAK
+from support.example import BREAKING
+from support.github_state import READ_ONLY_TOKEN, WORKFLOW_TOKEN
+from support.program import PROGRAM, ROOT, clean_environment, require_tool
+from support.repository import Repository
+
+
+def checkout(bot, depth, *options):
+    """As actions/checkout does it: the trial merge of pull request 1, by its ref."""
+    project = bot.example.project
+    project.commit({"README.md": "The base has moved on.\n"})
+    project.git("checkout", "--quiet", "--detach")
+    project.git("merge", "--quiet", "--no-ff", "--no-edit", "refs/pull/1/head")
+    project.git("update-ref", "refs/pull/1/merge", "HEAD")
+    project.git("config", "uploadpack.allowFilter", "true")
+    project.git("checkout", "--quiet", "main")
+    workspace = Repository(bot.program.home / "workspace")
+    workspace.git("remote", "add", "origin", f"file://{project.path}")
+    workspace.git("fetch", "--quiet", f"--depth={depth}", *options, "origin", "refs/pull/1/merge")
+    workspace.git("checkout", "--quiet", "FETCH_HEAD")
+    return workspace.path
+
+
+def fetched(bot):
+    return any(".git/" in request.path for request in bot.github.server.requests)
+
+
+def pull_workflow(bot, token=WORKFLOW_TOKEN):
+    return bot.workflow("pull_request", bot.github.event("opened", 1), token)
+
+
+@pytest.mark.parametrize(("depth", "options"), [(1, []), (2, []), (2, ["--filter=blob:none"])])
+def test_any_checkout_serves_and_one_of_depth_two_needs_no_fetch(bot, depth, options):
+    bot.push({"README.txt": "An earlier commit\n"})
+    head = bot.push(BREAKING)
+    env = pull_workflow(bot)
+    result = bot.program("review", "--post", "--pr", *bot.options(), env=env, cwd=checkout(bot, depth, *options))
+    assert result.status == 1, result.err
+    assert BREAK in bot.comment()
+    assert bot.github.state.check_runs[-1]["head_sha"] == head
+    assert fetched(bot) == ((depth, options) != (2, []))
+    assert "::error" not in result.out
+    assert Path(env["GITHUB_OUTPUT"]).read_text() == "verdict=error\nblocks=true\n"
+
+
+def test_a_checkout_that_cannot_serve_says_what_to_set(bot):
+    bot.push(BREAKING)
+    result = bot.program("review", "--pr", "--offline", *bot.options(), env=pull_workflow(bot), cwd=checkout(bot, 1))
+    assert result.status == 3
+    assert "set `fetch-depth: 2` on actions/checkout" in result.err
+
+
+def test_a_read_only_token_falls_back_to_the_summary_and_annotations(bot):
+    bot.push(BREAKING)
+    env = pull_workflow(bot, READ_ONLY_TOKEN)
+    result = bot.program("review", "--post", "--pr", *bot.options(), env=env)
+    assert result.status == 1
+    assert "the comment was not posted" in result.err
+    assert BREAK in Path(env["GITHUB_STEP_SUMMARY"]).read_text()
+    assert re.search(r"^::error file=Cargo.toml,line=7,title=ferry-sys .*::.*%0AFix: ", result.out, re.MULTILINE)
+
+
+def test_a_wrong_call_says_what_is_missing(bot):
+    for arguments, message in [
+        (["--pr"], "--pr needs a URL, except in a workflow"),
+        (["--post"], "--post needs --pr"),
+        (["--pr", "12"], "`12` is not the address of a pull request"),
+        (["--post", "--pr", f"{bot.github.server.url}/acme/product/pull/1"], "--post needs ABIBOT_TOKEN"),
+    ]:
+        result = bot.program("review", "--offline", *arguments)
+        assert result.status == 2
+        assert message in result.err
+
+
+def run_action(bot, env, **inputs):
+    folder = bot.program.home
+    env = clean_environment(folder) | {"RUNNER_TEMP": str(folder)} | env
+    env |= {f"INPUT_{name.upper()}": str(value) for name, value in inputs.items()}
+    return subprocess.run([ROOT / "deploy/action/run.sh", "run"], env=env, cwd=folder, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(("fail_on", "status"), [("error", 1), ("never", 0)])
+def test_the_step_fails_as_fail_on_says(bot, fail_on, status):
+    bot.push(BREAKING)
+    (bot.program.home / "abibot-cache").symlink_to(bot.cache)
+    env = pull_workflow(bot) | {"PATH": f"{PROGRAM.parent}:{os.defpath}"}
+    assert run_action(bot, env, config=bot.options(fail_on=fail_on)[1]).returncode == status
+    assert BREAK in bot.comment()
+
+
+def test_a_container_gets_inputs_as_words_and_the_token_by_name(bot, tmp_path):
+    bot.push({})
+    docker = tmp_path / "docker"
+    docker.write_text('#!/bin/sh\nprintf "%s\\n" "$@"\nexit 3\n')
+    docker.chmod(0o755)
+    env = pull_workflow(bot) | {"PATH": f"{tmp_path}:{os.defpath}", "ABIBOT_TOKEN": WORKFLOW_TOKEN}
+    done = run_action(bot, env, image="registry.example/abibot", command="stale", config="a $(b).yaml")
+    words = done.stdout.splitlines()
+    assert done.returncode == 3
+    assert words[words.index("registry.example/abibot") :][1:3] == ["stale", "--post"]
+    assert words[-1] == "a $(b).yaml"
+    assert "ABIBOT_TOKEN" in words
+    assert WORKFLOW_TOKEN not in done.stdout
+    assert run_action(bot, env, command="other").returncode == 2
+
+
+def test_actionlint_accepts_the_workflows_with_the_action(repository):
+    shutil.copytree(ROOT / "deploy/action", repository.path / "action")
+    workflows = {f".github/workflows/{path.name}": path.read_text() for path in (ROOT / "deploy/workflows").iterdir()}
+    # Of a local action, actionlint checks the metadata and the inputs too.
+    repository.commit(
+        {name: text.replace("OWNER/abibot/deploy/action@main", "./action") for name, text in workflows.items()}
+    )
+    done = subprocess.run([require_tool("actionlint"), *workflows], cwd=repository.path, capture_output=True, text=True)
+    assert (len(workflows), done.returncode, done.stdout) == (3, 0, "")
+    steps = yaml.safe_load((ROOT / "deploy/action/action.yml").read_text())["runs"]["steps"]
+    assert "${{" not in json.dumps([step.get("run") for step in steps])
