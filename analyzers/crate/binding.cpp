@@ -42,9 +42,10 @@ Binding analyze_binding(const FileTree& crate, const HeaderSource& sdk, const He
                                               .limits = kCrateLimits}));
   const bool declares = std::ranges::any_of(
       answer.rust.items, [&](const ForeignItem& item) { return !answer.own_symbols.contains(item.symbol); });
-  if (declares || !answer.vendored.empty()) {
+  if (declares || !answer.rust.records.empty() || !answer.vendored.empty()) {
     const HeaderModel model = read_headers(sdk, options);
-    const HeaderModel vendored = answer.vendored.empty() ? HeaderModel() : read_vendored(crate, answer.vendored, options);
+    const HeaderModel vendored =
+        answer.vendored.empty() ? HeaderModel() : read_vendored(crate, answer.vendored, options);
     match_foreign_items(answer, model, vendored);
     if (!answer.vendored.empty()) add_vendored_changes(answer.binding, vendored, model);
   }

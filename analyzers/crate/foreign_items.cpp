@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "analyzers/crate/leading_word.hpp"
+#include "analyzers/crate/restated_record.hpp"
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
 
@@ -51,10 +52,47 @@ std::string match_function(const ForeignItem& item, const Function& function, Bi
                      counted(*item.parameters, "parameter"), count);
 }
 
-void match_restated(const RustDeclarations& rust, const HeaderModel& sdk, BindingUses& uses) {
-  for (const std::string& name : rust.records) {
-    if (sdk.records.contains(name)) uses.layouts.insert(name);
-    if (sdk.records.contains(name) || sdk.aliases.contains(name)) uses.entities.insert(name);
+/// Gathers the faults of a crate's Rust declarations. What is not certain is listed once for each file.
+class Verdicts {
+ public:
+  explicit Verdicts(Binding& binding) : binding_(binding) {}
+
+  void add_fault(std::string_view name, const Location& location, bool conditional, const std::string& fault) {
+    if (fault.empty()) return;
+    if (conditional) return undecided_[location.file].push_back(code(name));
+    binding_.mismatches.push_back({location, fault});
+  }
+
+  void add_hidden(const ForeignItem& item) { hidden_[item.location.file].push_back(code(item.symbol)); }
+
+  void finish() {
+    for (const auto& [file, names] : undecided_) {
+      binding_.unchecked.push_back(
+          {file, "the SDK does not match " + prose_list(names) + ", which only some configurations of the crate declare"});
+    }
+    for (const auto& [file, names] : hidden_) {
+      binding_.unchecked.push_back({file, prose_list(names) + " may be in a header of the SDK that could not be parsed"});
+    }
+  }
+
+ private:
+  Binding& binding_;
+  std::map<std::string, std::vector<std::string>> undecided_;
+  std::map<std::string, std::vector<std::string>> hidden_;
+};
+
+void match_restated(const RustDeclarations& rust, const HeaderModel& sdk, BindingUses& uses, Verdicts& verdicts) {
+  for (const RustRecord& restated : rust.records) {
+    std::string name = restated.name;
+    if (const auto alias = sdk.aliases.find(name); alias != sdk.aliases.end()) {
+      uses.entities.insert(name);
+      if (sdk.type(alias->second.type).kind == Type::Kind::record) name = sdk.type(alias->second.type).name;
+    }
+    const auto record = sdk.records.find(name);
+    if (record == sdk.records.end()) continue;
+    uses.layouts.insert(name);
+    uses.entities.insert(name);
+    verdicts.add_fault(restated.name, restated.location, restated.conditional, misplaced_field(restated, record->second));
   }
   for (const std::string& name : rust.constants) {
     if (sdk.macros.contains(name) || sdk.variables.contains(name) || sdk.enums.contains(name) ||
@@ -70,8 +108,7 @@ void match_foreign_items(CrateAnswer& crate, const HeaderModel& sdk, const Heade
   const SdkSymbols symbols(sdk);
   const SdkSymbols copied(vendored);
   Binding& binding = crate.binding;
-  std::vector<std::string> undecided;
-  std::vector<std::string> hidden;
+  Verdicts verdicts(binding);
   for (const ForeignItem& item : crate.rust.items) {
     std::string_view name = item.symbol;
     if (name.ends_with(kInlineWrapper)) name.remove_suffix(kInlineWrapper.size());
@@ -85,24 +122,16 @@ void match_foreign_items(CrateAnswer& crate, const HeaderModel& sdk, const Heade
     } else if (own || !(copied.declares(name) || symbols.words.contains(leading_word(name)))) {
       continue;
     } else if (may_be_hidden(sdk, item.symbol)) {
-      hidden.push_back(code(item.symbol));
+      verdicts.add_hidden(item);
     } else {
       binding.uses.symbols.insert(item.symbol);
       fault = fmt::format("{} is declared, but the SDK has no such {}", code(name), item.parameters ? "function" : "symbol");
     }
     add_once(binding.sources, item.location.file);
-    if (fault.empty()) continue;
-    if (item.conditional) add_once(undecided, code(item.symbol));
-    if (!item.conditional) binding.mismatches.push_back({item.location, fault});
+    verdicts.add_fault(item.symbol, item.location, item.conditional, fault);
   }
-  match_restated(crate.rust, sdk, binding.uses);
-  if (!undecided.empty()) {
-    binding.unchecked.push_back({"", fmt::format("the SDK does not match {}, which only some configurations of the crate declare",
-                                                 prose_list(undecided))});
-  }
-  if (!hidden.empty()) {
-    binding.unchecked.push_back({"", fmt::format("{} may be in a header of the SDK that could not be parsed", prose_list(hidden))});
-  }
+  match_restated(crate.rust, sdk, binding.uses, verdicts);
+  verdicts.finish();
 }
 
 }  // namespace abibot

@@ -1,10 +1,13 @@
 #include "analyzers/crate/rust_declarations.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 #include <span>
 #include <string_view>
+#include <utility>
 
+#include "analyzers/crate/rust_cfg.hpp"
 #include "analyzers/crate/rust_tokens.hpp"
 #include "analyzers/support/text.hpp"
 
@@ -13,44 +16,34 @@ namespace {
 
 using RustTokens = std::span<const RustToken>;
 
-/// Whether code is compiled for Linux. Within one scope the greatest counts.
-enum class Compiled { always, sometimes, never };
-
-/// The tokens inside the bracket that `tokens` starts with.
-RustTokens bracketed(RustTokens tokens) {
-  std::size_t depth = 0;
-  for (std::size_t i = 0; i < tokens.size(); ++i) {
-    if (tokens[i].is("(") || tokens[i].is("[") || tokens[i].is("{")) ++depth;
-    if ((tokens[i].is(")") || tokens[i].is("]") || tokens[i].is("}")) && --depth == 0) return tokens.subspan(1, i - 1);
+/// The name in `#[…] pub name: Type`; empty for a piece that a comma within `<>` split off.
+std::string_view declared_name(RustTokens piece) {
+  while (piece.size() > 1 && (piece[0].is("#") || piece[0].is("pub"))) {
+    const bool brackets = piece[1].is("[") || piece[1].is("(");
+    piece = piece.subspan(std::min(brackets ? bracketed(piece.subspan(1)).size() + 3 : 1, piece.size()));
   }
-  return tokens.subspan(1);
-}
-
-Compiled cfg_verdict(RustTokens attribute) {
-  std::string text;
-  for (const RustToken& token : attribute) text += token.text;
-  static const std::set<std::string> kAlways = {"cfg(unix)", "cfg(target_os=linux)", "cfg(target_family=unix)",
-                                                "cfg(not(windows))", "cfg(not(target_os=windows))", "cfg(not(test))"};
-  if (kAlways.contains(text)) return Compiled::always;
-  const bool never = text == "cfg(test)" || text == "cfg(windows)" || text.starts_with("cfg(target_os=");
-  return never ? Compiled::never : Compiled::sometimes;
+  if (piece.size() < 3 || !piece[1].is(":")) return {};
+  // Two colons continue a path, and three start a type with one.
+  return !piece[2].is(":") || (piece.size() > 3 && piece[3].is(":")) ? piece[0].text : std::string_view();
 }
 
 std::optional<std::size_t> parameter_count(RustTokens list) {
   std::size_t count = 0;
-  int depth = 0;
-  for (std::size_t i = 0; i < list.size(); ++i) {
-    if (list[i].is("(") || list[i].is("[")) ++depth;
-    if (list[i].is(")") || list[i].is("]")) --depth;
-    if (depth != 0) continue;
-    if (list[i].is(".")) return std::nullopt;
-    // Each parameter is `name: type`, and the name follows a comma. A comma within `<>` is followed by no such pair.
-    const bool starts = i == 0 || list[i - 1].is(",") || list[i - 1].is("]") || list[i - 1].is("mut");
-    if (starts && i + 2 < list.size() && list[i + 1].is(":") && !list[i + 2].is(":")) ++count;
-    // A type may itself start with `::`.
-    if (starts && i + 3 < list.size() && list[i + 1].is(":") && list[i + 2].is(":") && list[i + 3].is(":")) ++count;
+  for (const RustTokens piece : comma_separated(list)) {
+    if (piece.back().is(".")) return std::nullopt;
+    if (!declared_name(piece).empty()) ++count;
   }
   return count;
+}
+
+/// Up to the first field that a `cfg` may take away.
+std::vector<std::string> field_names(RustTokens body) {
+  std::vector<std::string> names;
+  for (const RustTokens piece : comma_separated(body)) {
+    if (std::ranges::any_of(piece, [](const RustToken& token) { return token.is("cfg"); })) break;
+    if (const std::string_view name = declared_name(piece); !name.empty()) names.emplace_back(name);
+  }
+  return names;
 }
 
 /// Whether a struct's body is the zero-sized stand-in for a type that is only pointed to.
@@ -70,9 +63,12 @@ class DeclarationReader {
   }
 
   RustDeclarations finish() && {
-    std::erase_if(result_.items, [&](const ForeignItem& item) { return file_verdict(item) == Compiled::never; });
-    for (ForeignItem& item : result_.items) item.conditional |= file_verdict(item) == Compiled::sometimes;
-    mark_alternatives();
+    const auto apply_file_verdicts = [&](auto& list) {
+      std::erase_if(list, [&](const auto& one) { return file_verdict(one.location.file) == Compiled::never; });
+      for (auto& one : list) one.conditional |= file_verdict(one.location.file) == Compiled::sometimes;
+    };
+    apply_file_verdicts(result_.items);
+    apply_file_verdicts(result_.records);
     return std::move(result_);
   }
 
@@ -80,6 +76,7 @@ class DeclarationReader {
   struct Scope {
     Compiled compiled = Compiled::always;
     bool foreign = false;
+    bool c_layout = false;
     std::string_view link_name;
   };
 
@@ -112,7 +109,8 @@ class DeclarationReader {
     const RustTokens attribute = bracketed(rest.subspan(inner ? 2 : 1));
     Scope& scope = inner ? scopes_.back() : next_;
     if (attribute.size() > 2) {
-      if (attribute[0].is("cfg")) scope.compiled = std::max(scope.compiled, cfg_verdict(attribute));
+      if (attribute[0].is("cfg")) scope.compiled = std::max(scope.compiled, evaluate_cfg(bracketed(attribute.subspan(1))));
+      if (attribute[0].is("repr") && attribute[2].is("C")) scope.c_layout = true;
       if (attribute[0].is("link_name") || attribute[0].is("path")) scope.link_name = attribute[2].text;
     }
     return attribute.size() + (inner ? 4 : 3);
@@ -131,9 +129,14 @@ class DeclarationReader {
   }
 
   std::size_t read_restated(RustTokens rest) {
-    if ((rest[0].is("struct") || rest[0].is("union")) && rest[2].is("{")) {
-      const RustTokens start = rest.subspan(2, std::min<std::size_t>(rest.size() - 2, 10));
-      if (!is_placeholder(bracketed(start))) result_.records.emplace(rest[1].text);
+    if (next_.c_layout && (rest[0].is("struct") || rest[0].is("union")) && rest[2].is("{")) {
+      const RustTokens body = bracketed(rest.subspan(2));
+      if (!is_placeholder(body)) {
+        result_.records.push_back(
+            {std::string(rest[1].text), {path_, rest[1].line}, field_names(body), compiled() == Compiled::sometimes});
+      }
+      next_ = {};
+      return body.size() + 4;
     }
     if ((rest[0].is("const") && rest[2].is(":")) || rest[0].is("enum") || rest[0].is("type")) {
       result_.constants.emplace(rest[1].text);
@@ -148,37 +151,14 @@ class DeclarationReader {
     entry->second = std::min(entry->second, compiled());
   }
 
-  /// By the `mod` and `include!` lines that name its file or a folder above it.
-  Compiled file_verdict(const ForeignItem& item) const {
+  /// By the `mod` and `include!` lines that name the file or a folder above it.
+  Compiled file_verdict(std::string_view path) const {
     Compiled verdict = Compiled::always;
-    for (std::string_view part : split(item.location.file, '/')) {
+    for (std::string_view part : split(path, '/')) {
       if (part.ends_with(".rs")) part.remove_suffix(3);
       if (const auto found = modules_.find(part); found != modules_.end()) verdict = std::max(verdict, found->second);
     }
     return verdict;
-  }
-
-  /// Files that mostly declare the same things are alternatives, of which the build takes one. What they do not all
-  /// declare alike is conditional.
-  void mark_alternatives() {
-    std::map<std::string, std::vector<const ForeignItem*>> by_symbol;
-    std::map<std::string, std::size_t> sizes;
-    for (const ForeignItem& item : result_.items) {
-      by_symbol[item.symbol].push_back(&item);
-      ++sizes[item.location.file];
-    }
-    std::map<std::string, std::map<std::string, std::size_t>> shared;
-    for (const ForeignItem& item : result_.items) {
-      for (const ForeignItem* twin : by_symbol[item.symbol]) ++shared[item.location.file][twin->location.file];
-    }
-    for (ForeignItem& item : result_.items) {
-      for (const auto& other : shared[item.location.file]) {
-        if (other.second * 2 < std::max(sizes[other.first], sizes[item.location.file])) continue;
-        item.conditional |= std::ranges::none_of(by_symbol[item.symbol], [&](const ForeignItem* twin) {
-          return twin->location.file == other.first && twin->parameters == item.parameters;
-        });
-      }
-    }
   }
 
   std::string path_;
@@ -189,12 +169,55 @@ class DeclarationReader {
   RustDeclarations result_;
 };
 
+using Signature = std::pair<std::string, std::optional<std::size_t>>;
+
+/// Files that mostly declare the same things are alternatives, of which the build takes one. Keeps the one whose name
+/// has the highest version, and makes conditional what the others do not declare alike.
+void choose_among_alternatives(RustDeclarations& rust) {
+  std::map<std::string, std::set<Signature>> declared;
+  for (const ForeignItem& item : rust.items) declared[item.location.file].emplace(item.symbol, item.parameters);
+  std::vector<std::string> files;
+  files.reserve(declared.size());
+  for (const auto& [path, signatures] : declared) files.push_back(path);
+  std::ranges::sort(files, [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) > 0; });
+
+  std::map<Signature, std::string> first_file;
+  std::set<std::string> dropped;
+  std::map<std::string, std::size_t> alternatives;
+  std::map<Signature, std::size_t> repeats;
+  for (const std::string& path : files) {
+    std::map<std::string, std::size_t> shared;
+    for (const Signature& signature : declared[path]) {
+      if (const auto first = first_file.find(signature); first != first_file.end()) ++shared[first->second];
+    }
+    const auto kept = std::ranges::find_if(shared, [&](const auto& other) {
+      return other.second * 2 >= std::max(declared[other.first].size(), declared[path].size());
+    });
+    if (kept == shared.end()) {
+      for (const Signature& signature : declared[path]) first_file.emplace(signature, path);
+      continue;
+    }
+    dropped.insert(path);
+    ++alternatives[kept->first];
+    for (const Signature& signature : declared[path]) ++repeats[signature];
+  }
+
+  std::erase_if(rust.items, [&](const ForeignItem& item) { return dropped.contains(item.location.file); });
+  std::erase_if(rust.records, [&](const RustRecord& record) { return dropped.contains(record.location.file); });
+  for (ForeignItem& item : rust.items) {
+    item.conditional |= repeats[{item.symbol, item.parameters}] < alternatives[item.location.file];
+  }
+  for (RustRecord& record : rust.records) record.conditional |= alternatives[record.location.file] > 0;
+}
+
 }  // namespace
 
 RustDeclarations read_rust_declarations(const FileTree& crate, const std::vector<std::string>& paths) {
   DeclarationReader reader;
   for (const std::string& path : paths) reader.read(path, crate.at(path));
-  return std::move(reader).finish();
+  RustDeclarations rust = std::move(reader).finish();
+  choose_among_alternatives(rust);
+  return rust;
 }
 
 }  // namespace abibot

@@ -106,8 +106,37 @@ class RustLexer {
   std::vector<RustToken> tokens_;
 };
 
+int nesting_step(const RustToken& token) {
+  if (token.is("(") || token.is("[") || token.is("{")) return 1;
+  return token.is(")") || token.is("]") || token.is("}") ? -1 : 0;
+}
+
 }  // namespace
 
-std::vector<RustToken> rust_tokens(std::string_view source) { return RustLexer(source).run(); }
+std::span<const RustToken> bracketed(std::span<const RustToken> tokens) {
+  int depth = 1;
+  for (std::size_t i = 1; i < tokens.size(); ++i) {
+    depth += nesting_step(tokens[i]);
+    if (depth == 0) return tokens.subspan(1, i - 1);
+  }
+  return tokens.subspan(1);
+}
+
+std::vector<std::span<const RustToken>> comma_separated(std::span<const RustToken> tokens) {
+  std::vector<std::span<const RustToken>> pieces;
+  int depth = 0;
+  std::size_t start = 0;
+  for (std::size_t i = 0; i <= tokens.size(); ++i) {
+    if (i < tokens.size()) depth += nesting_step(tokens[i]);
+    if (i < tokens.size() && (depth != 0 || !tokens[i].is(","))) continue;
+    if (i > start) pieces.push_back(tokens.subspan(start, i - start));
+    start = i + 1;
+  }
+  return pieces;
+}
+
+std::vector<RustToken> rust_tokens(std::string_view source) {
+  return RustLexer(source).run();
+}
 
 }  // namespace abibot

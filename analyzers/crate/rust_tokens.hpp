@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -19,5 +20,11 @@ struct RustToken {
 
 /// Words, strings and single punctuation marks. Comments and character literals are dropped. Any bytes will do.
 std::vector<RustToken> rust_tokens(std::string_view source);
+
+/// The tokens inside the bracket that `tokens` starts with, or all the rest if it is never closed.
+std::span<const RustToken> bracketed(std::span<const RustToken> tokens);
+
+/// The pieces between the commas that stand outside any `()`, `[]` and `{}`. None is empty.
+std::vector<std::span<const RustToken>> comma_separated(std::span<const RustToken> tokens);
 
 }  // namespace abibot

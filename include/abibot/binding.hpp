@@ -27,7 +27,7 @@ struct BindingError {
 /// What a binding takes from an SDK, itself or through the inline functions and templates that it calls.
 /// Names are those of `Declared::name`.
 struct BindingUses {
-  /// Functions, variables, types, fields, enumerators, aliases and macros.
+  /// Functions, variables, types, fields, enumerators, aliases and macros, each under its `entity` too.
   std::set<std::string> entities;
   /// The mangled names that the SDK's library has to define.
   std::set<std::string> symbols;
@@ -62,7 +62,7 @@ struct Binding {
   std::size_t error_count = 0;
   /// The first `kBindingErrorLimit` compile errors.
   std::vector<BindingError> errors;
-  /// Rust declarations of functions that the SDK lacks or declares otherwise. The crate compiles, and then fails to
+  /// Rust declarations of functions and structs that the SDK lacks or declares otherwise. The crate compiles, and then fails to
   /// link or misbehaves.
   std::vector<BindingError> mismatches;
   /// Those that are used come first.

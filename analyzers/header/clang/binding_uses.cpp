@@ -81,7 +81,7 @@ class UseCollector {
   /// Says whether the declaration is the SDK's.
   bool use_name(const clang::NamedDecl* declaration) {
     if (declaration == nullptr || declaration->isInvalidDecl() || !in_sdk(*declaration)) return false;
-    if (named_.insert(declaration).second) uses_.entities.insert(name_of(*declaration));
+    if (named_.insert(declaration).second) uses_.entities.insert({name_of(*declaration), entity_of(*declaration)});
     return true;
   }
 
