@@ -1,0 +1,137 @@
+"""Debian's docker-registry on loopback, with images that umoci makes and skopeo pushes."""
+
+import json
+import os
+import subprocess
+import tempfile
+import urllib.error
+import urllib.request
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from support.daemons import daemon
+from support.program import require_tool
+from support.server import Request, Response, free_port
+
+# A file's bytes or text, or for a symbolic link its target as a Path.
+Files = Mapping[str, bytes | str | Path]
+
+MANIFEST = "application/vnd.oci.image.manifest.v1+json"
+INDEX = "application/vnd.oci.image.index.v1+json"
+
+
+def run_tool(name: str, *arguments: object) -> None:
+    done = subprocess.run([require_tool(name), *map(str, arguments)], capture_output=True, text=True)
+    assert done.returncode == 0, f"{name} {arguments}: {done.stderr}"
+
+
+def write_files(root: Path, files: Files) -> None:
+    for name, content in files.items():
+        path = root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, Path):
+            path.symlink_to(content)
+        else:
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def shared_library(soname: str, source: str, *options: object, links: bytes = b"") -> bytes:
+    """Builds C++ with g++. `links` is a library that it needs."""
+    with tempfile.TemporaryDirectory() as folder:
+        write_files(Path(folder), {"a.cpp": source, "needed.so": links})
+        inputs = [f"{folder}/a.cpp", *([f"{folder}/needed.so"] if links else [])]
+        run_tool("g++", "-shared", "-fPIC", *inputs, f"-Wl,-soname,{soname}", "-o", f"{folder}/built", *options)
+        return Path(folder, "built").read_bytes()
+
+
+@contextmanager
+def serve_registry(folder: Path, auth: dict[str, Any] | None = None) -> Iterator[str]:
+    """Serves the storage in the folder, and gives its `host:port`."""
+    port = free_port()
+    settings = {
+        "version": "0.1",
+        "log": {"level": "error"},
+        "storage": {"filesystem": {"rootdirectory": str(folder / "storage")}},
+        "http": {"addr": f"127.0.0.1:{port}"},
+    }
+    path = folder / f"{port}.yaml"
+    path.write_text(json.dumps(settings | ({"auth": auth} if auth else {})))
+    with daemon([require_tool("docker-registry"), "serve", path], port, folder / f"{port}.log"):
+        yield f"127.0.0.1:{port}"
+
+
+class Registry:
+    """Images are built under a name in an OCI layout, and then pushed as `repository:tag`."""
+
+    def __init__(self, folder: Path, host: str) -> None:
+        self.folder = folder
+        self.host = host
+        self.url = f"http://{host}"
+        self.layout = folder / "layout"
+        run_tool("umoci", "init", "--layout", self.layout)
+
+    def umoci(self, verb: str, name: str, *arguments: object) -> None:
+        rootless = ["--rootless"] if os.geteuid() != 0 and verb in ("insert", "unpack") else []
+        run_tool("umoci", verb, *rootless, "--image", f"{self.layout}:{name}", *arguments)
+
+    def build(self, name: str, files: Files | Path, base: str = "", env: str = "", machine: str = "amd64") -> str:
+        """Adds a layer with the files, or with what a folder holds, to `base` or to nothing."""
+        if base:
+            self.umoci("tag", base, name)
+        else:
+            self.umoci("new", name)
+        with tempfile.TemporaryDirectory() as folder:
+            if not isinstance(files, Path):
+                write_files(Path(folder), files)
+            self.umoci("insert", name, files if isinstance(files, Path) else folder, "/")
+        self.umoci("config", name, "--architecture", machine, *(["--config.env", env] if env else []))
+        return name
+
+    def push(self, name: str, reference: str, *options: str) -> None:
+        places = f"oci:{self.layout}:{name}", f"docker://{self.host}/{reference}"
+        run_tool("skopeo", "--insecure-policy", "copy", "--quiet", "--dest-tls-verify=false", *options, *places)
+
+    def ask(self, method: str, target: str, headers: Mapping[str, str], body: bytes | None = None) -> Response:
+        request = urllib.request.Request(self.url + target, body, dict(headers), method=method)
+        try:
+            answer = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request)
+        except urllib.error.HTTPError as error:
+            answer = error
+        with answer:
+            return Response(answer.status, answer.read(), dict(answer.headers))
+
+    def forward(self, request: Request) -> Response:
+        """A handler for a server in front of the registry."""
+        headers = {name: request.headers[name] for name in ("Accept", "Range") if name in request.headers}
+        return self.ask(request.method, request.target, headers)
+
+    def manifest(self, reference: str) -> Response:
+        return self.ask("GET", "/v2/{}/manifests/{}".format(*reference.split(":")), {"Accept": f"{MANIFEST}, {INDEX}"})
+
+    def digest(self, reference: str) -> str:
+        return self.manifest(reference).headers["Docker-Content-Digest"]
+
+    def layers(self, reference: str) -> list[dict[str, Any]]:
+        return list(json.loads(self.manifest(reference).body)["layers"])
+
+    def push_index(self, reference: str, images: Mapping[str, str]) -> None:
+        """Joins images of the same repository, by architecture. An empty one names no platform."""
+        entries = []
+        for machine, image in images.items():
+            found = self.manifest(image)
+            entry = {"mediaType": found.headers["Content-Type"], "digest": self.digest(image), "size": len(found.body)}
+            entries.append(entry | ({"platform": {"os": "linux", "architecture": machine}} if machine else {}))
+        body = json.dumps({"schemaVersion": 2, "mediaType": INDEX, "manifests": entries}).encode()
+        answer = self.ask("PUT", "/v2/{}/manifests/{}".format(*reference.split(":")), {"Content-Type": INDEX}, body)
+        assert answer.status == 201, answer.body
+
+
+@pytest.fixture(scope="module")
+def registry(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Registry]:
+    folder = tmp_path_factory.mktemp("registry")
+    with serve_registry(folder) as host:
+        yield Registry(folder, host)
