@@ -45,7 +45,7 @@ std::string stale_markdown(const StaleReport& report, const StalePage& page, con
       list += (line.nested ? "  - " : "- ") + prose(line.prose) + stale_places(line, link) + "\n";
     }
     if (section.lines.size() > most) list += "- " + rest(section.lines.size()) + "\n";
-    blocks.push_back(section.folded ? markdown_fold(fmt::format("{} ({})", section.title, section.lines.size()), list)
+    blocks.push_back(section.folded ? markdown_fold(fmt::format("{} ({})", section.title, std::ranges::count(section.lines, section.lines.back().nested, &StaleLine::nested)), list)
                                     : "### " + section.title + "\n\n" + list);
   };
   std::ranges::for_each(page.actions, add);
@@ -104,7 +104,7 @@ OutputJson stale_pin_json(const StalePin& pin) {
   if (!pin.latest.label.empty()) json["behind"] = pin.behind;
   if (pin.current.time != 0) json["current_date"] = day_of(pin.current.time);
   if (pin.latest.time != 0) json["latest_date"] = day_of(pin.latest.time);
-  if (!pin.blocked.empty()) json["blocked"] = {{"version", pin.blocked}, {"reason", pin.blocker}};
+  if (!pin.blocked.empty()) json["blocked"] = {{"version", pin.blocked}, {"targets", pin.blocked_in}, {"reason", pin.blocker}};
   for (const PinUpdate& update : pin.together) {
     json["together"].push_back({{"name", update.name},
                                 {"kind", to_string(update.kind)},
@@ -112,6 +112,8 @@ OutputJson stale_pin_json(const StalePin& pin) {
                                 {"to", update.to},
                                 {"locations", stale_locations(update.locations)}});
   }
+  set_if_any(json, "gaps", pin.gaps);
+  set_if_any(json, "together_gaps", pin.together_gaps);
   set_if_any(json, "unknown", pin.open_question);
   return json;
 }

@@ -7,7 +7,6 @@
 
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
-#include "analyzers/support/today.hpp"
 #include "bot/render/outline.hpp"
 
 namespace abibot {
@@ -19,8 +18,8 @@ std::string age_of(std::int64_t time, std::int64_t now) {
   return days < 730 ? counted(days * 12 / 365, "month") : counted(days / 365, "year");
 }
 
-bool moves_alone(const StalePin& pin) {
-  return pin.behind > 0 && !pin.latest_compatible.empty() && pin.latest_compatible != pin.current.label;
+std::string gap_clause(const std::vector<std::string>& gaps) {
+  return gaps.empty() ? "" : ". Not checked: " + prose_list(gaps);
 }
 
 class StaleWriter {
@@ -48,8 +47,8 @@ class StaleWriter {
   std::string headline(std::size_t behind) const {
     const auto count = [&](auto holds) { return static_cast<std::size_t>(std::ranges::count_if(report_.pins, holds)); };
     const std::size_t compared = count([](const StalePin& pin) { return !pin.latest.label.empty(); });
-    const std::size_t alone = count(moves_alone);
-    const std::size_t joint = count([](const StalePin& pin) { return !moves_alone(pin) && !pin.together.empty(); });
+    const std::size_t alone = count(&StalePin::moves_alone);
+    const std::size_t joint = count([](const StalePin& pin) { return !pin.moves_alone() && !pin.together.empty(); });
     std::string text = behind > 0 ? fmt::format("{} of {} {} behind", behind, counted(compared, "native pin"), behind == 1 ? "is" : "are")
                        : report_.pins.empty() ? "No native pin was found"
                        : report_.standing.unchecked.empty() ? "No native pin is behind"
@@ -84,7 +83,7 @@ class StaleWriter {
   }
 
   StaleRow row(const StalePin& pin) const {
-    const std::string fits = moves_alone(pin)            ? (pin.open_question.empty() ? "" : "at least ") + code(pin.latest_compatible)
+    const std::string fits = pin.moves_alone()            ? (pin.open_question.empty() ? "" : "at least ") + code(pin.latest_compatible)
                              : pin.targets.empty()       ? ""
                              : pin.open_question.empty() ? "nothing newer"
                                                          : "not checked";
@@ -126,14 +125,14 @@ class StaleWriter {
 
   std::vector<StaleLine> updates() const {
     std::vector<StaleLine> lines;
-    std::map<std::vector<PinUpdate>, std::vector<std::string>> joint;
+    std::map<std::vector<PinUpdate>, StalePin> joint;
     for (const StalePin& pin : report_.pins) {
-      if (!pin.together.empty()) extend(joint[pin.together], pin.targets);
-      if (!moves_alone(pin)) continue;
-      lines.push_back({edit({pin.kind, pin.name, {}, pin.current.label, pin.latest_compatible}) + scope(pin.targets), pin.locations});
+      if (!pin.together.empty()) extend(joint.try_emplace(pin.together, pin).first->second.targets, pin.targets);
+      if (!pin.moves_alone()) continue;
+      lines.push_back({edit({pin.kind, pin.name, {}, pin.current.label, pin.latest_compatible}) + scope(pin.targets) + gap_clause(pin.gaps), pin.locations});
     }
-    for (const auto& [steps, names] : joint) {
-      lines.push_back({"Only together, in one pull request" + scope(names) + ":"});
+    for (const auto& [steps, all] : joint) {
+      lines.push_back({"Only together, in one pull request" + scope(all.targets) + gap_clause(all.together_gaps)});
       for (const PinUpdate& step : steps) lines.push_back({edit(step), step.locations, true});
     }
     return lines;
@@ -144,8 +143,7 @@ class StaleWriter {
     std::vector<StaleLine> lines;
     for (const StalePin& pin : report_.pins) {
       if (pin.blocked.empty()) continue;
-      const std::string who = pin.kind == PinKind::crate ? "" : scope(pin.targets);
-      lines.push_back({fmt::format("{} {}{}: {}{}", stale_title(pin.kind, pin.name), code(pin.blocked), who, pin.blocker,
+      lines.push_back({fmt::format("{} {}{}: {}{}", stale_title(pin.kind, pin.name), code(pin.blocked), scope(pin.blocked_in), pin.blocker,
                                    pin.blocker.ends_with('.') ? "" : ".")});
     }
     return lines;
@@ -162,13 +160,15 @@ class StaleWriter {
     return lines;
   }
 
-  /// One line for each cause.
+  /// Each cause once, with what it kept from being checked.
   std::vector<StaleLine> unchecked() const {
     std::map<std::string, std::vector<std::string>> by_reason;
     for (const Unchecked& item : report_.standing.unchecked) add_once(by_reason[item.reason], item.what);
     std::vector<StaleLine> lines;
-    lines.reserve(by_reason.size());
-    for (const auto& [reason, items] : by_reason) lines.push_back({prose_list(items, "and", 12) + ": " + reason});
+    for (const auto& [reason, items] : by_reason) {
+      lines.push_back({reason + ":"});
+      for (const std::string& item : items) lines.push_back({item, {}, true});
+    }
     return lines;
   }
 

@@ -43,13 +43,19 @@ struct StalePin {
   std::size_t behind = 0;
   /// The newest release, the current one included, that fits while every other pin stays. Empty if none is known to.
   std::string latest_compatible;
+  /// What that verdict does not cover, such as a header that could not be read, as noun phrases of report prose.
+  std::vector<std::string> gaps;
   /// Why a newer release than that may still fit, or why there are no releases to compare with. Report prose.
   std::string open_question;
-  /// The oldest release past `latest_compatible` that does not fit, and why in report prose.
+  /// The oldest release past `latest_compatible` that does not fit, in which targets, and why in report prose.
   std::string blocked;
+  std::vector<std::string> blocked_in;
   std::string blocker;
   /// The newest update past `latest_compatible` that works if other pins move too. It includes this pin's own edit.
   std::vector<PinUpdate> together;
+  std::vector<std::string> together_gaps;
+
+  bool moves_alone() const { return !latest_compatible.empty() && latest_compatible != current.label; }
 };
 
 /// Something that is wrong with the pins as they are.

@@ -19,6 +19,19 @@ std::string shown_name(const Track& track) {
   return varies ? track.library->wheels.front() : track.pin.name;
 }
 
+std::vector<std::string> names_of(const std::vector<const Environment*>& users) {
+  std::vector<std::string> names;
+  names.reserve(users.size());
+  for (const Environment* user : users) names.push_back(user->target.name);
+  return names;
+}
+
+/// The worst of several targets' trials.
+struct Judgement : Trial {
+  /// The targets in which it came out so.
+  std::vector<const Environment*> users;
+};
+
 class UpdateSearch {
  public:
   UpdateSearch(const Readers& readers, const Project& project, const std::vector<Track>& tracks, const Track& track)
@@ -39,42 +52,43 @@ class UpdateSearch {
         continue;
       }
       const Candidate& release = i < count ? track_.newer[i] : track_.current;
-      const auto [trial, user] = judge({{&track_, &release}});
+      const Judgement trial = judge({{&track_, &release}});
       if (trial.result == Trial::Result::unknown) {
-        leave_open(code(result.name + " " + release.label), trial.reason);
+        leave_open(fmt::format("the {} {}", to_string(result.kind), code(result.name + " " + release.label)), trial.reason);
       } else if (trial.result == Trial::Result::fits && trial.companions.empty()) {
         // That nothing newer fits is no answer while a newer release could not be tried.
         if (i < count || result.open_question.empty()) result.latest_compatible = release.label;
+        if (i < count) result.gaps = trial.gaps;
         return;
       } else if (i < count) {
         result.blocked = release.label;
-        result.blocker = why_blocked(trial, *user);
-        if (result.together.empty()) result.together = joint_update(release);
+        result.blocker = why_blocked(trial);
+        result.blocked_in = names_of(trial.users);
+        if (result.together.empty()) find_joint_update(result, release, trial);
       }
     }
   }
 
  private:
-  /// The worst trial among the targets that the plan touches, with its target.
-  std::pair<Trial, const Environment*> judge(const Plan& plan) const {
+  /// Tries the plan in every target that it touches.
+  Judgement judge(const Plan& plan) const {
     std::map<const Environment*, Plan> parts;
     for (const auto& step : plan) {
       for (const Environment* user : step.first->users) parts[user].insert(step);
     }
-    std::pair<Trial, const Environment*> worst(Trial(), parts.begin()->first);
+    Judgement all;
     for (const auto& [user, part] : parts) {
-      Trial trial = try_plan(readers_, project_, *user, part);
-      if (trial.result == Trial::Result::blocked) return {std::move(trial), user};
-      if (trial.result == Trial::Result::unknown && worst.first.result == Trial::Result::fits) worst = {trial, user};
-      for (const PinUpdate& companion : trial.companions) add_once(worst.first.companions, companion);
+      const Trial trial = try_plan(readers_, project_, *user, part);
+      if (trial.result > all.result) all = {trial};
+      if (trial.result == all.result && trial.reason == all.reason) all.users.push_back(user);
+      for (const PinUpdate& companion : trial.companions) add_once(all.companions, companion);
+      for (const std::string& gap : trial.gaps) add_once(all.gaps, gap);
     }
-    return worst;
+    return all;
   }
 
-  std::string why_blocked(const Trial& trial, const Environment& user) const {
-    if (trial.result == Trial::Result::blocked) {
-      return (track_.pin.kind == PinKind::crate ? "in " + user.target.name + ", " : "") + trial.reason;
-    }
+  static std::string why_blocked(const Trial& trial) {
+    if (trial.result == Trial::Result::blocked) return trial.reason;
     std::vector<std::string> names;
     names.reserve(trial.companions.size());
     for (const PinUpdate& companion : trial.companions) names.push_back(code(companion.name + " " + companion.from));
@@ -94,20 +108,19 @@ class UpdateSearch {
     return plan.size() > size;
   }
 
-  /// The edits that make the release work; none if moving other pins does not help.
-  std::vector<PinUpdate> joint_update(const Candidate& release) const {
+  /// Sets the edits that make the release work, if moving other pins helps.
+  void find_joint_update(StalePin& result, const Candidate& release, Judgement outcome) const {
     Plan plan = {{&track_, &release}};
-    auto outcome = judge(plan);
-    while (outcome.first.result == Trial::Result::blocked && widen(plan, outcome.first, outcome.second, release)) {
+    while (outcome.result == Trial::Result::blocked && widen(plan, outcome, outcome.users.front(), release)) {
       outcome = judge(plan);
     }
-    if (outcome.first.result != Trial::Result::fits) return {};
-    std::vector<PinUpdate> updates = outcome.first.companions;
+    if (outcome.result != Trial::Result::fits) return;
+    result.together_gaps = outcome.gaps;
+    std::vector<PinUpdate>& updates = result.together = outcome.companions;
     for (const auto& [moved, to] : plan) {
       updates.push_back({moved->pin.kind, shown_name(*moved), moved->locations, moved->current.label, to->label});
     }
     std::ranges::sort(updates);
-    return updates;
   }
 
   const Readers& readers_;
@@ -124,10 +137,10 @@ StalePin search_updates(const Readers& readers, const Project& project, const st
                   .name = shown_name(track),
                   .subject = subject_of(track.pin),
                   .locations = track.locations,
+.targets = names_of(track.users),
                   .current = track.current,
                   .behind = track.newer.size(),
                   .open_question = track.unlisted};
-  for (const Environment* user : track.users) result.targets.push_back(user->target.name);
   if (!track.unlisted.empty()) return result;
   result.latest = track.newer.empty() ? track.current : track.newer.front();
   if (track.users.empty()) {

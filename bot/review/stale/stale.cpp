@@ -32,6 +32,22 @@ Report standing_in(const Readers& readers, const Project& project, const Environ
   return report;
 }
 
+/// An update that fits leaves no error for its pin, and so mends one that stands at that pin.
+std::string mending_update(const std::vector<StalePin>& pins, const Finding& finding) {
+  for (const StalePin& pin : pins) {
+    if (finding.severity != Severity::error || !has(pin.locations, finding.location)) continue;
+    if (pin.moves_alone()) return fmt::format("Moving the {} to {} mends this.", pin.kind == PinKind::sdk ? "SDK" : to_string(pin.kind), code(pin.latest_compatible));
+    if (!pin.together.empty()) return "Its joint update mends this.";
+  }
+  return {};
+}
+
+/// The extras of a project go by its name, as the variants of a group do.
+TargetLabel stale_label(const Target& target) {
+  if (!target.group.empty()) return {target.name, target.group, target.variant};
+  return {target.name, target.name.substr(0, target.name.find('[')), target.variant};
+}
+
 std::vector<StaleNotice> expired_waivers(const Config& config) {
   std::vector<StaleNotice> notices;
   for (const Waiver& waiver : config.waivers) {
@@ -77,10 +93,13 @@ StaleReport find_stale_pins(const Sources& sources, const GitRepository& reposit
   extend(parts, searches);
   report.standing = merge_targets(parts);
   report.standing.checked.clear();
-  for (Finding& finding : report.standing.findings) finding.status = Status::existing;
+  for (Finding& finding : report.standing.findings) {
+    finding.status = Status::existing;
+    if (finding.fix.empty()) finding.fix = mending_update(report.pins, finding);
+  }
   apply_waivers(report.standing, sources.config.waivers, today());
   extend(report.notices, expired_waivers(sources.config));
-  for (const Target& target : pins.targets) report.standing.targets.push_back({target.name, target.group, target.variant});
+  for (const Target& target : pins.targets) report.standing.targets.push_back(stale_label(target));
   return report;
 }
 

@@ -28,6 +28,19 @@ Trial unless_unchecked(const Report& report) {
   return {Trial::Result::unknown, report.unchecked.front().what + ": " + report.unchecked.front().reason};
 }
 
+/// A header that cannot be read leaves a gap in the verdict on the others. Whatever else is unchecked leaves no verdict.
+Trial allowing_for_headers(Report report, const HeaderChanges& compared, bool others_were_read) {
+  std::vector<std::string> gaps;
+  for (const Unchecked& header : others_were_read ? compared.unchecked : std::vector<Unchecked>()) {
+    if (header.what.empty()) continue;
+    add_once(gaps, code(base_name(header.what)));
+    std::erase_if(report.unchecked, [&](const Unchecked& item) { return item.what.starts_with(header.what); });
+  }
+  Trial trial = unless_unchecked(report);
+  trial.gaps = std::move(gaps);
+  return trial;
+}
+
 Target after_plan(Target target, const Plan& plan, const Config& config) {
   for (const auto& [track, release] : plan) {
     if (release == &track->current) continue;
@@ -66,7 +79,7 @@ std::string skew_between(const SdkFacts& facts, const Stack& stack, const std::v
   }
   if (!used && breaks.empty()) return {};
   return fmt::format("the SDK {} and the wheel {} differ in ABI{}: {}{}", built.label(), stack.wheel->version,
-                     used ? " where built code uses it" : "",
+                     used ? " where built code uses it" : ", though no code that was read uses it",
                      breaks.empty() ? "only one has " + code(findings.front().entity) : change_title(*breaks.front()),
                      and_more(used ? findings.size() : breaks.size()));
 }
@@ -76,7 +89,9 @@ Trial try_lone_sdk(const SdkFacts& facts, const Sdk& current, const Sdk& next) {
   if (current.checkout.commit == next.checkout.commit) return {};
   const HeaderChanges& changes = facts.changes(current, next);
   const auto first = std::ranges::find(changes.changes, Impact::binary, &Change::impact);
-  if (first == changes.changes.end()) return unless_unchecked({.unchecked = changes.unchecked});
+  if (first == changes.changes.end()) {
+ return allowing_for_headers({.unchecked = changes.unchecked}, changes, !changes.changes.empty());
+}
   return blocked_by(fmt::format("it breaks the ABI of {}, so all that uses it must be built again: {}{}", current.label(),
                                 change_title(*first), and_more(std::ranges::count(changes.changes, Impact::binary, &Change::impact))));
 }
@@ -111,7 +126,16 @@ Trial try_stack(const Readers& readers, const Project& project, const Environmen
     });
   }
   const std::string reason = skew.empty() ? "" : skew_between(readers.sdks, stack, skew);
-  return reason.empty() ? unless_unchecked(report) : blocked_by(reason, {PinKind::sdk, PinKind::wheel});
+  if (!reason.empty()) return blocked_by(reason, {PinKind::sdk, PinKind::wheel});
+  if (stack.sdk && stack.wheel && stack.wheel->sdk) {
+    const HeaderChanges& compared = readers.sdks.changes(*stack.sdk, *stack.wheel->sdk);
+    return allowing_for_headers(report, compared, !stack.crates.empty() || !compared.changes.empty());
+  }
+  Trial trial = unless_unchecked(report);
+  if (moves(PinKind::sdk) && !library.wheels.empty() && after.runtime.state == Runtime::State::unread) {
+    trial.gaps.push_back(fmt::format("any {} in the image, which was not read", code(library.wheels.front())));
+  }
+  return trial;
 }
 
 /// A package that the installer is free to move needs no edit.
@@ -134,8 +158,8 @@ Trial try_wheel(const PythonSource& python, const Environment& user, const Track
   const std::string& name = own != user.target.pins.end() ? own->name : track.pin.name;
   const ReleaseList list = releases_of(python, user, name);
   if (list.releases.empty()) {
-    // The survey says that tags stand in. They bring the headers, which are evidence only beside an SDK.
-    if (track.library != nullptr && sdk_pin_of(user.target, *track.library) != nullptr) return {};
+    // The tags that stand in for releases bring headers, which are evidence only beside an SDK.
+    if (track.library != nullptr && sdk_pin_of(user.target, *track.library) != nullptr) return {.gaps = {"the wheel's own files"}};
     return {Trial::Result::unknown, "no index answered for " + code(name)};
   }
   const auto release = std::ranges::find_if(list.releases, [&](const Release& each) { return each.version == candidate.version; });
@@ -178,6 +202,7 @@ Trial try_plan(const Readers& readers, const Project& project, const Environment
     }
     if (wheel == plan.end() || trial.result == Trial::Result::blocked) return trial;
     Trial of_wheel = try_wheel(readers.python, user, *wheel->first, *wheel->second);
+    extend(of_wheel.gaps, trial.gaps);
     return of_wheel.result == Trial::Result::blocked || trial.result == Trial::Result::fits ? of_wheel : trial;
   } catch (const Error& error) {
     return {Trial::Result::unknown, error.what()};

@@ -12,7 +12,8 @@ namespace abibot {
 using Plan = std::map<const Track*, const Candidate*>;
 
 struct Trial {
-  enum class Result { fits, blocked, unknown };
+  /// From best to worst.
+  enum class Result { fits, unknown, blocked };
 
   Result result = Result::fits;
   /// Report prose: what blocks it, or why that is not known.
@@ -21,6 +22,8 @@ struct Trial {
   std::vector<PinKind> parties;
   /// It fits only if these pinned wheels move too.
   std::vector<PinUpdate> companions;
+  /// As in StalePin.
+  std::vector<std::string> gaps;
 };
 
 /// Whether the target still works after the plan's moves, which are all of one library or one other pin.
