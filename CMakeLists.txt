@@ -21,7 +21,7 @@ include(cmake/modules.cmake)
 
 abibot_add_subdirectories(analyzers)
 abibot_add_subdirectories(bot)
-include(cmake/install.cmake OPTIONAL)
+include(cmake/install.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -17,18 +17,23 @@
 #include "analyzers/support/files.hpp"
 
 namespace abibot {
+
+/// Defined in cmake/helper_folder.cpp.
+const char* installed_helper_folder();
+
 namespace {
 
 std::string find_child_program(const std::string& name) {
   std::error_code unknown;
   const auto own = std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path();
   const char* chosen = std::getenv("ABIBOT_LIBEXEC");
-  for (const std::filesystem::path& folder : {chosen != nullptr ? std::filesystem::path(chosen) : own,
-                                              own / "../libexec/abibot", std::filesystem::path(ABIBOT_LIBEXECDIR)}) {
+  for (const std::filesystem::path& folder :
+       {chosen != nullptr ? std::filesystem::path(chosen) : own, own / "../libexec/abibot",
+        std::filesystem::path(installed_helper_folder())}) {
     if (access((folder / name).c_str(), X_OK) == 0) return folder / name;
   }
   throw Error(fmt::format("cannot find the program {} beside abibot or in {}; set ABIBOT_LIBEXEC to its folder", name,
-                          ABIBOT_LIBEXECDIR),
+                          installed_helper_folder()),
               Error::Kind::unavailable);
 }
 

@@ -112,6 +112,12 @@ class Service:
         wait_for(idle, "the queue to empty", seconds)
 
 
+def peak_memory(service: Service) -> int:
+    """In bytes."""
+    status = Path(f"/proc/{service.process.pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024
+
+
 @pytest.fixture
 def serve(tmp_path: Path) -> Iterator[Callable[..., Service]]:
     """Starts services, as in `serve(*gitea.serve_arguments(), "--config", file, token=gitea.bot.token, env={...})`.

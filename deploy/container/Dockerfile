@@ -1,0 +1,18 @@
+# From the project's root: docker build -f deploy/container/Dockerfile -t abibot .
+FROM debian:12-slim AS build
+WORKDIR /src
+COPY . .
+RUN ./dev package
+
+FROM debian:12-slim
+RUN --mount=from=build,source=/src/build,target=/packages \
+    apt-get update \
+ && apt-get install --yes --no-install-recommends /packages/abibot_*.deb \
+ && rm -rf /var/lib/apt/lists/* \
+ && useradd --uid 10001 --user-group --home-dir /var/lib/abibot --shell /usr/sbin/nologin abibot \
+ && install -d -o abibot -g abibot -m 0700 /var/lib/abibot
+USER 10001:10001
+VOLUME /var/lib/abibot
+EXPOSE 8080
+ENTRYPOINT ["abibot"]
+CMD ["serve", "--listen", "0.0.0.0:8080", "--state", "/var/lib/abibot"]
