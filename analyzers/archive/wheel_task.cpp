@@ -28,7 +28,8 @@ std::string read_named(ZipReader& reader, const std::vector<ZipMember>& members,
 
 std::string installed_path(const std::string& path) {
   const auto parts = split(path, '/');
-  const bool moved = parts.size() > 2 && parts[0].ends_with(".data") && (parts[1] == "platlib" || parts[1] == "purelib");
+  const bool moved =
+      parts.size() > 2 && parts[0].ends_with(".data") && (parts[1] == "platlib" || parts[1] == "purelib");
   return moved ? path.substr(parts[0].size() + parts[1].size() + 2) : path;
 }
 

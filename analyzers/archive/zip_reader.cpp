@@ -95,7 +95,8 @@ void ZipReader::extract(std::size_t index, const Sink& sink) {
   const auto& member = members_.at(index);
   if (member.encrypted) throw Error("it is encrypted");
   if (member.method != kStored && member.method != kDeflated) {
-    throw Error(fmt::format("it is packed with zip method {}; abibot reads stored and deflated members", member.method));
+    throw Error(
+        fmt::format("it is packed with zip method {}; abibot reads stored and deflated members", member.method));
   }
   seek(index);
   skip_local_header(member);

@@ -15,7 +15,7 @@ namespace abibot {
 
 inline constexpr std::size_t kCrateSourceLimit = 200;
 
-struct CrateSource {
+struct CrateUnit {
   std::string path;
   /// As `-std` takes it.
   std::string standard;
@@ -24,7 +24,7 @@ struct CrateSource {
 /// What the text of a crate's files says of how to compile it against one SDK. Paths are the crate's.
 struct CratePlan {
   /// The sources, and the headers given to bindgen, that include a header of the SDK.
-  std::vector<CrateSource> sources;
+  std::vector<CrateUnit> sources;
   std::vector<std::string> include;
   std::vector<std::string> defines;
   /// Its copies of the SDK's public headers.

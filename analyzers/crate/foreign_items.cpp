@@ -67,11 +67,12 @@ class Verdicts {
 
   void finish() {
     for (const auto& [file, names] : undecided_) {
-      binding_.unchecked.push_back(
-          {file, "the SDK does not match " + prose_list(names) + ", which only some configurations of the crate declare"});
+      binding_.unchecked.push_back({file, "the SDK does not match " + prose_list(names) +
+                                              ", which only some configurations of the crate declare"});
     }
     for (const auto& [file, names] : hidden_) {
-      binding_.unchecked.push_back({file, prose_list(names) + " may be in a header of the SDK that could not be parsed"});
+      binding_.unchecked.push_back(
+          {file, prose_list(names) + " may be in a header of the SDK that could not be parsed"});
     }
   }
 
@@ -92,7 +93,8 @@ void match_restated(const RustDeclarations& rust, const HeaderModel& sdk, Bindin
     if (record == sdk.records.end()) continue;
     uses.layouts.insert(name);
     uses.entities.insert(name);
-    verdicts.add_fault(restated.name, restated.location, restated.conditional, misplaced_field(restated, record->second));
+    verdicts.add_fault(restated.name, restated.location, restated.conditional,
+                       misplaced_field(restated, record->second));
   }
   for (const std::string& name : rust.constants) {
     if (sdk.macros.contains(name) || sdk.variables.contains(name) || sdk.enums.contains(name) ||
@@ -125,7 +127,8 @@ void match_foreign_items(CrateAnswer& crate, const HeaderModel& sdk, const Heade
       verdicts.add_hidden(item);
     } else {
       binding.uses.symbols.insert(item.symbol);
-      fault = fmt::format("{} is declared, but the SDK has no such {}", code(name), item.parameters ? "function" : "symbol");
+      fault = fmt::format("{} is declared, but the SDK has no such {}", code(name),
+                          item.parameters ? "function" : "symbol");
     }
     add_once(binding.sources, item.location.file);
     verdicts.add_fault(item.symbol, item.location, item.conditional, fault);

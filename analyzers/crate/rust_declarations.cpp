@@ -109,7 +109,8 @@ class DeclarationReader {
     const RustTokens attribute = bracketed(rest.subspan(inner ? 2 : 1));
     Scope& scope = inner ? scopes_.back() : next_;
     if (attribute.size() > 2) {
-      if (attribute[0].is("cfg")) scope.compiled = std::max(scope.compiled, evaluate_cfg(bracketed(attribute.subspan(1))));
+      if (attribute[0].is("cfg"))
+        scope.compiled = std::max(scope.compiled, evaluate_cfg(bracketed(attribute.subspan(1))));
       if (attribute[0].is("repr") && attribute[2].is("C")) scope.c_layout = true;
       if (attribute[0].is("link_name") || attribute[0].is("path")) scope.link_name = attribute[2].text;
     }

@@ -31,7 +31,8 @@ const ElfVersion* ElfFacts::version(const ElfSymbol& symbol) const {
 }
 
 bool ElfFacts::defines_version(std::string_view version) const {
-  return std::ranges::any_of(versions, [&](const ElfVersion& own) { return own.library.empty() && own.name == version; });
+  return std::ranges::any_of(versions,
+                             [&](const ElfVersion& own) { return own.library.empty() && own.name == version; });
 }
 
 bool ElfFacts::provides(std::string_view symbol, std::uint32_t hash, std::string_view version) const {

@@ -38,7 +38,8 @@ struct FatbinEntry {
 template <class T>
 T fatbin_record(const ElfFile& file, std::uint64_t offset, std::uint64_t end) {
   T record{};
-  if (end - offset < sizeof record || file.copy(offset, {reinterpret_cast<char*>(&record), sizeof record}) < sizeof record) {
+  if (end - offset < sizeof record ||
+      file.copy(offset, {reinterpret_cast<char*>(&record), sizeof record}) < sizeof record) {
     throw Error("a CUDA fat binary is cut short");
   }
   return record;
@@ -70,7 +71,8 @@ std::uint64_t read_fatbin(const ElfFile& file, std::uint64_t offset, std::uint64
 /// Where the next fat binary starts; `end` if none does. Reads little at first, since they mostly follow each other.
 std::uint64_t next_fatbin(const ElfFile& file, std::uint64_t offset, std::uint64_t end) {
   std::string piece;
-  for (std::uint64_t size = 64; offset + kFatbinStart.size() <= end; size = std::min<std::uint64_t>(size * 16, 1 << 20)) {
+  for (std::uint64_t size = 64; offset + kFatbinStart.size() <= end;
+       size = std::min<std::uint64_t>(size * 16, 1 << 20)) {
     piece.resize(std::min(size, end - offset));
     if (file.copy(offset, piece) < piece.size()) break;
     if (const auto at = piece.find(kFatbinStart); at != std::string::npos) return offset + at;

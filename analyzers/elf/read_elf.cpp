@@ -128,7 +128,8 @@ std::string build_id_of(const ElfFile& file) {
   }
   std::size_t hash = 0;
   for (const auto& segment : file.segments()) {
-    if (segment.p_type == PT_LOAD) hash = hash * 31 + std::hash<std::string_view>{}(file.contents(segment).substr(0, 16384));
+    if (segment.p_type == PT_LOAD)
+      hash = hash * 31 + std::hash<std::string_view>{}(file.contents(segment).substr(0, 16384));
   }
   return fmt::format("{:x}", hash);
 }

@@ -63,8 +63,10 @@ std::string chain_to(const std::string& name, const Reached& reached) {
 
 std::string_view consequence(const Cause& cause) {
   const TypeChange& change = cause.change;
-  if (cause.corrupts) return "The two sides read and write it differently, so it crashes or corrupts memory at run time.";
-  if (change.slots_moved || change.slots_added) return "A virtual call between the two sides may run the wrong function.";
+  if (cause.corrupts)
+    return "The two sides read and write it differently, so it crashes or corrupts memory at run time.";
+  if (change.slots_moved || change.slots_added)
+    return "A virtual call between the two sides may run the wrong function.";
   if (change.reinterpreted) return "A value that crosses between the two sides silently means something else.";
   if (change.padding_filled && !change.moved) return "The library may read a field that the binary leaves unset.";
   return "It goes wrong at run time if the binary makes such an object itself or reads a field that moved.";
@@ -79,10 +81,10 @@ Finding describe_cause(const std::string& name, const Cause& cause, const Layout
                      .object = binary.object};
   finding.headline = fmt::format("{} {} for another layout of the types of {}", object,
                                  binary.known ? "was built" : "may have been built", binary.runs_on);
-  finding.message = fmt::format("{} changed between {}, which {} {} built with, and {}: {}. No symbol shows it. {}",
-                                code(name), binary.built_with, object, binary.known ? "was" : "may have been",
-                                binary.runs_on, join({lines.begin(), lines.begin() + (lines.size() > 1 ? 2 : 1)}, "; "),
-                                consequence(cause));
+  finding.message =
+      fmt::format("{} changed between {}, which {} {} built with, and {}: {}. No symbol shows it. {}", code(name),
+                  binary.built_with, object, binary.known ? "was" : "may have been", binary.runs_on,
+                  join({lines.begin(), lines.begin() + (lines.size() > 1 ? 2 : 1)}, "; "), consequence(cause));
   finding.fix = fmt::format("Use {}, or a build of {} for {}.", binary.built_with, object, binary.runs_on);
   finding.details.push_back("Reached by " + chain_to(name, reached));
   finding.evidence.push_back(fmt::format("{} imports {}.", object, code(reached.types.at(name).symbol)));
@@ -102,10 +104,10 @@ Report find_layout_mismatches(const LayoutCase& binary, const ModelPair& models)
                                             counted(binary.imports.size(), "import"))});
     return report;
   }
-  const std::string coverage = fmt::format(
-      "Compared {} that {} reaches, in the headers of {} and {}; {} of its {} matched no declaration.",
-      counted(reached.types.size(), "type"), code(binary.object), binary.built_with, binary.runs_on,
-      binary.imports.size() - reached.declared.size(), counted(binary.imports.size(), "import"));
+  const std::string coverage =
+      fmt::format("Compared {} that {} reaches, in the headers of {} and {}; {} of its {} matched no declaration.",
+                  counted(reached.types.size(), "type"), code(binary.object), binary.built_with, binary.runs_on,
+                  binary.imports.size() - reached.declared.size(), counted(binary.imports.size(), "import"));
   report.checked.push_back(coverage);
 
   const std::map<std::string, Cause> causes = find_causes(reached, models);
@@ -127,7 +129,8 @@ Report find_layout_mismatches(const LayoutCase& binary, const ModelPair& models)
     if (is_spoiled(models.built) || is_spoiled(models.running)) spoiled.push_back(code(name));
   }
   if (!spoiled.empty()) {
-    report.unchecked.push_back({"the layout of " + prose_list(spoiled), "a header that declares it could not be parsed"});
+    report.unchecked.push_back(
+        {"the layout of " + prose_list(spoiled), "a header that declares it could not be parsed"});
   }
   return report;
 }

@@ -104,7 +104,8 @@ class TypeWalk {
     const auto record = model_.records.find(target.name);
     if (target.kind != Type::Kind::record || record == model_.records.end()) return Grip::owned;
     const bool foreign = !record->second.constructible || handles_.contains(target.name);
-    return foreign || described_.contains(target.name) || describes_itself(record->second) ? Grip::borrowed : Grip::owned;
+    return foreign || described_.contains(target.name) || describes_itself(record->second) ? Grip::borrowed
+                                                                                           : Grip::owned;
   }
 
   void start_at(const Function& function, const std::string& symbol) {
@@ -141,7 +142,8 @@ class TypeWalk {
 
   void add(const std::string& name, Reach reach) {
     const auto known = reached_.types.find(name);
-    if (known == reached_.types.end()) queues_[static_cast<std::size_t>(reach.grip)].emplace_back(name, std::move(reach));
+    if (known == reached_.types.end())
+      queues_[static_cast<std::size_t>(reach.grip)].emplace_back(name, std::move(reach));
   }
 
   void add(const Type& type, const Reach& reach) {
@@ -156,7 +158,8 @@ class TypeWalk {
     if (!reached_.types.emplace(name, reach).second) return;
     const auto record = model_.records.find(name);
     if (record == model_.records.end()) return;
-    for (const Base& base : record->second.bases) add(model_.type(base.type), {reach.grip, reach.symbol, name, "its base"});
+    for (const Base& base : record->second.bases)
+      add(model_.type(base.type), {reach.grip, reach.symbol, name, "its base"});
     for (const Field& field : record->second.fields) {
       add(model_.type(field.type), {reach.grip, reach.symbol, name, "field " + code(field.name)});
     }

@@ -113,14 +113,17 @@ class RecordComparison {
     } else if (field.width != now->width) {
       // An array at the end may grow without moving anything.
       if (was.kind != Type::Kind::array || now->width < field.width) note_move(field);
-      edits_.push_back(fmt::format("field {} went from {} to {}", code(field.name), width_of(field, was), width_of(*now, is)));
+      edits_.push_back(
+          fmt::format("field {} went from {} to {}", code(field.name), width_of(field, was), width_of(*now, is)));
     } else if ((was.kind == Type::Kind::floating) != (is.kind == Type::Kind::floating)) {
       change_.reinterpreted = true;
-      edits_.push_back(fmt::format("field {} went from {} to {}", code(field.name), code(was.spelled), code(is.spelled)));
+      edits_.push_back(
+          fmt::format("field {} went from {} to {}", code(field.name), code(was.spelled), code(is.spelled)));
     }
     if (field.offset == now->offset) return;
     note_move(field);
-    moves_.push_back(fmt::format("field {} moved from {} to {}", code(field.name), position(field.offset), position(now->offset)));
+    moves_.push_back(
+        fmt::format("field {} moved from {} to {}", code(field.name), position(field.offset), position(now->offset)));
   }
 
   static std::string width_of(const Field& field, const Type& type) {
@@ -152,7 +155,8 @@ class RecordComparison {
                                    i < is.size() ? code(is[i].method + is[i].signature) : "gone"));
     }
     change_.slots_added = is.size() > was.size();
-    if (change_.slots_added) edits_.push_back(fmt::format("its vtable grew from {} to {} slots", was.size(), is.size()));
+    if (change_.slots_added)
+      edits_.push_back(fmt::format("its vtable grew from {} to {} slots", was.size(), is.size()));
   }
 
   const ModelPair& models_;

@@ -90,7 +90,8 @@ void compare_parameters(const std::vector<std::string>& needed, const std::vecto
     if (i < rows && j < columns) {
       if (const auto type = compare_types(needed[i], provided[j]); rest[i][j] == rest[i + 1][j + 1] + type.distance) {
         if (type.distance > 0) {
-          record(change, type.distance, {static_cast<int>(i + 1), needed[i], provided[j], {}, std::string(type.kind)}, j + 1);
+          record(change, type.distance, {static_cast<int>(i + 1), needed[i], provided[j], {}, std::string(type.kind)},
+                 j + 1);
         }
         ++i;
         ++j;
@@ -148,9 +149,10 @@ bool compare_scopes(const Signature& needed, const Signature& provided, Signatur
     difference.kind = "template-argument";
     distance = kOtherInstance;
   } else if (from == to) {
-    difference.kind = contains(difference.needed, "<") && needed.scope.size() == from.size() && provided.scope.size() == to.size()
-                          ? "template-argument"
-                          : "inline-namespace";
+    difference.kind =
+        contains(difference.needed, "<") && needed.scope.size() == from.size() && provided.scope.size() == to.size()
+            ? "template-argument"
+            : "inline-namespace";
     distance = 5;
   } else {
     difference.kind = "namespace";
@@ -199,16 +201,20 @@ std::optional<SignatureChange> compare_signatures(const Signature& needed, const
   const auto strangers = std::ranges::count_if(change.differences, [](const Difference& difference) {
     return compare_types(difference.needed, difference.provided).distance == kOtherType;
   });
-  if (needed.name.starts_with("operator") && strangers > 0 && (needed.scope.empty() || like_namespace(needed.scope.back()))) {
+  if (needed.name.starts_with("operator") && strangers > 0 &&
+      (needed.scope.empty() || like_namespace(needed.scope.back()))) {
     return std::nullopt;
   }
   if (!compare_scopes(needed, provided, change)) return std::nullopt;
   if (const auto name = compare_types(needed.name, provided.name); name.distance > 0) {
-    const bool tagged = needed.name.substr(0, needed.name.find("[abi:")) == provided.name.substr(0, provided.name.find("[abi:"));
+    const bool tagged =
+        needed.name.substr(0, needed.name.find("[abi:")) == provided.name.substr(0, provided.name.find("[abi:"));
     const std::string kind = name.kind == "string-abi" ? "string-abi" : tagged ? "abi-tag" : "template-argument";
-    record(change, name.distance < 7 || tagged ? name.distance : kOtherInstance, {0, needed.name, provided.name, {}, kind});
+    record(change, name.distance < 7 || tagged ? name.distance : kOtherInstance,
+           {0, needed.name, provided.name, {}, kind});
   }
-  if (needed.qualifiers != provided.qualifiers) record(change, 4, {0, needed.qualifiers, provided.qualifiers, {}, "qualifier"});
+  if (needed.qualifiers != provided.qualifiers)
+    record(change, 4, {0, needed.qualifiers, provided.qualifiers, {}, "qualifier"});
   if (const auto result = compare_types(needed.result, provided.result); result.distance > 0) {
     record(change, result.distance, {0, needed.result, provided.result, {}, "result"});
   }
@@ -234,7 +240,8 @@ std::string describe_difference(const Difference& difference) {
   }
   if (kind == "qualifier") {
     if (difference.needed.empty()) return "it is now " + provided;
-    return difference.provided.empty() ? "it is no longer " + needed : fmt::format("it is {}, not {}", provided, needed);
+    return difference.provided.empty() ? "it is no longer " + needed
+                                       : fmt::format("it is {}, not {}", provided, needed);
   }
   if (kind == "linkage") return fmt::format("it has {} linkage, not {}", difference.provided, difference.needed);
   if (kind == "kind") return fmt::format("it is a {}, not a {}", difference.provided, difference.needed);

@@ -108,14 +108,16 @@ Braces braces_after(Tokens head) {
   for (std::size_t i = head.size(); i-- > 0;) {
     if (head[i] == ")" && (i + 1 == head.size() || head[i + 1] == "const" || head[i + 1] == "noexcept")) break;
     if (head[i] != "class" && head[i] != "struct" && head[i] != "union") continue;
-    return {Braces::Kind::record, Tokens(head.begin() + static_cast<std::ptrdiff_t>(i), std::find(head.begin() + static_cast<std::ptrdiff_t>(i), head.end(), ":"))};
+    return {Braces::Kind::record, Tokens(head.begin() + static_cast<std::ptrdiff_t>(i),
+                                         std::find(head.begin() + static_cast<std::ptrdiff_t>(i), head.end(), ":"))};
   }
   return {};
 }
 
 /// 2 directly in the function's own scope, 1 where a macro may have opened that scope, else 0.
 int scope_agreement(const std::vector<Braces>& open, const Signature& function) {
-  const auto inner = std::find_if(open.rbegin(), open.rend(), [](const Braces& b) { return b.kind != Braces::Kind::linkage; });
+  const auto inner =
+      std::find_if(open.rbegin(), open.rend(), [](const Braces& b) { return b.kind != Braces::Kind::linkage; });
   if (inner == open.rend()) return function.scope.empty() ? 2 : 1;
   if (inner->kind == Braces::Kind::body || function.scope.empty()) return 0;
   return has(inner->head, bare_name(function.scope.back())) ? 2 : 0;
@@ -123,7 +125,8 @@ int scope_agreement(const std::vector<Braces>& open, const Signature& function) 
 
 class DeclarationSearch {
  public:
-  explicit DeclarationSearch(const Signature& function) : function_(function), name_(header_tokens(bare_name(function.name))) {}
+  explicit DeclarationSearch(const Signature& function)
+      : function_(function), name_(header_tokens(bare_name(function.name))) {}
 
   void read(const std::string& header, std::string_view text) {
     if (name_.empty() || !contains(text, name_.back())) return;
@@ -131,9 +134,11 @@ class DeclarationSearch {
     const Tokens tokens = all;
     std::vector<Braces> open;
     for (std::size_t at = 0, statement = 0; at < tokens.size(); ++at) {
-      if (tokens[at] == "(" && at >= name_.size() && std::ranges::equal(tokens.subspan(at - name_.size(), name_.size()), name_)) {
+      if (tokens[at] == "(" && at >= name_.size() &&
+          std::ranges::equal(tokens.subspan(at - name_.size(), name_.size()), name_)) {
         const auto before = at > name_.size() ? tokens[at - name_.size() - 1] : ";";
-        const int scope = has(std::vector{"::", ".", "=", "(", ",", "~"}, before) ? 0 : scope_agreement(open, function_);
+        const int scope =
+            has(std::vector{"::", ".", "=", "(", ",", "~"}, before) ? 0 : scope_agreement(open, function_);
         if (scope > 0) consider(header, tokens, at, scope);
         if (at >= tokens.size()) break;
       }
@@ -174,7 +179,8 @@ class DeclarationSearch {
 
 }  // namespace
 
-std::optional<HeaderDeclaration> find_declaration(const Signature& function, const FileTree& headers, const std::vector<std::string>& paths) {
+std::optional<HeaderDeclaration> find_declaration(const Signature& function, const FileTree& headers,
+                                                  const std::vector<std::string>& paths) {
   if (!function.function && !function.plain) return std::nullopt;
   DeclarationSearch search(function);
   for (const auto& path : paths) search.read(path, headers.at(path));

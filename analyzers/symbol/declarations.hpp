@@ -17,8 +17,10 @@ struct HeaderDeclaration {
   bool defined = false;
 };
 
-/// Looks a function up in the text of the headers at `paths`, by its scope, name and parameters. It runs no preprocessor and knows no
-/// aliases, so it costs milliseconds and needs no include path; what a macro declares is not found.
-std::optional<HeaderDeclaration> find_declaration(const Signature& function, const FileTree& headers, const std::vector<std::string>& paths);
+/// Looks a function up in the text of the headers at `paths`, by its scope, name and parameters. It runs no
+/// preprocessor and knows no aliases, so it costs milliseconds and needs no include path; what a macro declares is not
+/// found.
+std::optional<HeaderDeclaration> find_declaration(const Signature& function, const FileTree& headers,
+                                                  const std::vector<std::string>& paths);
 
 }  // namespace abibot

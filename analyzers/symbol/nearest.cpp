@@ -33,7 +33,8 @@ std::optional<NearSymbol> nearest_candidate(const SymbolQuestion& question, cons
     if (first) entry->second = demangle(asked.provided.at(index));
     if (!entry->second) continue;
     if (bare_name(entry->second->name) == bare_name(needed.name)) scopes.insert(entry->second->scope);
-    if (auto change = compare_signatures(needed, *entry->second)) near.push_back({index, &*entry->second, std::move(*change)});
+    if (auto change = compare_signatures(needed, *entry->second))
+      near.push_back({index, &*entry->second, std::move(*change)});
   }
   if (scopes.size() > kMostScopesOfAMovedName) {
     std::erase_if(near, [](const NearSymbol& symbol) { return symbol.change.unrelated_scope; });

@@ -42,7 +42,9 @@ struct SymbolAnswer {
   std::string header;
   bool defined_in_header = false;
 
-  void serialize(auto& archive) { archive(entity, text, nearest, nearest_text, differences, header, defined_in_header); }
+  void serialize(auto& archive) {
+    archive(entity, text, nearest, nearest_text, differences, header, defined_in_header);
+  }
 };
 
 /// One answer for each question. It demangles in the calling process, so call it from a sandboxed task.

@@ -67,7 +67,8 @@ std::string_view name_on_next_line(std::string_view text) {
   const auto words = split_words(text.substr(0, text.find('\n')));
   if (words.empty()) return {};
   auto word = std::ranges::find_if(words, [](std::string_view other) { return looks_mangled(name_at(other)); });
-  if (word == words.end()) word = std::ranges::find_if(words, [](std::string_view other) { return other.ends_with(','); });
+  if (word == words.end())
+    word = std::ranges::find_if(words, [](std::string_view other) { return other.ends_with(','); });
   return text.substr(static_cast<std::size_t>((word == words.end() ? words.back() : *word).data() - text.data()));
 }
 
@@ -96,7 +97,8 @@ void read_demangled(std::string_view line, PastedError& error) {
   parts.push_back(signature.name);
   for (const auto& part : parts) {
     const std::string name(bare_name(part));
-    const bool constructor = signature.function && &part == &parts.back() && !error.names.empty() && name == error.names.back();
+    const bool constructor =
+        signature.function && &part == &parts.back() && !error.names.empty() && name == error.names.back();
     if (constructor || name.starts_with('~') || (name.starts_with("operator") && name_at(name) == "operator")) break;
     error.names.push_back(name);
     if (contains(part, "<")) break;
@@ -114,7 +116,8 @@ std::string_view read_symbol(std::string_view text, PastedError& error) {
     mend_mangled_name(word, wrapped_pieces(rest), error);
   } else if (const auto line = text.substr(0, std::min(text.find('\n'), text.find_first_of("'\"")));
              rest.starts_with("::") || rest.starts_with('(') || rest.starts_with('<') || rest.starts_with("[abi:") ||
-             phrase || (error.linking && !rest.starts_with('\n') && contains(line, "(") && line.find("  ") > line.find('('))) {
+             phrase ||
+             (error.linking && !rest.starts_with('\n') && contains(line, "(") && line.find("  ") > line.find('('))) {
     read_demangled(line, error);
     rest = text.substr(error.symbol.size());
   } else {
@@ -131,7 +134,8 @@ std::string_view read_symbol(std::string_view text, PastedError& error) {
 
 /// glibc's dlopen and program start, `ldd -r`, and lld.
 PastedError undefined_symbol(const Around& text) {
-  PastedError error{.linking = trim(text.line_before()).ends_with("error:") && !contains(text.line_before(), "lookup error")};
+  PastedError error{.linking =
+                        trim(text.line_before()).ends_with("error:") && !contains(text.line_before(), "lookup error")};
   if (!skip_any(text.after, " \t\n").starts_with(':')) return {};
   const auto rest = read_symbol(skip_any(text.after, " \t\n"), error);
   error.object = error.linking ? std::string(word_after(rest, ">>> referenced by")) : file_before(text.before);
@@ -185,7 +189,8 @@ PastedError missing_library(std::string_view library, std::string_view object, b
 
 PastedError cannot_open(const Around& text) {
   const auto at = text.line_before().find("error while loading");
-  return missing_library(last_word(text.before), at == std::string_view::npos ? "" : last_word(text.line_before().substr(0, at)));
+  return missing_library(last_word(text.before),
+                         at == std::string_view::npos ? "" : last_word(text.line_before().substr(0, at)));
 }
 
 /// GNU ld: `LIBRARY, needed by OBJECT, not found`.
@@ -267,7 +272,8 @@ std::vector<PastedError> read_paste(std::string_view pasted) {
   for (const auto& shape : kShapes) {
     const auto words = split_words(shape.words);
     std::size_t count = 0;
-    for (auto at = folded.find(words[0]); at != std::string::npos && count < kMostOccurrences; at = folded.find(words[0], at + 1)) {
+    for (auto at = folded.find(words[0]); at != std::string::npos && count < kMostOccurrences;
+         at = folded.find(words[0], at + 1)) {
       const auto length = match_words(std::string_view(folded).substr(at, kContextLength), words);
       if (length == 0) continue;
       ++count;
@@ -288,7 +294,8 @@ std::vector<PastedError> read_paste(std::string_view pasted) {
   for (auto& [at, error] : found) {
     const auto longer = whole.upper_bound(error.symbol);
     if (error.cut && longer != whole.end() && longer->starts_with(error.symbol)) continue;
-    if (seen.insert(join({error.symbol, error.library, error.version}, "\n")).second) errors.push_back(std::move(error));
+    if (seen.insert(join({error.symbol, error.library, error.version}, "\n")).second)
+      errors.push_back(std::move(error));
     if (errors.size() > kPastedErrorLimit) break;
   }
   return errors;

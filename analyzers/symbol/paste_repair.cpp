@@ -20,7 +20,8 @@ std::string without_controls(std::string_view text) {
       at += std::min(rest.find_first_not_of("0123456789;?", 2), rest.size());
     } else if (rest.starts_with("](http") && contains(rest, ")")) {
       const auto tail = std::string_view(result).substr(result.size() - std::min<std::size_t>(result.size(), 512));
-      if (const auto open = tail.rfind('['); open != std::string_view::npos) result.erase(result.size() - tail.size() + open, 1);
+      if (const auto open = tail.rfind('['); open != std::string_view::npos)
+        result.erase(result.size() - tail.size() + open, 1);
       at += rest.find(')');
     } else if (text[at] != '\0') {
       result += text[at];
@@ -31,7 +32,9 @@ std::string without_controls(std::string_view text) {
 
 /// Whether the text after a complete name is a word of another message, as against the start of a lost parameter.
 bool like_glued_text(std::string_view rest) {
-  const auto small = [&](std::size_t at) { return at < rest.size() && std::islower(static_cast<unsigned char>(rest[at])) != 0; };
+  const auto small = [&](std::size_t at) {
+    return at < rest.size() && std::islower(static_cast<unsigned char>(rest[at])) != 0;
+  };
   return contains(rest, "Error") || contains(rest, "Warning") || (small(1) && small(2)) || rest.starts_with("ERROR") ||
          rest.starts_with("INFO") || rest.starts_with("WARN");
 }
@@ -40,9 +43,9 @@ bool like_glued_text(std::string_view rest) {
 
 std::string clean_paste(std::string_view pasted) {
   constexpr std::array<std::array<std::string_view, 2>, 22> kReplaced = {{
-      {"\r\n", "\n"},   {"\r", "\n"},    {"\\n", "\n"},   {"\\t", "\t"},  {"\\_", "_"},   {"\\'", "'"},
-      {"\\\"", "\""},   {"\\`", "`"},    {"\\*", "*"},    {"%20", " "},   {"&lt;", "<"},  {"&gt;", ">"},
-      {"&quot;", "\""}, {"&#39;", "'"},  {"&amp;", "&"},  {"\u2018", "`"}, {"\u2019", "'"}, {"\u00a0", " "},
+      {"\r\n", "\n"},   {"\r", "\n"},    {"\\n", "\n"},    {"\\t", "\t"},    {"\\_", "_"},    {"\\'", "'"},
+      {"\\\"", "\""},   {"\\`", "`"},    {"\\*", "*"},     {"%20", " "},     {"&lt;", "<"},   {"&gt;", ">"},
+      {"&quot;", "\""}, {"&#39;", "'"},  {"&amp;", "&"},   {"\u2018", "`"},  {"\u2019", "'"}, {"\u00a0", " "},
       {"\u2502", " "},  {"\u2503", " "}, {"\u201c", "\""}, {"\u201d", "\""},
   }};
   std::string text = without_controls(without_bom(pasted));

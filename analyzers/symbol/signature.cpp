@@ -66,8 +66,8 @@ Signature parse_signature(std::string_view text) {
   std::string_view rest = joined;
   Signature signature;
   for (const std::string_view special :
-       {"vtable for ", "typeinfo name for ", "typeinfo for ", "VTT for ", "guard variable for ", "non-virtual thunk to ",
-        "virtual thunk to ", "TLS init function for ", "TLS wrapper function for "}) {
+       {"vtable for ", "typeinfo name for ", "typeinfo for ", "VTT for ", "guard variable for ",
+        "non-virtual thunk to ", "virtual thunk to ", "TLS init function for ", "TLS wrapper function for "}) {
     if (!rest.starts_with(special)) continue;
     signature.special = special;
     rest.remove_prefix(special.size());

@@ -14,7 +14,8 @@ namespace {
 
 std::string add_folder_advice(const FileSpace& space, std::string_view folder) {
   const auto value = shell_quote(folder) + ":$LD_LIBRARY_PATH";
-  if (space.system().tree.files.empty()) return fmt::format("Add the folder to the path: {}.", code("export LD_LIBRARY_PATH=" + value));
+  if (space.system().tree.files.empty())
+    return fmt::format("Add the folder to the path: {}.", code("export LD_LIBRARY_PATH=" + value));
   return fmt::format("Add the folder to the path with {}, or name it in /etc/ld.so.conf.d and run `ldconfig`.",
                      code("ENV LD_LIBRARY_PATH=" + value));
 }
@@ -26,9 +27,11 @@ std::string install_advice(const System& system, std::string_view soname) {
     }
   }
   if (const int major = cuda_major_of(soname); major != 0) {
-    return fmt::format("Use a build for the CUDA version that is installed, or install the libraries of CUDA {}.", major);
+    return fmt::format("Use a build for the CUDA version that is installed, or install the libraries of CUDA {}.",
+                       major);
   }
-  if (soname == "libcuda.so.1") return "It comes with the host's GPU driver: install that, or start the container with `--gpus all`.";
+  if (soname == "libcuda.so.1")
+    return "It comes with the host's GPU driver: install that, or start the container with `--gpus all`.";
   return fmt::format("Install what provides {}, or put its folder on the loader's path.", code(soname));
 }
 
@@ -49,7 +52,8 @@ std::vector<FileSpace::Named> copies_anywhere(FileSpace& space, std::string_view
   return copies;
 }
 
-std::string describe_missing_library(FileSpace& space, std::string_view soname, std::string_view machine, Finding& finding) {
+std::string describe_missing_library(FileSpace& space, std::string_view soname, std::string_view machine,
+                                     Finding& finding) {
   finding.library = soname;
   if (const auto copies = copies_anywhere(space, soname, machine); !copies.empty()) {
     const auto folder = folder_of(copies.front().path);
@@ -61,7 +65,8 @@ std::string describe_missing_library(FileSpace& space, std::string_view soname, 
   std::vector<std::string> others;
   std::vector<const Binary*> seen;
   auto named = space.with_stem(library_stem(soname));
-  std::ranges::stable_sort(named, {}, [](const auto& one) { return std::pair(one.path.ends_with(".so"), base_name(one.path).size()); });
+  std::ranges::stable_sort(
+      named, {}, [](const auto& one) { return std::pair(one.path.ends_with(".so"), base_name(one.path).size()); });
   for (const auto& [path, binary] : named) {
     if (has(seen, binary) || contains(path, "/stubs/")) continue;
     seen.push_back(binary);
@@ -72,19 +77,23 @@ std::string describe_missing_library(FileSpace& space, std::string_view soname, 
   }
   if (others.empty()) return "No file of that name was found.";
   if (cuda_major_of(soname) == 0) {
-    finding.fix = fmt::format("Use the release that provides {}, or a build against the one that is installed.", code(soname));
+    finding.fix =
+        fmt::format("Use the release that provides {}, or a build against the one that is installed.", code(soname));
   }
   return fmt::format("There is only {}.", prose_list(others, "and", 3));
 }
 
-std::string describe_missing_version(std::string_view soname, std::string_view node, const Binary* library, Finding& finding) {
+std::string describe_missing_version(std::string_view soname, std::string_view node, const Binary* library,
+                                     Finding& finding) {
   finding.library = soname;
   finding.version = node;
   const auto series = node_series(node);
   if (series == "GLIBC") {
-    finding.fix = fmt::format("Use a system with glibc {} or newer, or a build for an older one.", node.substr(node.rfind('_') + 1));
+    finding.fix = fmt::format("Use a system with glibc {} or newer, or a build for an older one.",
+                              node.substr(node.rfind('_') + 1));
   } else if (series == "GLIBCXX" || series == "CXXABI" || series == "GCC") {
-    finding.fix = "Put the C++ runtime of a newer GCC first on the loader's path, or use a build made with an older one.";
+    finding.fix =
+        "Put the C++ runtime of a newer GCC first on the loader's path, or use a build made with an older one.";
   } else {
     finding.fix = fmt::format("Use a release of {} that defines {}, or a build against the installed one.",
                               soname.empty() ? "the library" : code(soname), code(node));
@@ -93,7 +102,8 @@ std::string describe_missing_version(std::string_view soname, std::string_view n
   relate(finding, *library->package);
   std::string_view newest;
   for (const auto& own : library->facts()->versions) {
-    if (own.library.empty() && node_series(own.name) == series && node_numbers(own.name) > node_numbers(newest)) newest = own.name;
+    if (own.library.empty() && node_series(own.name) == series && node_numbers(own.name) > node_numbers(newest))
+      newest = own.name;
   }
   if (newest.empty() || node_numbers(newest) > node_numbers(node)) return library->shown() + " does not define it.";
   return fmt::format("{} goes up to {}.", library->shown(), code(newest));

@@ -18,7 +18,8 @@ namespace {
 constexpr std::uint64_t kLinkerScriptSize = 1024;
 
 Unchecked unreadable(const Binary& binary, std::string reason) {
-  return {binary.object() + (binary.package->version.empty() ? "" : " in " + binary.package->label()), std::move(reason)};
+  return {binary.object() + (binary.package->version.empty() ? "" : " in " + binary.package->label()),
+          std::move(reason)};
 }
 
 void list_unloadable(const System& system, const std::vector<Binary*>& binaries, Report& report) {
@@ -28,11 +29,14 @@ void list_unloadable(const System& system, const std::vector<Binary*>& binaries,
     if (const ElfFacts* facts = binary->facts()) {
       const bool modelled = facts->machine == "x86_64" || facts->machine == "aarch64";
       // Beside files for this machine, those for others are alternatives.
-      if (any || facts->machine == "gpu" || (modelled && (system.machine.empty() || facts->machine == system.machine))) continue;
-      report.unchecked.push_back(unreadable(*binary, fmt::format("it is built for {}, not for {}", facts->machine,
-                                                                 system.machine.empty() ? "x86_64 or aarch64" : system.machine)));
+      if (any || facts->machine == "gpu" || (modelled && (system.machine.empty() || facts->machine == system.machine)))
+        continue;
+      report.unchecked.push_back(
+          unreadable(*binary, fmt::format("it is built for {}, not for {}", facts->machine,
+                                          system.machine.empty() ? "x86_64 or aarch64" : system.machine)));
     } else if (!binary->reading->problem.empty() ||
-               (contains(name, ".so") && !(name.starts_with("lib") && binary->size > 0 && binary->size <= kLinkerScriptSize))) {
+               (contains(name, ".so") &&
+                !(name.starts_with("lib") && binary->size > 0 && binary->size <= kLinkerScriptSize))) {
       report.unchecked.push_back(unreadable(*binary, binary->problem()));
     }
   }
@@ -62,17 +66,20 @@ void sum_up(const std::string& subject, const Modules& modules, Report& report) 
     }
   }
   if (files.empty()) return;
-  auto sentence = fmt::format(fmt::runtime(sound ? "All symbols of {} resolve, in {}." : "Followed {} through {}."), subject, counted(files.size(), "file"));
+  auto sentence = fmt::format(fmt::runtime(sound ? "All symbols of {} resolve, in {}." : "Followed {} through {}."),
+                              subject, counted(files.size(), "file"));
   if (!assumed.empty()) sentence += fmt::format(" Taken as present: {}.", prose_list({assumed.begin(), assumed.end()}));
-  if (!preloaded.empty()) sentence += fmt::format(" Taken as loaded before: {}.", prose_list({preloaded.begin(), preloaded.end()}));
-  if (!passed_over.empty()) sentence += fmt::format(" Left out as builds for other systems: {}.", prose_list(passed_over));
+  if (!preloaded.empty())
+    sentence += fmt::format(" Taken as loaded before: {}.", prose_list({preloaded.begin(), preloaded.end()}));
+  if (!passed_over.empty())
+    sentence += fmt::format(" Left out as builds for other systems: {}.", prose_list(passed_over));
   report.checked.push_back(std::move(sentence));
 }
 
 }  // namespace
 
-Report check_packages(const std::vector<Package>& consumers, const std::vector<Package>& providers, const System& system,
-                      const CheckOptions& options) {
+Report check_packages(const std::vector<Package>& consumers, const std::vector<Package>& providers,
+                      const System& system, const CheckOptions& options) {
   FileSpace space(pointers_to(consumers, providers), system);
   auto own = space.packages();
   std::erase_if(own, [&](const Package* package) {
@@ -98,7 +105,8 @@ Report check_packages(const std::vector<Package>& consumers, const std::vector<P
       if (!module.passed_over) chosen.push_back(&module);
     }
     sum_up((complete ? "" : "the readable files of ") + code(consumer->label()), modules, report);
-    if (modules.empty() && complete) report.checked.push_back(code(consumer->label()) + " holds nothing for the dynamic loader.");
+    if (modules.empty() && complete)
+      report.checked.push_back(code(consumer->label()) + " holds nothing for the dynamic loader.");
     if (!options.all_rules) continue;
     report_cuda_mismatch(*consumer, modules, further);
     report_gpu_code(system, *consumer, modules, further);
@@ -114,7 +122,9 @@ Report check_packages(const std::vector<Package>& consumers, const std::vector<P
 Opened open_by_name(const std::string& name, const std::vector<Package>& packages, const System& system) {
   FileSpace space(pointers_to(packages), system);
   auto copies = copies_on_path(space, {}, 0, name);
-  std::erase_if(copies, [&](const auto& copy) { return space.facts(*copy.binary) != nullptr && !is_loadable(system, *copy.binary); });
+  std::erase_if(copies, [&](const auto& copy) {
+    return space.facts(*copy.binary) != nullptr && !is_loadable(system, *copy.binary);
+  });
   Opened opened;
   if (!copies.empty()) opened.path = copies.front().path;
   for (const auto& copy : copies_anywhere(space, name, system.machine)) {

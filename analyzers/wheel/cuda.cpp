@@ -38,7 +38,8 @@ constexpr std::array<OwnNumbering, 9> kOwnNumberings = {{
 
 bool numbered_as_cuda(std::string_view stem) {
   static const auto stems = split_words(
-      "libcudart libcublas libcublasLt libnvblas libnvrtc libnvrtc-builtins libnvJitLink libnvfatbin libnvjpeg libcupti");
+      "libcudart libcublas libcublasLt libnvblas libnvrtc libnvrtc-builtins libnvJitLink libnvfatbin libnvjpeg "
+      "libcupti");
   return has(stems, stem) || stem.starts_with("libnpp");
 }
 
@@ -79,7 +80,8 @@ bool cuda_ships(int major, std::string_view soname) {
 }
 
 std::string_view cuda_witness(const ElfFacts& facts) {
-  const auto found = std::ranges::find_if(facts.needed, [](const std::string& name) { return cuda_major_of(name) != 0; });
+  const auto found =
+      std::ranges::find_if(facts.needed, [](const std::string& name) { return cuda_major_of(name) != 0; });
   return found == facts.needed.end() ? std::string_view() : *found;
 }
 

@@ -38,15 +38,17 @@ void report_overwrites(FileSpace& space, const std::vector<const Package*>& pack
       if (!has(packages, first.package) && !has(packages, package)) continue;
       if (reported.contains({first.package, package}) || !different_builds(space, first, *binary)) continue;
       reported.emplace(first.package, package);
-      const auto [a, b] = std::minmax(first.package, package, [](const Package* x, const Package* y) { return x->name < y->name; });
+      const auto [a, b] =
+          std::minmax(first.package, package, [](const Package* x, const Package* y) { return x->name < y->name; });
       add_once(report.findings,
                Finding{.rule = Rule::duplicate_library,
                        .severity = Severity::warning,
                        .subject = a->name,
                        .related = {b->name},
                        .headline = fmt::format("{} and {} overwrite each other", code(a->name), code(b->name)),
-                       .message = fmt::format("{} and {} both install {}, with different contents. The one installed last silently wins.",
-                                              a->label(), b->label(), code(binary->member)),
+                       .message = fmt::format(
+                           "{} and {} both install {}, with different contents. The one installed last silently wins.",
+                           a->label(), b->label(), code(binary->member)),
                        .fix = "Install only one of them.",
                        .object = binary->member,
                        .library = binary->soname()});
@@ -56,8 +58,11 @@ void report_overwrites(FileSpace& space, const std::vector<const Package*>& pack
 
 }  // namespace
 
-void report_copies(FileSpace& space, std::string_view soname, const std::vector<FileSpace::Named>& copies, bool decided, Report& report) {
-  const auto same = [&](const Finding& finding) { return finding.rule == Rule::duplicate_library && finding.library == soname; };
+void report_copies(FileSpace& space, std::string_view soname, const std::vector<FileSpace::Named>& copies, bool decided,
+                   Report& report) {
+  const auto same = [&](const Finding& finding) {
+    return finding.rule == Rule::duplicate_library && finding.library == soname;
+  };
   if (copies.size() < 2 || std::ranges::any_of(report.findings, same)) return;
   Binary& first = *copies.front().binary;
   Finding finding{.rule = Rule::duplicate_library,
@@ -70,16 +75,20 @@ void report_copies(FileSpace& space, std::string_view soname, const std::vector<
   std::vector<std::string> others;
   std::vector<const Binary*> seen;
   for (const auto& copy : copies) {
-    if (has(seen, copy.binary) || !different_builds(space, first, *copy.binary) || copy.binary->soname() != first.soname()) continue;
+    if (has(seen, copy.binary) || !different_builds(space, first, *copy.binary) ||
+        copy.binary->soname() != first.soname())
+      continue;
     seen.push_back(copy.binary);
     others.push_back(shown_copy(copy));
     relate(finding, *copy.binary->package);
   }
   if (others.empty()) return;
-  finding.message = decided ? fmt::format("Different files answer to {}. {} wins, and silently stands in for {}.", code(soname),
-                                          shown_copy(copies.front()), prose_list(others))
-                            : fmt::format("Different files answer to {}: {} and {}. The one that is loaded first silently serves all.",
-                                          code(soname), shown_copy(copies.front()), prose_list(others));
+  finding.message =
+      decided
+          ? fmt::format("Different files answer to {}. {} wins, and silently stands in for {}.", code(soname),
+                        shown_copy(copies.front()), prose_list(others))
+          : fmt::format("Different files answer to {}: {} and {}. The one that is loaded first silently serves all.",
+                        code(soname), shown_copy(copies.front()), prose_list(others));
   report.findings.push_back(std::move(finding));
 }
 
@@ -89,14 +98,16 @@ void report_duplicates(FileSpace& space, const Package& consumer, const Modules&
     for (std::size_t i = 0; i < module.map.size() && !module.passed_over; ++i) {
       if (!consumer.files.contains(module.map[i].binary->member)) continue;
       for (const auto& dependency : module.map[i].dependencies) {
-        if (!dependency.mapped() || is_system_library(dependency.name) || !seen.insert(dependency.name).second) continue;
+        if (!dependency.mapped() || is_system_library(dependency.name) || !seen.insert(dependency.name).second)
+          continue;
         std::vector<FileSpace::Named> copies = {{dependency.binary->path, dependency.binary}};
         extend(copies, copies_on_path(space, module.map, i, dependency.name));
         report_copies(space, dependency.name, copies, true, report);
         if (dependency.binary->package->version.empty()) continue;
         copies.resize(1);
         for (const auto& copy : copies_anywhere(space, dependency.name, {})) {
-          if (copy.binary->package != dependency.binary->package && !copy.binary->package->version.empty()) copies.push_back(copy);
+          if (copy.binary->package != dependency.binary->package && !copy.binary->package->version.empty())
+            copies.push_back(copy);
         }
         report_copies(space, dependency.name, copies, false, report);
       }
@@ -105,7 +116,8 @@ void report_duplicates(FileSpace& space, const Package& consumer, const Modules&
   report_overwrites(space, {&consumer}, report);
 }
 
-Report find_duplicates(const std::vector<std::string>& sonames, const std::vector<Package>& packages, const System& system) {
+Report find_duplicates(const std::vector<std::string>& sonames, const std::vector<Package>& packages,
+                       const System& system) {
   FileSpace space(pointers_to(packages), system);
   auto holders = space.packages();
   holders.push_back(&system.tree);
@@ -113,7 +125,9 @@ Report find_duplicates(const std::vector<std::string>& sonames, const std::vecto
   for (const Package* package : holders) {
     for (const auto& [path, file] : package->files) {
       const auto name = base_name(path);
-      if (contains(name, ".so") && std::ranges::any_of(sonames, [&](const std::string& glob) { return glob_match(glob, name); })) names.insert(name);
+      if (contains(name, ".so") &&
+          std::ranges::any_of(sonames, [&](const std::string& glob) { return glob_match(glob, name); }))
+        names.insert(name);
     }
   }
   Report report;
@@ -121,7 +135,9 @@ Report find_duplicates(const std::vector<std::string>& sonames, const std::vecto
     auto copies = copies_on_path(space, {}, 0, name);
     const bool decided = !copies.empty();
     extend(copies, copies_anywhere(space, name, {}));
-    const auto apart = [&](const auto& copy) { return copy.binary->package != copies.front().binary->package || copy.binary->package == &system.tree; };
+    const auto apart = [&](const auto& copy) {
+      return copy.binary->package != copies.front().binary->package || copy.binary->package == &system.tree;
+    };
     // One distribution's copies are alternatives, and a library's other names add nothing to its soname.
     if (copies.size() < 2 || std::ranges::none_of(copies, apart)) continue;
     space.facts(*copies.front().binary);

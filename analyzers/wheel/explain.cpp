@@ -64,7 +64,8 @@ PasteScope read_providers(FileSpace& space, const std::vector<PastedError>& erro
     if (binary->facts() != nullptr) scope.libraries.push_back(binary);
     if (!binary->reading->problem.empty()) scope.unread.push_back({binary->object(), binary->problem()});
   }
-  if (left > 0) scope.unread.push_back({counted(left, "large library", "large libraries"), "nothing in the error points to them"});
+  if (left > 0)
+    scope.unread.push_back({counted(left, "large library", "large libraries"), "nothing in the error points to them"});
   return scope;
 }
 
@@ -79,16 +80,28 @@ Finding start_pasted(const PastedError& error, Rule rule) {
 
 /// What a symbol says of the failure by itself.
 std::string likely_cause(const PastedError& error, const SymbolAnswer& answer) {
-  if (is_python_symbol(error.symbol)) return "That is part of the Python C API, so it was built for another version of Python.";
+  if (is_python_symbol(error.symbol))
+    return "That is part of the Python C API, so it was built for another version of Python.";
   if (!error.version.empty()) {
-    return fmt::format("The copy of the library that was found lacks it under {}: it is older than the one built against, or hides that one.", code(error.version));
+    return fmt::format(
+        "The copy of the library that was found lacks it under {}: it is older than the one built against, or hides "
+        "that one.",
+        code(error.version));
   }
-  if (error.linking) return "No library on the link line defines it: one is left out, or the headers are of another release than the library.";
-  if (!error.symbol.starts_with("_Z") && !error.demangled) return "That is a C name: the library that was loaded is another release than the one built against, or is not linked at all.";
-  std::string cause = "That is a C++ name, which holds the types of its parameters: it was built against another release of the library";
+  if (error.linking)
+    return "No library on the link line defines it: one is left out, or the headers are of another release than the "
+           "library.";
+  if (!error.symbol.starts_with("_Z") && !error.demangled)
+    return "That is a C name: the library that was loaded is another release than the one built against, or is not "
+           "linked at all.";
+  std::string cause =
+      "That is a C++ name, which holds the types of its parameters: it was built against another release of the "
+      "library";
   if (error.names.size() > 1) cause += " that defines " + code(error.names.front());
   if (contains(answer.text, "cxx11")) return cause + ", or that library is built without the C++11 string ABI.";
-  return cause + (contains(answer.text, "std::string") ? ", or that library is built with the C++11 string ABI, which this name does not use." : ".");
+  return cause + (contains(answer.text, "std::string")
+                      ? ", or that library is built with the C++11 string ABI, which this name does not use."
+                      : ".");
 }
 
 /// The exports that a name whose end is lost could be.
@@ -107,8 +120,10 @@ std::string describe_cut(const WantedSymbol& wanted, Finding& finding) {
     if (finding.details.size() < 10) finding.details.push_back("Provided: " + code(shorten(name, 1000)));
   }
   finding.fix = "Paste the whole line: the difference is in the part that is lost.";
-  return fmt::format("The name is cut short{}{}.", finding.entity.empty() ? "" : "; it starts as " + code(finding.entity),
-                     wanted.scope->empty() ? "" : ", and the providers have " + counted(matches.size(), "symbol") + " with that start");
+  return fmt::format(
+      "The name is cut short{}{}.", finding.entity.empty() ? "" : "; it starts as " + code(finding.entity),
+      wanted.scope->empty() ? ""
+                            : ", and the providers have " + counted(matches.size(), "symbol") + " with that start");
 }
 
 Finding explain_symbol(const PastedError& error, const WantedSymbol& wanted, const NearestExport& nearest) {
@@ -116,16 +131,20 @@ Finding explain_symbol(const PastedError& error, const WantedSymbol& wanted, con
   finding.library = !error.library.empty() || !contains(error.version, ".so") ? error.library : error.version;
   finding.fix = "Use a build made for the installed release of the library, or the release that it was built against.";
   auto instead = describe_nearest(wanted, nearest, finding);
-  if (error.cut || (!error.demangled && nearest.symbol.size() > error.symbol.size() && nearest.symbol.starts_with(error.symbol) &&
-                    std::ranges::count(finding.differences, "kind", &Difference::kind) > 0)) {
+  if (error.cut ||
+      (!error.demangled && nearest.symbol.size() > error.symbol.size() && nearest.symbol.starts_with(error.symbol) &&
+       std::ranges::count(finding.differences, "kind", &Difference::kind) > 0)) {
     instead = describe_cut(wanted, finding);
   } else if (wanted.scope->empty()) {
     instead = likely_cause(error, nearest.answer);
     finding.details.emplace_back("Name the library with `--with` to see what it has instead.");
   } else if (!nearest.symbol.empty() && finding.differences.empty()) {
-    instead += error.linking ? " So it is not on the link line, or comes too early there." : " So another copy was loaded, or this one is not linked.";
-    finding.fix = error.linking ? fmt::format("Link {} after the files that use it.", code(finding.library))
-                                : fmt::format("Run with `LD_DEBUG=libs` to see which {} is loaded, and put this one first.", code(finding.library));
+    instead += error.linking ? " So it is not on the link line, or comes too early there."
+                             : " So another copy was loaded, or this one is not linked.";
+    finding.fix = error.linking
+                      ? fmt::format("Link {} after the files that use it.", code(finding.library))
+                      : fmt::format("Run with `LD_DEBUG=libs` to see which {} is loaded, and put this one first.",
+                                    code(finding.library));
   }
   if (nearest.library != nullptr) relate(finding, *nearest.library->package);
   finding.message += shown_symbol(wanted, nearest) + ". " + instead;
@@ -138,12 +157,15 @@ Finding explain_library(FileSpace& space, const PastedError& error, bool provide
   if (const auto copies = copies_on_path(space, {}, 0, error.library); !copies.empty()) {
     const auto folder = folder_of(copies.front().path);
     where = fmt::format("It is in {}, which the failing command did not search.", code(folder));
-    finding.fix = fmt::format("Add {}.", code(error.linking ? "-L" + shell_quote(folder) : "LD_LIBRARY_PATH=" + shell_quote(folder)));
+    finding.fix = fmt::format(
+        "Add {}.", code(error.linking ? "-L" + shell_quote(folder) : "LD_LIBRARY_PATH=" + shell_quote(folder)));
   } else if (!providers) {
-    where = fmt::format("It is not installed, or its folder is not on the {}'s path.", error.linking ? "linker" : "loader");
+    where =
+        fmt::format("It is not installed, or its folder is not on the {}'s path.", error.linking ? "linker" : "loader");
   }
   const int major = cuda_major_of(error.library);
-  finding.message += fmt::format("{}{}. {}", code(error.library), major != 0 ? fmt::format(", which belongs to CUDA {}", major) : "", where);
+  finding.message += fmt::format("{}{}. {}", code(error.library),
+                                 major != 0 ? fmt::format(", which belongs to CUDA {}", major) : "", where);
   return finding;
 }
 
@@ -152,37 +174,45 @@ Finding explain_version(FileSpace& space, const PastedError& error) {
   auto copies = copies_on_path(space, {}, 0, error.library);
   extend(copies, copies_anywhere(space, error.library, {}));
   std::erase_if(copies, [&](const auto& copy) { return space.facts(*copy.binary) == nullptr; });
-  auto instead = describe_missing_version(error.library, error.version, copies.empty() ? nullptr : copies.front().binary, finding);
-  const auto good = std::ranges::find_if(copies, [&](const auto& copy) { return copy.binary->facts()->defines_version(error.version); });
+  auto instead =
+      describe_missing_version(error.library, error.version, copies.empty() ? nullptr : copies.front().binary, finding);
+  const auto good = std::ranges::find_if(
+      copies, [&](const auto& copy) { return copy.binary->facts()->defines_version(error.version); });
   if (good != copies.end()) {
     instead = fmt::format("{} defines it, so an older copy was found first.", code(good->path));
     finding.fix = fmt::format("Have the loader search {} first.", code(folder_of(good->path)));
   }
-  finding.message += fmt::format("version {}{}. {}", code(error.version), error.library.empty() ? "" : " of " + code(error.library), instead);
+  finding.message += fmt::format("version {}{}. {}", code(error.version),
+                                 error.library.empty() ? "" : " of " + code(error.library), instead);
   return finding;
 }
 
 }  // namespace
 
 Report explain_paste(std::string_view pasted, const std::vector<Package>& providers, const System& system) {
-  if (pasted.size() > kPasteLimit) throw Error(fmt::format("the text is longer than the limit of {} MB", kPasteLimit >> 20));
+  if (pasted.size() > kPasteLimit)
+    throw Error(fmt::format("the text is longer than the limit of {} MB", kPasteLimit >> 20));
   auto errors = decode<std::vector<PastedError>>(run_task({.name = "paste", .request = std::string(pasted)}));
   Report report;
   if (errors.empty()) {
-    report.unchecked.push_back({"the text", "it holds no error of a Linux loader or linker that names a symbol, a library or a version"});
+    report.unchecked.push_back(
+        {"the text", "it holds no error of a Linux loader or linker that names a symbol, a library or a version"});
   } else if (errors.size() > kPastedErrorLimit) {
     errors.resize(kPastedErrorLimit);
-    report.unchecked.push_back({"the rest of the text", fmt::format("it holds more than the limit of {} errors", kPastedErrorLimit)});
+    report.unchecked.push_back(
+        {"the rest of the text", fmt::format("it holds more than the limit of {} errors", kPastedErrorLimit)});
   }
   FileSpace space(pointers_to(providers), system);
   PasteScope scope;
   std::vector<WantedSymbol> wanted;
   for (const auto& error : errors) {
-    if (error.kind == PastedError::Kind::symbol) wanted.push_back({error.symbol, error.demangled, error.names, error.version, &scope.libraries});
+    if (error.kind == PastedError::Kind::symbol)
+      wanted.push_back({error.symbol, error.demangled, error.names, error.version, &scope.libraries});
   }
   if (!wanted.empty()) scope = read_providers(space, errors);
   const auto nearest = nearest_exports(wanted, {});
-  if (std::ranges::any_of(nearest, [](const NearestExport& one) { return one.symbol.empty(); })) extend(report.unchecked, scope.unread);
+  if (std::ranges::any_of(nearest, [](const NearestExport& one) { return one.symbol.empty(); }))
+    extend(report.unchecked, scope.unread);
 
   std::size_t next = 0;
   for (const auto& error : errors) {

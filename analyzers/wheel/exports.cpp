@@ -18,7 +18,8 @@
 namespace abibot {
 namespace {
 
-/// Of a name that is exported more often than this, such as `call`, only those in a scope of the same name are compared.
+/// Of a name that is exported more often than this, such as `call`, only those in a scope of the same name are
+/// compared.
 constexpr std::size_t kCommonName = 128;
 constexpr std::size_t kMostCandidates = 1024;
 /// Headers are searched for this many symbols.
@@ -65,11 +66,14 @@ class ExportIndex {
   std::vector<Export> candidates(const WantedSymbol& wanted) {
     auto& named = by_name_.at(name_from_end(wanted.names, 0));
     std::vector<Export> found;
-    for (const auto& one : named.all.size() > kCommonName ? named.by_holder[name_from_end(wanted.names, 1)] : named.all) {
+    for (const auto& one :
+         named.all.size() > kCommonName ? named.by_holder[name_from_end(wanted.names, 1)] : named.all) {
       if (has(*wanted.scope, one.library)) found.push_back(one);
     }
     if (found.size() > kMostCandidates) {
-      const auto shared = [&](const Export& one) { return std::ranges::mismatch(wanted.symbol, one.name()).in1 - wanted.symbol.begin(); };
+      const auto shared = [&](const Export& one) {
+        return std::ranges::mismatch(wanted.symbol, one.name()).in1 - wanted.symbol.begin();
+      };
       std::ranges::nth_element(found, found.begin() + kMostCandidates, std::greater(), shared);
       found.resize(kMostCandidates);
     }
@@ -116,8 +120,10 @@ std::string string_abi_remark(const std::vector<Difference>& differences) {
   const auto found = std::ranges::find(differences, "string-abi", &Difference::kind);
   if (found == differences.end()) return {};
   const bool needs_new = contains(found->needed, "cxx11");
-  return fmt::format(" The two differ in the C++11 string ABI: the library is built with `_GLIBCXX_USE_CXX11_ABI={}`, and its user with {}.",
-                     needs_new ? 0 : 1, needs_new ? "`1`" : "`0`");
+  return fmt::format(
+      " The two differ in the C++11 string ABI: the library is built with `_GLIBCXX_USE_CXX11_ABI={}`, and its user "
+      "with {}.",
+      needs_new ? 0 : 1, needs_new ? "`1`" : "`0`");
 }
 
 }  // namespace
@@ -146,9 +152,11 @@ std::vector<NearestExport> nearest_exports(const std::vector<WantedSymbol>& want
       question.candidates.push_back(entry->second);
     }
     nearest[i].library = index.home_of(wanted[i]);
-    const Binary* home = nearest[i].library != nullptr || question.candidates.empty() ? nearest[i].library
-                                                                                      : offered[question.candidates.front()].library;
-    if (options.headers && home != nullptr && i < kMostDeclarations) question.headers = headers.choose(*home->package, wanted[i].names);
+    const Binary* home = nearest[i].library != nullptr || question.candidates.empty()
+                             ? nearest[i].library
+                             : offered[question.candidates.front()].library;
+    if (options.headers && home != nullptr && i < kMostDeclarations)
+      question.headers = headers.choose(*home->package, wanted[i].names);
   }
   asked.headers = headers.read();
   for (auto& question : asked.questions) {
@@ -182,24 +190,30 @@ std::string describe_nearest(const WantedSymbol& wanted, const NearestExport& ne
   finding.entity = answer.entity;
   finding.provided = nearest.symbol;
   finding.differences = answer.differences;
-  if (nearest.library != nullptr && (finding.library.empty() || !nearest.symbol.empty())) finding.library = nearest.library->soname();
+  if (nearest.library != nullptr && (finding.library.empty() || !nearest.symbol.empty()))
+    finding.library = nearest.library->soname();
   if (!nearest.problem.empty()) return "No search was made for a similar symbol: " + nearest.problem + ".";
-  if (answer.text.empty()) return "The name is malformed or past a limit of the demangler, so no similar one was looked for.";
+  if (answer.text.empty())
+    return "The name is malformed or past a limit of the demangler, so no similar one was looked for.";
   if (!answer.header.empty()) finding.evidence.push_back("The declaration is in " + code(answer.header) + ".");
 
   if (nearest.symbol.empty()) {
     if (nearest.library == nullptr) return "No library defines it or anything near it.";
     const auto library = nearest.library->shown();
-    if (answer.defined_in_header) return fmt::format("It is now inline in {}, and {} no longer exports it.", code(answer.header), library);
+    if (answer.defined_in_header)
+      return fmt::format("It is now inline in {}, and {} no longer exports it.", code(answer.header), library);
     return fmt::format("Nothing near it is exported: {} {}.", library,
-                       answer.header.empty() ? "no longer exports it, or does not have it yet" : "does not export it, though its headers declare it");
+                       answer.header.empty() ? "no longer exports it, or does not have it yet"
+                                             : "does not export it, though its headers declare it");
   }
   if (answer.differences.empty()) return nearest.library->shown() + " defines it.";
   std::vector<std::string> clauses;
   clauses.reserve(answer.differences.size());
   for (const auto& difference : answer.differences) clauses.push_back(describe_difference(difference));
-  if (answer.nearest_text != answer.text) finding.details.push_back("Provided: " + code(shorten(answer.nearest_text, 1000)));
-  return fmt::format("In {}, {}.{}", nearest.library->shown(), prose_list(clauses), string_abi_remark(answer.differences));
+  if (answer.nearest_text != answer.text)
+    finding.details.push_back("Provided: " + code(shorten(answer.nearest_text, 1000)));
+  return fmt::format("In {}, {}.{}", nearest.library->shown(), prose_list(clauses),
+                     string_abi_remark(answer.differences));
 }
 
 }  // namespace abibot

@@ -44,7 +44,8 @@ WantedSymbol wanted_symbol(std::string_view symbol, std::string_view version, co
 /// One answer for each symbol.
 std::vector<NearestExport> nearest_exports(const std::vector<WantedSymbol>& wanted, const NearestOptions& options);
 
-/// Fills in `symbol`, `entity`, `provided`, `differences` and `library`, and returns sentences on what is there instead.
+/// Fills in `symbol`, `entity`, `provided`, `differences` and `library`, and returns sentences on what is there
+/// instead.
 std::string describe_nearest(const WantedSymbol& wanted, const NearestExport& nearest, Finding& finding);
 
 /// The symbol as a reader knows it, as code.

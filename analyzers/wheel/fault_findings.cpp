@@ -28,7 +28,8 @@ std::vector<Failure> distinct_failures(const std::vector<const Module*>& modules
   std::map<std::tuple<const Binary*, std::string_view, std::string_view, std::string_view>, std::size_t> known;
   const auto add = [&](const Failure& failure) {
     const Fault& fault = failure.fault;
-    const auto [entry, first] = known.try_emplace({fault.object->binary, fault.library, fault.version, fault.symbol}, failures.size());
+    const auto [entry, first] =
+        known.try_emplace({fault.object->binary, fault.library, fault.version, fault.symbol}, failures.size());
     if (first) failures.push_back(failure);
     if (failures[entry->second].excused() && !failure.excused()) failures[entry->second] = failure;
   };
@@ -36,7 +37,8 @@ std::vector<Failure> distinct_failures(const std::vector<const Module*>& modules
     for (const auto& fault : module->faults) add({module, fault});
     for (const Loaded& object : module->map) {
       for (const auto& dependency : object.dependencies) {
-        if (dependency.state == Dependency::State::doubtful) add({module, {Rule::missing_library, &object, dependency.name}, dependency.binary});
+        if (dependency.state == Dependency::State::doubtful)
+          add({module, {Rule::missing_library, &object, dependency.name}, dependency.binary});
       }
     }
   }
@@ -57,8 +59,9 @@ Finding start_finding(const Failure& failure) {
                   .headline = owner_label(object) + (failure.excused() ? " may not load" : " will not load"),
                   .object = object.object()};
   const auto* fails = failure.doubtful != nullptr ? "may fail to load" : "fails to load";
-  finding.message = &object == &root ? fmt::format("{} {}: it needs ", root.shown(), fails)
-                                     : fmt::format("{} {}: {}, which it links, needs ", root.shown(), fails, object.shown());
+  finding.message = &object == &root
+                        ? fmt::format("{} {}: it needs ", root.shown(), fails)
+                        : fmt::format("{} {}: {}, which it links, needs ", root.shown(), fails, object.shown());
   relate(finding, *root.package);
   return finding;
 }
@@ -71,9 +74,12 @@ void note_shadowed(FileSpace& space, const Failure& failure, Finding& finding) {
   for (const auto& [path, copy] : copies_anywhere(space, finding.library, fault.object->facts().machine)) {
     const ElfFacts* facts = copy->facts();
     if (copy == loaded->binary || facts == nullptr) continue;
-    if (fault.symbol.empty() ? facts->defines_version(fault.version) : facts->provides(fault.symbol, symbol_hash(fault.symbol), fault.version)) {
-      finding.message += fmt::format(" The copy at {} has it, but {} is found first.", code(path), code(loaded->binary->path));
-      finding.fix = fmt::format("Remove {}, or have the loader search {} before it.", code(loaded->binary->path), code(folder_of(path)));
+    if (fault.symbol.empty() ? facts->defines_version(fault.version)
+                             : facts->provides(fault.symbol, symbol_hash(fault.symbol), fault.version)) {
+      finding.message +=
+          fmt::format(" The copy at {} has it, but {} is found first.", code(path), code(loaded->binary->path));
+      finding.fix = fmt::format("Remove {}, or have the loader search {} before it.", code(loaded->binary->path),
+                                code(folder_of(path)));
       relate(finding, *copy->package);
       return;
     }
@@ -82,11 +88,13 @@ void note_shadowed(FileSpace& space, const Failure& failure, Finding& finding) {
 
 void finish_library(FileSpace& space, const Failure& failure, Finding& finding) {
   const Fault& fault = failure.fault;
-  finding.message += code(fault.library) + ". " + describe_missing_library(space, fault.library, fault.object->facts().machine, finding);
+  finding.message += code(fault.library) + ". " +
+                     describe_missing_library(space, fault.library, fault.object->facts().machine, finding);
   if (failure.doubtful != nullptr) finding.message += " It is found only if Python code has loaded it before.";
   const ElfFacts& facts = fault.object->facts();
   if (const auto& path = facts.runpath ? facts.runpath : facts.rpath) {
-    finding.evidence.push_back(fmt::format("Its {} is {}.", facts.runpath ? "RUNPATH" : "RPATH", code(shorten(*path, 400))));
+    finding.evidence.push_back(
+        fmt::format("Its {} is {}.", facts.runpath ? "RUNPATH" : "RPATH", code(shorten(*path, 400))));
   }
   // The library may be one that a provider used to hold.
   for (const auto& dependency : fault.object->dependencies) {
@@ -94,7 +102,8 @@ void finish_library(FileSpace& space, const Failure& failure, Finding& finding) 
   }
 }
 
-void finish_symbol(const Failure& failure, const WantedSymbol& wanted, const NearestExport& nearest, bool explained, Finding& finding) {
+void finish_symbol(const Failure& failure, const WantedSymbol& wanted, const NearestExport& nearest, bool explained,
+                   Finding& finding) {
   const Loaded& object = *failure.fault.object;
   const Package& package = *object.binary->package;
   finding.library = failure.fault.library;
@@ -102,7 +111,8 @@ void finish_symbol(const Failure& failure, const WantedSymbol& wanted, const Nea
   finding.message += shown_symbol(wanted, nearest) + ". " + (explained ? instead : "No library defines it.");
   const bool abi3 = contains(object.binary->member, ".abi3.") ||
                     std::ranges::any_of(package.tags, [](const std::string& tag) { return contains(tag, "-abi3-"); });
-  if (abi3 && wanted.symbol.starts_with("_Z")) finding.message += " The `abi3` tag covers CPython only, and not the C++ libraries that a module links.";
+  if (abi3 && wanted.symbol.starts_with("_Z"))
+    finding.message += " The `abi3` tag covers CPython only, and not the C++ libraries that a module links.";
 
   if (nearest.library != nullptr) relate(finding, *nearest.library->package);
   for (const auto& dependency : object.dependencies) {
@@ -111,12 +121,14 @@ void finish_symbol(const Failure& failure, const WantedSymbol& wanted, const Nea
   const auto provider = nearest.library != nullptr ? owner_label(*nearest.library) : "the installed libraries";
   finding.fix = is_python_symbol(wanted.symbol)
                     ? "Use a build for this version of Python."
-                    : fmt::format("Use a build of {} made for {}, or the release that it was built against.", owner_label(*object.binary), provider);
+                    : fmt::format("Use a build of {} made for {}, or the release that it was built against.",
+                                  owner_label(*object.binary), provider);
 }
 
 }  // namespace
 
-void report_faults(FileSpace& space, const std::vector<const Module*>& modules, const NearestOptions& options, Report& report) {
+void report_faults(FileSpace& space, const std::vector<const Module*>& modules, const NearestOptions& options,
+                   Report& report) {
   const auto failures = distinct_failures(modules);
   std::map<const Loaded*, std::vector<const Binary*>> scopes;
   std::vector<WantedSymbol> wanted;

@@ -121,7 +121,8 @@ std::vector<Fault> FaultFinder::find(const LinkMap& map, bool python) {
   for (const Loaded& object : map) {
     const ElfFacts& facts = object.facts();
     for (const auto& dependency : object.dependencies) {
-      if (dependency.state == Dependency::State::missing) faults.push_back({Rule::missing_library, &object, dependency.name});
+      if (dependency.state == Dependency::State::missing)
+        faults.push_back({Rule::missing_library, &object, dependency.name});
     }
     for (const auto& node : facts.versions) {
       if (lacks_version(object, node)) faults.push_back({Rule::missing_version, &object, node.library, node.name});
@@ -133,7 +134,8 @@ std::vector<Fault> FaultFinder::find(const LinkMap& map, bool python) {
       const auto name = facts.name(*symbol);
       if (const ElfVersion* node = facts.version(*symbol)) {
         faults.push_back({Rule::missing_symbol, &object, node->library, node->name, name});
-      } else if (!direct.unreadable && !(anywhere.cuda && may_be_cuda_symbol(name)) && !comes_with_system(name, python) &&
+      } else if (!direct.unreadable && !(anywhere.cuda && may_be_cuda_symbol(name)) &&
+                 !comes_with_system(name, python) &&
                  !(python && !name.starts_with("_Z") && !is_python_symbol(name) && imports_.dependency_defines(name))) {
         unversioned.push_back({Rule::missing_symbol, &object, {}, {}, name});
       }

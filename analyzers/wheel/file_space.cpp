@@ -118,15 +118,18 @@ const Package* FileSpace::disk_owner(std::string_view path) const {
 
 Binary* FileSpace::find_on_disk(const std::string& path, const Package& reader) {
   const auto [known, first] = disk_paths_.try_emplace(path);
-  struct stat status {};
+  struct stat status{};
   if (!first || stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return known->second;
   Binary*& binary = inodes_[{status.st_dev, status.st_ino}];
   if (binary == nullptr) {
     const auto entry = listed_.find(path);
-    const Package* owner = entry != listed_.end() && entry->second.package->on_disk ? entry->second.package : disk_owner(path);
+    const Package* owner =
+        entry != listed_.end() && entry->second.package->on_disk ? entry->second.package : disk_owner(path);
     const auto size = static_cast<std::uint64_t>(status.st_size);
-    binary = &binaries_.emplace_back(owner == nullptr ? Binary{&reader, path, path, size}
-                                                      : Binary{owner, path.substr(std::min(below(owner->root, "").size(), path.size())), path, size});
+    binary = &binaries_.emplace_back(
+        owner == nullptr
+            ? Binary{&reader, path, path, size}
+            : Binary{owner, path.substr(std::min(below(owner->root, "").size(), path.size())), path, size});
   }
   return known->second = binary;
 }
@@ -154,7 +157,8 @@ const std::vector<std::string>& FileSpace::disk_offers() {
     if (disk_owner(entry) == nullptr) continue;
     std::vector<std::string> found;
     std::error_code failure;
-    for (std::filesystem::directory_iterator file(entry, failure), end; !failure && file != end; file.increment(failure)) {
+    for (std::filesystem::directory_iterator file(entry, failure), end; !failure && file != end;
+         file.increment(failure)) {
       if (may_be_elf(file->path().filename().native())) found.push_back(file->path());
     }
     if (failure == std::errc::not_a_directory) found.push_back(entry);
@@ -176,7 +180,8 @@ std::vector<FileSpace::Named> FileSpace::with_stem(std::string_view stem) {
   std::vector<Named> named;
   for (auto [entry, last] = stems_.equal_range(stem); entry != last; ++entry) {
     const bool disk = listed_.at(entry->second).package->on_disk;
-    if (Binary* binary = disk ? find(entry->second) : find_listed(entry->second)) named.push_back({entry->second, binary});
+    if (Binary* binary = disk ? find(entry->second) : find_listed(entry->second))
+      named.push_back({entry->second, binary});
   }
   for (const auto& path : disk_offers()) {
     if (library_stem(base_name(path)) != stem || listed_.contains(path)) continue;
@@ -222,7 +227,8 @@ std::vector<const Package*> pointers_to(const std::vector<Package>& first, const
 }
 
 bool same_package(const Package& a, const Package& b) {
-  return a.name == b.name && a.version == b.version && a.key == b.key && a.root == b.root && a.files.size() == b.files.size();
+  return a.name == b.name && a.version == b.version && a.key == b.key && a.root == b.root &&
+         a.files.size() == b.files.size();
 }
 
 }  // namespace abibot

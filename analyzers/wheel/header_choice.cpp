@@ -12,7 +12,8 @@ constexpr std::size_t kHeadersPerName = 400;
 constexpr std::size_t kHeadersPerPackage = 1500;
 
 bool named_like_header(std::string_view path) {
-  return path.ends_with(".h") || path.ends_with(".hpp") || path.ends_with(".hh") || path.ends_with(".hxx") || path.ends_with(".cuh");
+  return path.ends_with(".h") || path.ends_with(".hpp") || path.ends_with(".hh") || path.ends_with(".hxx") ||
+         path.ends_with(".cuh");
 }
 
 std::vector<std::string> header_paths(const Package& package) {
@@ -27,7 +28,8 @@ std::vector<std::string> header_paths(const Package& package) {
   std::error_code failure;
   for (fs::recursive_directory_iterator file(folder, failure), end; !failure && file != end; file.increment(failure)) {
     const std::string& path = file->path().native();
-    if (named_like_header(path)) paths.push_back(path.substr(path.starts_with(package.root + "/") ? package.root.size() + 1 : 0));
+    if (named_like_header(path))
+      paths.push_back(path.substr(path.starts_with(package.root + "/") ? package.root.size() + 1 : 0));
   }
   std::ranges::sort(paths);
   return paths;

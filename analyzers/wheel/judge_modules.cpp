@@ -52,8 +52,7 @@ std::string family_name(const FileSpace& space, std::string_view path, bool any_
     bool variant = false;
     for (const auto& word : path_words(folder ? folder_of(path) : base_name(path))) {
       if (!is_number(word)) variant = has(devices, word) || is_versioned(word);
-      const bool dropped = is_number(word) ? variant || any_number || folder
-                                           : has(devices, word);
+      const bool dropped = is_number(word) ? variant || any_number || folder : has(devices, word);
       if (!dropped) name += word + " ";
     }
     name += "/";
@@ -100,9 +99,10 @@ bool is_expected(FileSpace& space, const Module& module, std::string_view soname
 void excuse_plugin(FileSpace& space, Module& module) {
   const auto siblings = space.binaries(*module.root().package);
   const auto from_sibling = [&](const Fault& fault) {
-    return fault.rule == Rule::missing_symbol && fault.version.empty() && std::ranges::any_of(siblings, [&](const Binary* sibling) {
-      return sibling->facts() != nullptr && sibling->facts()->provides(fault.symbol);
-    });
+    return fault.rule == Rule::missing_symbol && fault.version.empty() &&
+           std::ranges::any_of(siblings, [&](const Binary* sibling) {
+             return sibling->facts() != nullptr && sibling->facts()->provides(fault.symbol);
+           });
   };
   if (!is_extension_module(module.root())) {
     std::erase_if(module.faults, from_sibling);
@@ -133,15 +133,17 @@ void judge_modules(FileSpace& space, PythonImports& imports, Modules& modules) {
     module.passed_over = module.passed_over && !imports.always_imported(module.root());
   }
 
-  const bool sound_extension = std::ranges::any_of(modules, [&](const Module& m) { return is_sound(&m) && is_extension(m); });
-  const bool sound_library = std::ranges::any_of(modules, [&](const Module& m) { return is_sound(&m) && !is_program(m); });
+  const bool sound_extension =
+      std::ranges::any_of(modules, [&](const Module& m) { return is_sound(&m) && is_extension(m); });
+  const bool sound_library =
+      std::ranges::any_of(modules, [&](const Module& m) { return is_sound(&m) && !is_program(m); });
   for (Module& module : modules) {
     if (is_sound(&module) || module.passed_over) continue;
     const auto& alike = numbered.at(family_name(space, module.root().member, true));
     const auto sound = std::ranges::find_if(alike, is_sound);
     const bool unexpected = lacks_library(module) && std::ranges::none_of(module.faults, [&](const Fault& fault) {
-      return fault.rule == Rule::missing_library && is_expected(space, module, fault.library);
-    });
+                              return fault.rule == Rule::missing_library && is_expected(space, module, fault.library);
+                            });
     if (imports.always_imported(module.root())) {
       if (families.at(module.family).size() > 1) module.excuse.clear();
     } else if (!module.excuse.empty()) {

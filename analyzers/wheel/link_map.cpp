@@ -34,7 +34,8 @@ void add_folders(const FileSpace& space, const Loaded& object, std::string_view 
   }
 }
 
-void add_search_path(const FileSpace& space, const Loaded& object, std::string_view path, std::vector<Folder>& folders) {
+void add_search_path(const FileSpace& space, const Loaded& object, std::string_view path,
+                     std::vector<Folder>& folders) {
   auto entries = split(path, ':');
   entries.resize(std::min(entries.size(), kSearchPathLimit));
   for (const auto entry : entries) add_folders(space, object, entry, folders);
@@ -82,8 +83,9 @@ class LibrarySearch {
     if (in_any(rpath_)) return;
     for (const auto& entry : system.library_path) {
       Binary* file = space_.find(entry);
-      if (file == nullptr ? in(space_.folder(entry), name)
-                          : answers_to(*file, entry, name) && take({file, space_.folder(std::string(folder_of(entry)))})) {
+      if (file == nullptr
+              ? in(space_.folder(entry), name)
+              : answers_to(*file, entry, name) && take({file, space_.folder(std::string(folder_of(entry)))})) {
         return;
       }
     }
@@ -165,7 +167,8 @@ class Mapping {
   }
 
   Dependency take(Dependency dependency, const Folder& origin, std::optional<std::size_t> loader) {
-    if (dependency.binary->facts() == nullptr) return {dependency.name, Dependency::State::unreadable, dependency.binary};
+    if (dependency.binary->facts() == nullptr)
+      return {dependency.name, Dependency::State::unreadable, dependency.binary};
     add({dependency.binary, origin, loader});
     return dependency;
   }
@@ -190,7 +193,7 @@ class Mapping {
     }
     const auto other = preloaded_.possible ? preloaded_.possible(name) : Dependency{name};
     return other.binary != nullptr && stops_at(*other.binary) ? take(other, own_folder(*other.binary), std::nullopt)
-                                                             : Dependency{name};
+                                                              : Dependency{name};
   }
 
   FileSpace& space_;
@@ -212,7 +215,8 @@ LinkMap load_binary(FileSpace& space, Binary& root, const Preloaded& preloaded) 
   return Mapping(space, preloaded).load(root);
 }
 
-std::vector<FileSpace::Named> copies_on_path(FileSpace& space, const LinkMap& map, std::size_t requester, std::string_view name) {
+std::vector<FileSpace::Named> copies_on_path(FileSpace& space, const LinkMap& map, std::size_t requester,
+                                             std::string_view name) {
   std::vector<FileSpace::Named> copies;
   LibrarySearch(space, map, requester).run(name, [&](const auto& hit) {
     if (std::ranges::find(copies, hit.binary, &FileSpace::Named::binary) == copies.end()) {

@@ -61,8 +61,9 @@ struct Preloaded {
 /// `root` has to be read, and to be a library or a program.
 LinkMap load_binary(FileSpace& space, Binary& root, const Preloaded& preloaded = {});
 
-/// Every file that the search for `name` passes on behalf of `map[requester]`, in order and each once. With an empty map
-/// it is the search of a program that has no path of its own.
-std::vector<FileSpace::Named> copies_on_path(FileSpace& space, const LinkMap& map, std::size_t requester, std::string_view name);
+/// Every file that the search for `name` passes on behalf of `map[requester]`, in order and each once. With an empty
+/// map it is the search of a program that has no path of its own.
+std::vector<FileSpace::Named> copies_on_path(FileSpace& space, const LinkMap& map, std::size_t requester,
+                                             std::string_view name);
 
 }  // namespace abibot

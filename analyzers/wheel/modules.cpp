@@ -50,7 +50,8 @@ void read_cuda(FileSpace& space, const Package& consumer, Module& module) {
 
 bool is_loadable(const System& system, const Binary& binary) {
   const ElfFacts* facts = binary.facts();
-  return facts != nullptr && facts->kind != ElfFacts::Kind::other && (system.machine.empty() || facts->machine == system.machine);
+  return facts != nullptr && facts->kind != ElfFacts::Kind::other &&
+         (system.machine.empty() || facts->machine == system.machine);
 }
 
 Modules load_modules(FileSpace& space, PythonImports& imports, FaultFinder& finder, const Package& consumer) {
@@ -60,7 +61,8 @@ Modules load_modules(FileSpace& space, PythonImports& imports, FaultFinder& find
   for (const Binary* binary : binaries) needed.insert(binary->facts()->needed.begin(), binary->facts()->needed.end());
   // A library that others need may count on their search paths and symbols, so it is loaded through them if possible.
   std::ranges::stable_partition(binaries, [&](const Binary* binary) { return !needed.contains(binary->soname()); });
-  const bool python = !consumer.version.empty() || std::ranges::any_of(binaries, [](const Binary* binary) { return is_extension_module(*binary); });
+  const bool python = !consumer.version.empty() ||
+                      std::ranges::any_of(binaries, [](const Binary* binary) { return is_extension_module(*binary); });
 
   Modules modules;
   std::set<const Binary*> reached;

@@ -20,8 +20,9 @@ struct SystemLibrary {
 };
 
 constexpr std::array<SystemLibrary, 17> kSystemLibraries = {{
-    {"libstdc++.so.6", "_ZSt _ZNS _ZNKS _ZTVS _ZTIS _ZTTS _ZTVNS _ZTINS _ZTTNS _ZTVN10__cxxabi _Zn _Zd __cxa_ __gxx_ "
-                       "__dynamic_cast _Unwind_"},
+    {"libstdc++.so.6",
+     "_ZSt _ZNS _ZNKS _ZTVS _ZTIS _ZTTS _ZTVNS _ZTINS _ZTTNS _ZTVN10__cxxabi _Zn _Zd __cxa_ __gxx_ "
+     "__dynamic_cast _Unwind_"},
     {"libgcc_s.so.1", "_Unwind_"},
     {"libatomic.so.1", "__atomic_"},
     {"libz.so.1", "inflate deflate gz crc32 adler32 compress uncompress zlib zError get_crc_table"},

@@ -65,9 +65,8 @@ Preloaded PythonImports::before(const Package& package) {
     if (found == preloads_.end()) return nullptr;
     // A package that brings its own copy does not count on the import.
     const auto copies = space_.with_stem(library_stem(name));
-    const bool own = std::ranges::any_of(copies, [&](const auto& copy) {
-      return copy.binary->package == &package && base_name(copy.path) == name;
-    });
+    const bool own = std::ranges::any_of(
+        copies, [&](const auto& copy) { return copy.binary->package == &package && base_name(copy.path) == name; });
     return own ? nullptr : *found;
   };
   const auto possible = [this, &package](std::string_view name) {
@@ -84,7 +83,8 @@ std::vector<Binary*> PythonImports::holders_of(const Package& user, std::string_
   for (const auto& named : space_.with_stem(library_stem(name))) {
     const Package& holder = *named.binary->package;
     const bool like = base_name(named.path).starts_with(name) || name.starts_with(base_name(named.path));
-    if (like && &holder != &space_.system().tree && holder.files.contains(named.binary->member)) files.push_back(named.binary);
+    if (like && &holder != &space_.system().tree && holder.files.contains(named.binary->member))
+      files.push_back(named.binary);
   }
   const auto keep_answering = [&] {
     space_.read(files);
@@ -118,7 +118,8 @@ Dependency PythonImports::find_by_soname(const Package& user, std::string_view n
   }
   if (holders.empty()) return {name};
 
-  const auto required = std::ranges::find_if(holders, [&](const Binary* file) { return requires_package(user, *file->package); });
+  const auto required =
+      std::ranges::find_if(holders, [&](const Binary* file) { return requires_package(user, *file->package); });
   Binary* holder = required != holders.end() ? *required : holders.front();
   if (code_names(user, library_stem(name))) return {name, State::preloaded, holder};
   if (is_cuda_library(name)) {
@@ -168,7 +169,8 @@ const FileTree& PythonImports::init_files(const Package& package) {
   if (!first || !package.read_files) return entry->second;
   std::set<std::string> paths;
   for (const auto& binary : package.binaries()) {
-    for (auto folder = folder_of(binary); !folder.empty(); folder = folder_of(folder)) paths.insert(std::string(folder) + "/__init__.py");
+    for (auto folder = folder_of(binary); !folder.empty(); folder = folder_of(folder))
+      paths.insert(std::string(folder) + "/__init__.py");
   }
   if (package.on_disk) paths.insert("__init__.py");
   return entry->second = package.read_files({paths.begin(), paths.end()});
@@ -186,10 +188,10 @@ bool PythonImports::always_imported(const Binary& module) {
   auto top = files.find("__init__.py");
   if (top == files.end()) top = files.find(module.member.substr(0, module.member.find('/')) + "/__init__.py");
   return top != files.end() && std::ranges::any_of(split_lines(without_bom(top->second)), [&](std::string_view line) {
-    line = line.substr(0, line.find('#'));
-    const bool loads = line.starts_with("import ") || line.starts_with("from ") || contains(line, ".so");
-    return loads && is_name_letter(line.front()) && has_word(line, name);
-  });
+           line = line.substr(0, line.find('#'));
+           const bool loads = line.starts_with("import ") || line.starts_with("from ") || contains(line, ".so");
+           return loads && is_name_letter(line.front()) && has_word(line, name);
+         });
 }
 
 }  // namespace abibot

@@ -20,7 +20,8 @@ std::optional<Finding> refusal_by(const Package& consumer, const Package& part) 
   FaultFinder finder(imports);
   Modules modules = load_modules(space, imports, finder, consumer);
   for (Module& module : modules) {
-    const bool whole = std::ranges::none_of(module.faults, [](const Fault& fault) { return fault.rule == Rule::missing_library; });
+    const bool whole =
+        std::ranges::none_of(module.faults, [](const Fault& fault) { return fault.rule == Rule::missing_library; });
     std::erase_if(module.faults, [&](const Fault& fault) {
       if (fault.rule == Rule::missing_library || fault.object->binary->package != &consumer) return true;
       // A symbol with a version may have moved, with its version, and be in a library that is left out.
@@ -54,7 +55,11 @@ std::optional<Finding> rule_out(const Package& consumer, const Package& provider
     if (size <= largest && needed.contains(base_name(path))) small.emplace_back(size, path);
   }
   std::ranges::sort(small);
-  Package part{.name = provider.name, .version = provider.version, .key = provider.key, .root = provider.root, .read_elf = provider.read_elf};
+  Package part{.name = provider.name,
+               .version = provider.version,
+               .key = provider.key,
+               .root = provider.root,
+               .read_elf = provider.read_elf};
   for (const auto& [size, path] : small) {
     part.files[path].size = size;
     if (auto finding = refusal_by(consumer, part)) return finding;

@@ -35,7 +35,8 @@ struct System {
   std::vector<std::string> configured_folders;
   /// Searched last. For an image, see `default_library_folders`.
   std::vector<std::string> default_folders;
-  /// The absolute path of the Python interpreter. If it or a library of its own defines the C API, modules are held to that.
+  /// The absolute path of the Python interpreter. If it or a library of its own defines the C API, modules are held to
+  /// that.
   std::string interpreter;
 
   std::vector<KnownLibrary> catalogue;

@@ -27,15 +27,24 @@ struct CxxPolicy {
   int cxxabi;
 };
 
-constexpr std::array<CxxPolicy, 9> kCxxPolicies = {
-    {{5, 8, 1}, {12, 13, 3}, {17, 19, 7}, {24, 22, 10}, {28, 25, 11}, {31, 28, 12}, {34, 29, 13}, {38, 30, 13}, {39, 33, 15}}};
+constexpr std::array<CxxPolicy, 9> kCxxPolicies = {{{5, 8, 1},
+                                                    {12, 13, 3},
+                                                    {17, 19, 7},
+                                                    {24, 22, 10},
+                                                    {28, 25, 11},
+                                                    {31, 28, 12},
+                                                    {34, 29, 13},
+                                                    {38, 30, 13},
+                                                    {39, 33, 15}}};
 
 /// The minor version of the glibc that a platform tag promises to run on; 0 if it is no manylinux tag.
 int promised_glibc(std::string_view platform) {
   if (platform.starts_with("manylinux1_")) return 5;
   if (platform.starts_with("manylinux2010_")) return 12;
   if (platform.starts_with("manylinux2014_")) return 17;
-  return platform.starts_with("manylinux_2_") ? static_cast<int>(parse_unsigned(split(platform, '_')[2]).value_or(0) % 1000) : 0;
+  return platform.starts_with("manylinux_2_")
+             ? static_cast<int>(parse_unsigned(split(platform, '_')[2]).value_or(0) % 1000)
+             : 0;
 }
 
 /// `cp310` for `a.cpython-310-x86_64-linux-gnu.so`; empty for a file that does not name an interpreter.
@@ -72,7 +81,8 @@ class TagCheck {
                                 .severity = Severity::warning,
                                 .subject = wheel_.name,
                                 .headline = fmt::format("{} is not what its name says", code(wheel_.label())),
-                                .message = fmt::format("The name of {} says {}, but {} {}.", wheel_.label(), code(promise), code(binary.object()), truth),
+                                .message = fmt::format("The name of {} says {}, but {} {}.", wheel_.label(),
+                                                       code(promise), code(binary.object()), truth),
                                 .fix = "Go by the binaries and not by the name, or use a build that keeps its promise.",
                                 .entity = std::string(entity),
                                 .object = binary.object()});
@@ -81,25 +91,31 @@ class TagCheck {
   void check_machine() {
     const auto platform = tags_.front().platform;
     const auto promised = [&](const Binary* binary) {
-      return std::ranges::any_of(tags_, [&](const WheelTag& tag) { return tag.platform.ends_with(binary->facts()->machine); });
+      return std::ranges::any_of(tags_,
+                                 [&](const WheelTag& tag) { return tag.platform.ends_with(binary->facts()->machine); });
     };
     if (std::ranges::none_of(binaries_, promised)) {
-      add("platform", *binaries_.front(), platform, "is built for Linux on " + binaries_.front()->facts()->machine + ", and loads nowhere else");
+      add("platform", *binaries_.front(), platform,
+          "is built for Linux on " + binaries_.front()->facts()->machine + ", and loads nowhere else");
       return;
     }
-    const auto glibc = std::ranges::find_if(binaries_, [](const Binary* binary) { return has(binary->facts()->needed, "libc.so.6"); });
-    if (glibc != binaries_.end() && std::ranges::all_of(tags_, [](const WheelTag& tag) { return tag.platform.starts_with("musllinux"); })) {
+    const auto glibc =
+        std::ranges::find_if(binaries_, [](const Binary* binary) { return has(binary->facts()->needed, "libc.so.6"); });
+    if (glibc != binaries_.end() &&
+        std::ranges::all_of(tags_, [](const WheelTag& tag) { return tag.platform.starts_with("musllinux"); })) {
       add("platform", **glibc, platform, "links glibc");
     }
   }
 
   void check_manylinux() {
-    const auto oldest = std::ranges::min(tags_, {}, [](const WheelTag& tag) { return static_cast<unsigned>(promised_glibc(tag.platform) - 1); });
+    const auto oldest = std::ranges::min(
+        tags_, {}, [](const WheelTag& tag) { return static_cast<unsigned>(promised_glibc(tag.platform) - 1); });
     const int minor = promised_glibc(oldest.platform);
     if (minor == 0) return;
     check_series(oldest.platform, "libc", "GLIBC", {2, minor, 99});
     const auto* policy = std::ranges::lower_bound(kCxxPolicies, minor, {}, &CxxPolicy::minor);
-    const bool bundled = std::ranges::any_of(binaries_, [](const Binary* binary) { return binary->soname() == "libstdc++.so.6"; });
+    const bool bundled =
+        std::ranges::any_of(binaries_, [](const Binary* binary) { return binary->soname() == "libstdc++.so.6"; });
     if (policy == kCxxPolicies.end() || bundled) return;
     if (!check_series(oldest.platform, "libstdc++", "GLIBCXX", {3, 4, policy->glibcxx})) {
       check_series(oldest.platform, "libstdc++", "CXXABI", {1, 3, policy->cxxabi});
@@ -107,19 +123,23 @@ class TagCheck {
   }
 
   /// Reports the newest node of a series that is past `allowed`, and says whether there is one.
-  bool check_series(std::string_view platform, std::string_view entity, std::string_view series, std::vector<int> allowed) {
+  bool check_series(std::string_view platform, std::string_view entity, std::string_view series,
+                    std::vector<int> allowed) {
     const Binary* worst = nullptr;
     std::string_view newest;
     for (const Binary* binary : binaries_) {
       for (const auto& node : binary->facts()->versions) {
-        if (node.weak || node_series(node.name) != series || !is_system_library(node.library) || node_numbers(node.name) <= allowed) continue;
+        if (node.weak || node_series(node.name) != series || !is_system_library(node.library) ||
+            node_numbers(node.name) <= allowed)
+          continue;
         allowed = node_numbers(node.name);
         worst = binary;
         newest = node.name;
       }
     }
     if (worst == nullptr) return false;
-    add(entity, *worst, platform, fmt::format("needs {}, so it installs on systems where it fails to load", code(newest)));
+    add(entity, *worst, platform,
+        fmt::format("needs {}, so it installs on systems where it fails to load", code(newest)));
     report_.findings.back().version = newest;
     return true;
   }
@@ -128,7 +148,8 @@ class TagCheck {
     std::map<std::string_view, std::vector<const Binary*>> modules;
     for (const Binary* binary : binaries_) {
       const std::string_view path = binary->member;
-      if (is_extension_module(*binary) || !module_abi(path).empty()) modules[path.substr(0, path.find('.', folder_of(path).size()))].push_back(binary);
+      if (is_extension_module(*binary) || !module_abi(path).empty())
+        modules[path.substr(0, path.find('.', folder_of(path).size()))].push_back(binary);
     }
     for (const auto& [name, builds] : modules) {
       for (const auto& tag : tags_) {
@@ -138,7 +159,8 @@ class TagCheck {
         };
         if (std::ranges::any_of(builds, serves)) continue;
         add("python", *builds.front(), fmt::format("{}-{}", tag.python, tag.abi),
-            fmt::format("is built for {} alone, and no other Python finds it", code(module_abi(builds.front()->member))));
+            fmt::format("is built for {} alone, and no other Python finds it",
+                        code(module_abi(builds.front()->member))));
         return;
       }
     }
@@ -150,7 +172,8 @@ class TagCheck {
     if (contains(label, "cxx11abifalse")) {
       const auto user = std::ranges::find_if(binaries_, [](const Binary* binary) {
         const ElfFacts& facts = *binary->facts();
-        return std::ranges::any_of(facts.imports, [&](const ElfSymbol& symbol) { return contains(facts.name(symbol), "St7__cxx11"); });
+        return std::ranges::any_of(facts.imports,
+                                   [&](const ElfSymbol& symbol) { return contains(facts.name(symbol), "St7__cxx11"); });
       });
       if (user != binaries_.end()) add("string ABI", **user, "cxx11abiFALSE", "imports names of the C++11 string ABI");
     }

@@ -58,7 +58,8 @@ struct Library {
 
   void serialize(auto& archive) {
     archive(name, git, tags, headers, include, defines, language, standard, refs, crates, crate_path, build_check,
-            wheels, wheel_refs, companions, build_labels, module, preloads, sonames, dlopen, umbrella, umbrella_include);
+            wheels, wheel_refs, companions, build_labels, module, preloads, sonames, dlopen, umbrella,
+            umbrella_include);
   }
 };
 

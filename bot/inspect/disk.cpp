@@ -27,7 +27,8 @@ struct SentPackage {
   std::string include;
 
   void serialize(auto& archive) {
-    archive(package.name, package.version, package.tags, package.requires_dist, package.key, package.root, package.files, include);
+    archive(package.name, package.version, package.tags, package.requires_dist, package.key, package.root,
+            package.files, include);
   }
 };
 
@@ -37,8 +38,8 @@ struct DiskCheck {
   System system;
 
   void serialize(auto& archive) {
-    archive(consumers, providers, system.machine, system.library_path, system.interpreter, system.catalogue, system.cuda,
-            system.cuda_assumed, system.gpus);
+    archive(consumers, providers, system.machine, system.library_path, system.interpreter, system.catalogue,
+            system.cuda, system.cuda_assumed, system.gpus);
   }
 };
 
@@ -60,7 +61,8 @@ std::vector<SentReading> read_elf_files(const std::vector<std::string>& paths) {
 std::vector<SentPackage> to_send(const std::vector<Package>& packages) {
   std::vector<SentPackage> sent;
   sent.reserve(packages.size());
-  for (const auto& package : packages) sent.push_back({package, package.include_folder ? package.include_folder().string() : ""});
+  for (const auto& package : packages)
+    sent.push_back({package, package.include_folder ? package.include_folder().string() : ""});
   return sent;
 }
 
@@ -78,10 +80,12 @@ Package connect_to_disk(Package package, const std::string& include, bool sandbo
   package.on_disk = true;
   package.read_elf = remembering([root, sandboxed](std::vector<std::string> paths) {
     for (auto& path : paths) path = root / path;
-    auto sent = sandboxed ? read_elf_files(paths) : decode<std::vector<SentReading>>(run_task({.name = "elf_files", .request = encode(paths)}));
+    auto sent = sandboxed ? read_elf_files(paths)
+                          : decode<std::vector<SentReading>>(run_task({.name = "elf_files", .request = encode(paths)}));
     std::vector<ElfReading> readings;
     readings.reserve(sent.size());
-    for (auto& [facts, problem] : sent) readings.push_back({facts ? std::make_shared<ElfFacts>(std::move(*facts)) : nullptr, problem});
+    for (auto& [facts, problem] : sent)
+      readings.push_back({facts ? std::make_shared<ElfFacts>(std::move(*facts)) : nullptr, problem});
     return readings;
   });
   package.read_files = [root](const std::vector<std::string>& paths) {
@@ -89,7 +93,8 @@ Package connect_to_disk(Package package, const std::string& include, bool sandbo
     for (const auto& path : paths) {
       try {
         std::error_code absent;
-        if (std::filesystem::is_regular_file(root / path, absent)) files.emplace(path, read_file(root / path, kSmallFileLimit));
+        if (std::filesystem::is_regular_file(root / path, absent))
+          files.emplace(path, read_file(root / path, kSmallFileLimit));
       } catch (const Error&) {
         continue;
       }
@@ -100,8 +105,10 @@ Package connect_to_disk(Package package, const std::string& include, bool sandbo
   return package;
 }
 
-Report check_on_disk(const std::vector<Package>& consumers, const std::vector<Package>& providers, const System& system) {
-  return decode<Report>(run_task({.name = "disk_check", .request = encode(DiskCheck{to_send(consumers), to_send(providers), system})}));
+Report check_on_disk(const std::vector<Package>& consumers, const std::vector<Package>& providers,
+                     const System& system) {
+  return decode<Report>(
+      run_task({.name = "disk_check", .request = encode(DiskCheck{to_send(consumers), to_send(providers), system})}));
 }
 
 std::string serve_elf_files(std::string_view request) {
@@ -110,7 +117,8 @@ std::string serve_elf_files(std::string_view request) {
 
 std::string serve_disk_check(std::string_view request) {
   auto check = decode<DiskCheck>(request);
-  return encode(check_packages(received(std::move(check.consumers)), received(std::move(check.providers)), check.system, {.sandboxed = true}));
+  return encode(check_packages(received(std::move(check.consumers)), received(std::move(check.providers)), check.system,
+                               {.sandboxed = true}));
 }
 
 }  // namespace abibot

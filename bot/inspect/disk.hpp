@@ -18,7 +18,8 @@ namespace abibot {
 Package connect_to_disk(Package package, const std::string& include, bool sandboxed = false);
 
 /// `check_packages` in one child, which spares sending it the facts. Every package has to be on the disk.
-Report check_on_disk(const std::vector<Package>& consumers, const std::vector<Package>& providers, const System& system);
+Report check_on_disk(const std::vector<Package>& consumers, const std::vector<Package>& providers,
+                     const System& system);
 
 /// The two tasks of the parsing child.
 std::string serve_elf_files(std::string_view request);

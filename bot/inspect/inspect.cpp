@@ -16,7 +16,7 @@
 namespace abibot {
 namespace {
 
-void require_valid(const WheelRequest& request) {
+void require_valid(const ConsumerRequest& request) {
   if (request.consumer.empty()) throw Error("the consumer's name is empty", Error::Kind::usage);
   if (!request.cuda.empty() && cuda_major_in(request.cuda) == 0) {
     throw Error(code(request.cuda) + " is no CUDA version, such as `12.9`", Error::Kind::usage);
@@ -28,7 +28,8 @@ void require_valid(const WheelRequest& request) {
 
 Report check_loading(const Inspection& inspection, const std::string& consumer) {
   const bool on_disk = std::ranges::all_of(inspection.consumers, &Package::on_disk) &&
-                       std::ranges::all_of(inspection.providers, &Package::on_disk) && inspection.system.tree.files.empty();
+                       std::ranges::all_of(inspection.providers, &Package::on_disk) &&
+                       inspection.system.tree.files.empty();
   try {
     return on_disk ? check_on_disk(inspection.consumers, inspection.providers, inspection.system)
                    : check_packages(inspection.consumers, inspection.providers, inspection.system);
@@ -46,7 +47,7 @@ void add_to(Report& report, const Report& more) {
 
 }  // namespace
 
-Report inspect_consumer(const Sources& sources, const WheelRequest& request) {
+Report inspect_consumer(const Sources& sources, const ConsumerRequest& request) {
   require_valid(request);
   const PythonSource python(sources);
   const ImageSource images(sources);
@@ -65,14 +66,29 @@ Report inspect_consumer(const Sources& sources, const WheelRequest& request) {
   add_to(report, check_loading(inspection, request.consumer));
   for (auto& finding : report.findings) {
     if (finding.rule == Rule::missing_library && request.providers.empty() && system.tree.files.empty()) {
-      finding.fix = fmt::format("Name what provides {} with `--with`: nothing of this machine is searched unasked.", code(finding.library));
+      finding.fix = fmt::format("Name what provides {} with `--with`: nothing of this machine is searched unasked.",
+                                code(finding.library));
     }
   }
   add_to(report, built.report);
   for (const auto& consumer : inspection.consumers) {
-    if (!built.providers.empty()) add_to(report, check_layout(sources, consumer, inspection.providers, built.providers));
+    if (!built.providers.empty())
+      add_to(report, check_layout(sources, consumer, inspection.providers, built.providers));
   }
   return report;
+}
+
+MatchReport match_consumer(const Sources& sources, const std::string& consumer,
+                           const std::vector<std::string>& providers, const ReleaseChoice& choice) {
+  if (consumer.empty()) throw Error("the consumer's name is empty", Error::Kind::usage);
+  const PythonSource python(sources);
+  const ImageSource images(sources);
+  const auto inspection = open_inspection(python, images, consumer, providers);
+  if (!inspection.complete()) {
+    return {.summary = "No release was tried, since not everything could be read.",
+            .unchecked = inspection.report.unchecked};
+  }
+  return match_releases(python, {inspection.consumers, inspection.providers, inspection.system, choice});
 }
 
 Report explain_with(const Sources& sources, std::string_view pasted, const std::vector<std::string>& providers) {

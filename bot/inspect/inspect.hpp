@@ -5,13 +5,14 @@
 #include <vector>
 
 #include "abibot/report.hpp"
+#include "bot/review/python/match.hpp"
 #include "bot/sources/sources.hpp"
 
-// The work of `abibot wheel` and `abibot explain`. Both throw a usage Error as `open_inspection` does.
+// The work of `abibot wheel`, `explain` and `match`. Each throws a usage Error as `open_inspection` does.
 
 namespace abibot {
 
-struct WheelRequest {
+struct ConsumerRequest {
   std::string consumer;
   std::vector<std::string> providers;
   std::vector<std::string> built_with;
@@ -21,7 +22,10 @@ struct WheelRequest {
   std::vector<std::string> gpus;
 };
 
-Report inspect_consumer(const Sources& sources, const WheelRequest& request);
+Report inspect_consumer(const Sources& sources, const ConsumerRequest& request);
+
+MatchReport match_consumer(const Sources& sources, const std::string& consumer,
+                           const std::vector<std::string>& providers, const ReleaseChoice& choice);
 
 Report explain_with(const Sources& sources, std::string_view pasted, const std::vector<std::string>& providers);
 

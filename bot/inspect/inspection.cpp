@@ -26,7 +26,8 @@ ArgumentKind kind_of_argument(const std::string& argument) {
   const auto status = fs::status(argument, failure);
   const auto name = lower(argument);
   if (fs::is_directory(status)) return ArgumentKind::local;
-  if (fs::is_regular_file(status)) return name.ends_with(".whl") || name.ends_with(".zip") ? ArgumentKind::wheel : ArgumentKind::local;
+  if (fs::is_regular_file(status))
+    return name.ends_with(".whl") || name.ends_with(".zip") ? ArgumentKind::wheel : ArgumentKind::local;
   if (fs::exists(status)) throw Error(code(argument) + " is neither a regular file nor a folder", Error::Kind::usage);
   if (argument.empty() || contains(argument, "/") || name.ends_with(".whl") || may_be_elf(argument)) {
     throw Error(fmt::format("cannot open {}: {}", code(argument), failure.message()), Error::Kind::usage);
@@ -42,7 +43,8 @@ std::string python_version_at(std::string_view digits) {
 
 class Opener {
  public:
-  Opener(const PythonSource& python, const ImageSource& images, Interpreter interpreter) : python_(python), images_(images) {
+  Opener(const PythonSource& python, const ImageSource& images, Interpreter interpreter)
+      : python_(python), images_(images) {
     result_.interpreter = std::move(interpreter);
   }
 
@@ -63,7 +65,8 @@ class Opener {
         open_one(arguments[i], i == 0 && !consumer.empty());
       } catch (const Error& error) {
         if (error.kind() == Error::Kind::usage) throw;
-        result_.report.unchecked.push_back({is_url(arguments[i]) ? display_url(arguments[i]) : arguments[i], error.what()});
+        result_.report.unchecked.push_back(
+            {is_url(arguments[i]) ? display_url(arguments[i]) : arguments[i], error.what()});
       }
     }
     finish();
@@ -85,10 +88,12 @@ class Opener {
       if (!consumer) extend(library_path_, local.library_path);
       if (interpreter_.empty()) interpreter_ = local.interpreter;
     } else {
-      const auto file = kind == ArgumentKind::wheel ? local_wheel(argument) : find_wheel(python_, argument, result_.interpreter);
+      const auto file =
+          kind == ArgumentKind::wheel ? local_wheel(argument) : find_wheel(python_, argument, result_.interpreter);
       packages.push_back(*python_.open(file));
       if (kind == ArgumentKind::requirement && !is_url(argument)) {
-        result_.report.checked.push_back(fmt::format("{} is {}.", code(argument.substr(0, argument.find('@'))), code(file.filename)));
+        result_.report.checked.push_back(
+            fmt::format("{} is {}.", code(argument.substr(0, argument.find('@'))), code(file.filename)));
       }
     }
     if (consumer && !image_) follow_consumer(packages.front());
@@ -145,10 +150,11 @@ class Opener {
     for (const auto* packages : {&result_.consumers, &result_.providers}) {
       for (const auto& package : *packages) {
         if (package.name.starts_with("nvidia-cu")) return false;
-        required = required || std::ranges::any_of(package.requires_dist, [](const std::string& line) {
-          const auto name = replace_all(lower(line), "_", "-");
-          return (name.starts_with("nvidia-cu") || name.starts_with("cuda-toolkit")) && !contains(name, "extra ==");
-        });
+        required =
+            required || std::ranges::any_of(package.requires_dist, [](const std::string& line) {
+              const auto name = replace_all(lower(line), "_", "-");
+              return (name.starts_with("nvidia-cu") || name.starts_with("cuda-toolkit")) && !contains(name, "extra ==");
+            });
       }
     }
     return required;
@@ -162,7 +168,8 @@ class Opener {
     if (!interpreter_.empty()) system.interpreter = interpreter_;
     system.cuda_assumed = !image_ && cuda_comes_along();
     system.gpus = config.gpus;
-    for (const auto& [name, library] : config.libraries) system.catalogue.push_back({name, library.preloads, library.sonames});
+    for (const auto& [name, library] : config.libraries)
+      system.catalogue.push_back({name, library.preloads, library.sonames});
   }
 
   const PythonSource& python_;

@@ -66,7 +66,8 @@ Package installed_distribution(const fs::path& site, const fs::path& info) {
   for (const auto line : split_lines(without_bom(record))) {
     const auto path = line.starts_with('"') ? line.substr(1, line.find('"', 1) - 1) : line.substr(0, line.find(','));
     if (path.starts_with("..") || path.starts_with('/')) continue;
-    if (const auto at = path.find('/'); include.empty() && at != std::string_view::npos && path.substr(at).starts_with("/include/")) {
+    if (const auto at = path.find('/');
+        include.empty() && at != std::string_view::npos && path.substr(at).starts_with("/include/")) {
       include = site / path.substr(0, at) / "include";
     }
     std::error_code absent;
@@ -85,7 +86,8 @@ std::vector<Package> distributions_in(const fs::path& folder) {
   }
   std::vector<Package> packages;
   for (const auto& site : sites) {
-    for (const auto& info : entries_named(site, "", ".dist-info")) packages.push_back(installed_distribution(site, info));
+    for (const auto& info : entries_named(site, "", ".dist-info"))
+      packages.push_back(installed_distribution(site, info));
   }
   return packages;
 }
@@ -93,11 +95,13 @@ std::vector<Package> distributions_in(const fs::path& folder) {
 PackageFiles binaries_below(const fs::path& folder) {
   PackageFiles files;
   std::error_code failure;
-  for (fs::recursive_directory_iterator entry(folder, failure), last; !failure && entry != last; entry.increment(failure)) {
+  for (fs::recursive_directory_iterator entry(folder, failure), last; !failure && entry != last;
+       entry.increment(failure)) {
     std::error_code gone;
     if (entry->is_symlink(gone) || !entry->is_regular_file(gone)) continue;
     const auto& path = entry->path();
-    const bool program = !path.has_extension() && (entry->status(gone).permissions() & fs::perms::owner_exec) != fs::perms::none;
+    const bool program =
+        !path.has_extension() && (entry->status(gone).permissions() & fs::perms::owner_exec) != fs::perms::none;
     if (program || may_be_elf(path.native())) files.try_emplace(path.lexically_relative(folder));
   }
   if (failure) throw unlistable(folder, failure);
@@ -107,15 +111,19 @@ PackageFiles binaries_below(const fs::path& folder) {
 /// A link stays as it is named, since `$ORIGIN` is the folder that holds the link.
 LocalPackages local_file(const fs::path& path) {
   const auto folder = fs::canonical(fs::absolute(path).parent_path());
-  Package package{.name = path.filename(), .key = local_file_key(path), .root = folder, .files = {{path.filename(), {}}}};
+  Package package{
+      .name = path.filename(), .key = local_file_key(path), .root = folder, .files = {{path.filename(), {}}}};
   return {{connect_to_disk(std::move(package), {})}, {folder / path.filename()}};
 }
 
 Package folder_package(const fs::path& path) {
   const auto root = fs::canonical(path);
   // `lib` alone would not tell one provider from another.
-  const auto name = root.filename() == "lib" || root.filename() == "lib64" ? root.parent_path().filename() / root.filename() : root.filename();
-  return connect_to_disk({.name = name, .key = local_file_key(root), .root = root}, is_folder(root / "include") ? root / "include" : "");
+  const auto name = root.filename() == "lib" || root.filename() == "lib64"
+                        ? root.parent_path().filename() / root.filename()
+                        : root.filename();
+  return connect_to_disk({.name = name, .key = local_file_key(root), .root = root},
+                         is_folder(root / "include") ? root / "include" : "");
 }
 
 }  // namespace
@@ -126,7 +134,8 @@ LocalPackages local_consumer(const fs::path& path) {
   rest.files = binaries_below(rest.root);
   LocalPackages local{distributions_in(rest.root)};
   for (const auto& package : local.packages) {
-    for (const auto& file : package.files) rest.files.erase((fs::path(package.root) / file.first).lexically_relative(rest.root));
+    for (const auto& file : package.files)
+      rest.files.erase((fs::path(package.root) / file.first).lexically_relative(rest.root));
   }
   if (!rest.files.empty() || local.packages.empty()) local.packages.push_back(std::move(rest));
   return local;

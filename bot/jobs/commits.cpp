@@ -48,8 +48,7 @@ std::optional<Commits> commits_in_checkout(const GitRepository& checkout, const 
   const bool trial_merge = pull.open && parents.size() == 2 && parents[1] == pull.head;
   const std::string base = trial_merge ? parents[0] : pull.base;
   if (base.empty() || !checkout.find_commit(base)) return std::nullopt;
-  if (const auto ancestor = checkout.merge_base(base, pull.head))
-    return Commits{checkout, base, *ancestor, pull.head};
+  if (const auto ancestor = checkout.merge_base(base, pull.head)) return Commits{checkout, base, *ancestor, pull.head};
   if (trial_merge) return Commits{checkout, base, base, *merge};
   return std::nullopt;
 }

@@ -21,13 +21,13 @@ constexpr std::string_view kReviewPurpose = "review";
 constexpr int kRounds = 3;
 
 /// The review comments of a pull request, of which there should be one, and the record in the oldest.
-struct Standing {
+struct HeadState {
   std::vector<OwnText> comments;
-  Record record;
+  CommentRecord record;
 };
 
-Standing read_standing(Forge& forge, std::int64_t number) {
-  Standing standing{.comments = own_comments(forge, number, kReviewPurpose)};
+HeadState read_standing(Forge& forge, std::int64_t number) {
+  HeadState standing{.comments = own_comments(forge, number, kReviewPurpose)};
   if (!standing.comments.empty()) standing.record = read_record(standing.comments.front().content);
   return standing;
 }
@@ -70,7 +70,7 @@ void publish_partial(Forge& forge, const PullRequest& pull, const Analysis& so_f
   constexpr std::string_view kNotice =
       "⏳ Reading the runtime images for the first time. This comment will be updated.\n";
   if (current_pull_request(forge, pull).head != pull.head) return;
-  const Standing standing = read_standing(forge, pull.number);
+  const HeadState standing = read_standing(forge, pull.number);
   const std::string record = write_record({.waivers = standing.record.waivers});
   const std::string text = analysis_markdown(forge, so_far, kContentLimit - record.size() - kNotice.size() - 1);
   keep_one_comment(forge, pull.number, kReviewPurpose, fmt::format("{}{}\n{}", record, text, kNotice),
@@ -94,7 +94,7 @@ Analysis analyse_with_partial(const Job& job, const PullRequest& pull, const Com
   return analyse(job, commits, {.waivers = std::move(waivers), .on_partial = on_partial});
 }
 
-PublishedReview publish_review(Forge& forge, const PullRequest& pull, Analysis analysis, const Standing& standing) {
+PublishedReview publish_review(Forge& forge, const PullRequest& pull, Analysis analysis, const HeadState& standing) {
   PublishedReview published{.analysis = std::move(analysis)};
   const Report& report = published.analysis.report;
   if (!report.empty() || !standing.comments.empty()) {
@@ -147,7 +147,7 @@ PublishedReview review_pull_request(const Job& job, const PullRequest& known, co
     Analysis analysis = analyse_with_partial(job, pull, commits, waivers);
     if (waiver) require_finding(analysis.report, waiver->id);
 
-    Standing standing = read_standing(forge, pull.number);
+    HeadState standing = read_standing(forge, pull.number);
     standing.record.waivers = with_waiver(standing.record.waivers, waiver);
     const bool same_waivers = write_record({.waivers = waivers}) == write_record({.waivers = standing.record.waivers});
     const PullRequest now = current_pull_request(forge, pull);
@@ -187,7 +187,7 @@ void publish_failure(const Job& job, const PullRequest& known, const std::string
   const std::string headline = "Not reviewed: abibot failed on " + commit + ", so nothing was checked.";
   const std::string text = fmt::format("**{}**\n\n{}\n", markdown(headline), markdown(shorten(cause, 2000)));
   if (pull.number != 0) {
-    const Standing standing = read_standing(forge, pull.number);
+    const HeadState standing = read_standing(forge, pull.number);
     if (!pull.open || (!pull.head.empty() && standing.record.reviewed == pull.head)) return;
     keep_one_comment(
         forge, pull.number, kReviewPurpose,

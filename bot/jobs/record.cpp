@@ -17,14 +17,14 @@ constexpr std::uint64_t kRecordVersion = 1;
 }  // namespace
 
 // In base64, no reason can end the HTML comment.
-std::string write_record(const Record& record) {
+std::string write_record(const CommentRecord& record) {
   nlohmann::json stored = {{"reviewed", record.reviewed}};
   for (const Waiver& waiver : record.waivers)
     stored["waivers"].push_back({{"id", waiver.id}, {"reason", waiver.reason}});
   return fmt::format("{}{} {} -->\n", kRecordStart, kRecordVersion, to_base64(json_text(stored)));
 }
 
-Record read_record(std::string_view content) {
+CommentRecord read_record(std::string_view content) {
   if (!content.starts_with(kRecordStart)) return {};
   const auto words = split_words(content.substr(0, content.find('\n')).substr(kRecordStart.size()));
   const std::uint64_t version = words.size() < 2 ? 0 : parse_unsigned(words[0]).value_or(0);
@@ -39,7 +39,7 @@ Record read_record(std::string_view content) {
   } catch (const Error&) {
     return {};
   }
-  Record record{.reviewed = text_field(stored, "reviewed")};
+  CommentRecord record{.reviewed = text_field(stored, "reviewed")};
   for (const nlohmann::json& waiver : field(stored, "waivers")) {
     record.waivers.push_back({.id = text_field(waiver, "id"), .reason = text_field(waiver, "reason")});
   }

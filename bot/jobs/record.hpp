@@ -14,7 +14,7 @@ inline constexpr std::size_t kWaiverReasonLimit = 300;
 
 /// What abibot remembers of a pull request. It is kept in a hidden line of abibot's own comment, which only those with
 /// write access can change, and so needs no database.
-struct Record {
+struct CommentRecord {
   /// The commit whose finished review the comment shows; empty if it shows none.
   std::string reviewed;
   /// From `/abibot waive`. Only their ids and reasons are kept.
@@ -22,10 +22,10 @@ struct Record {
 };
 
 /// One line, with its line break.
-std::string write_record(const Record& record);
+std::string write_record(const CommentRecord& record);
 
 /// From the start of a comment's content; an empty record if it has none or a damaged one.
 /// Throws Error on one from a later release, whose waivers would be lost if it were written over.
-Record read_record(std::string_view content);
+CommentRecord read_record(std::string_view content);
 
 }  // namespace abibot

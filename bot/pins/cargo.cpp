@@ -63,9 +63,8 @@ class ManifestReader {
   }
 
   std::optional<CargoDependency> read_dependency(const DataNode& entry) const {
-    CargoDependency dependency{.key = entry.key,
-                               .inherited = entry["workspace"].text == "true",
-                               .optional = entry["optional"].text == "true"};
+    CargoDependency dependency{
+        .key = entry.key, .inherited = entry["workspace"].text == "true", .optional = entry["optional"].text == "true"};
     Pin& pin = dependency.pin;
     pin.kind = PinKind::crate;
     pin.name = entry["package"] ? entry["package"].scalar() : entry.key;

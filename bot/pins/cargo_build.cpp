@@ -60,7 +60,8 @@ class CargoBuildCheck {
   std::vector<Pin> entries(const std::string& crate) const {
     std::vector<Pin> found;
     if (build_.lock != nullptr) {
-      std::ranges::copy_if(build_.lock->pins, std::back_inserter(found), [&](const Pin& pin) { return pin.name == crate; });
+      std::ranges::copy_if(build_.lock->pins, std::back_inserter(found),
+                           [&](const Pin& pin) { return pin.name == crate; });
     }
     return found;
   }
@@ -87,15 +88,18 @@ class CargoBuildCheck {
     const auto patch = std::ranges::find(build_.patches, requirement.name, &Pin::name);
     const std::vector<Pin> locked = entries_for(package, requirement.name);
     const auto in_range = [&](const Pin& entry) {
-      return requirement.text.empty() || parse_cargo_requirement(requirement.text).allows(*parse_cargo_version(entry.text));
+      return requirement.text.empty() ||
+             parse_cargo_requirement(requirement.text).allows(*parse_cargo_version(entry.text));
     };
     // A patch whose version does not fit is left unused, so either source may be right.
     const bool fits = std::ranges::any_of(locked, [&](const Pin& entry) {
-      return in_range(entry) && (comes_from(entry, requirement) || (patch != build_.patches.end() && comes_from(entry, *patch)));
+      return in_range(entry) &&
+             (comes_from(entry, requirement) || (patch != build_.patches.end() && comes_from(entry, *patch)));
     });
     if (fits || stale_.contains(requirement.name)) return;
     const bool blame_patch = patch != build_.patches.end() && std::ranges::any_of(locked, in_range);
-    stale_[requirement.name] = stale_lock(blame_patch ? *patch : requirement, build_.lock_path, locked, "cargo build --locked", update_command());
+    stale_[requirement.name] = stale_lock(blame_patch ? *patch : requirement, build_.lock_path, locked,
+                                          "cargo build --locked", update_command());
   }
 
   void check_dropped(const CargoPackage& package) {
@@ -107,8 +111,9 @@ class CargoBuildCheck {
       if (left.empty() || stale_.contains(locked.name) || std::ranges::any_of(package.dependencies, asks)) continue;
       Finding& finding = stale_[locked.name] = stale_lock(left.front(), build_.lock_path, {}, "", update_command());
       finding.headline = fmt::format("{} still holds {}", code(build_.lock_path), code(locked.name));
-      finding.message = fmt::format("{} no longer depends on {}, but {} says that it does. `cargo build --locked` fails.",
-                                    code(package.name), code(locked.name), code(build_.lock_path));
+      finding.message =
+          fmt::format("{} no longer depends on {}, but {} says that it does. `cargo build --locked` fails.",
+                      code(package.name), code(locked.name), code(build_.lock_path));
     }
   }
 

@@ -56,9 +56,9 @@ class ContextReader {
 
   void note_repeat(const DataNode& node, int earlier_line) {
     if (earlier_line == 0) return;
-    result_.problems.push_back({{path_, node.key_line},
-                                fmt::format("{} is also set on line {}; the later one is taken",
-                                            code(shorten(node.key, 80)), earlier_line)});
+    result_.problems.push_back(
+        {{path_, node.key_line},
+         fmt::format("{} is also set on line {}; the later one is taken", code(shorten(node.key, 80)), earlier_line)});
   }
 
   /// The keys that bear on pins. Each pin is listed, since a target may not reach it.
@@ -100,9 +100,12 @@ class ContextReader {
   std::vector<ContextKeys> scopes(const ContextGroup& group, const std::string& variant, const ContextKeys& own) const {
     const ContextGroup& first = groups_.front();
     const auto twin = first.variants.find(variant);
-    std::vector<ContextKeys> found = {own, group.keys, twin == first.variants.end() ? ContextKeys() : twin->second, first.keys};
+    std::vector<ContextKeys> found = {own, group.keys, twin == first.variants.end() ? ContextKeys() : twin->second,
+                                      first.keys};
     for (ContextKeys* shared : {&found[2], &found[3]}) {
-      std::erase_if(*shared, [&](const auto& entry) { return entry.first != "python_version" && unshared_.contains(entry.first); });
+      std::erase_if(*shared, [&](const auto& entry) {
+        return entry.first != "python_version" && unshared_.contains(entry.first);
+      });
     }
     found.push_back(common_);
     return found;
@@ -142,7 +145,9 @@ class ContextReader {
       }
     }
     const DataNode absent;
-    const auto value = [&](const std::string& key) -> const DataNode& { return keys.contains(key) ? *keys[key] : absent; };
+    const auto value = [&](const std::string& key) -> const DataNode& {
+      return keys.contains(key) ? *keys[key] : absent;
+    };
 
     const auto base = image(value("base_image"), value("base_image_tag"));
     if (base) result_.listed.push_back(*base);
@@ -152,7 +157,8 @@ class ContextReader {
     const auto two_numbers = [](const DataNode& node) {
       const auto version = parse_python_version(node.text);
       if (!version) return std::string();
-      return version->release.size() > 1 ? fmt::format("{}.{}", version->release[0], version->release[1]) : to_string(*version);
+      return version->release.size() > 1 ? fmt::format("{}.{}", version->release[0], version->release[1])
+                                         : to_string(*version);
     };
     section.python = two_numbers(value("python_version"));
     section.cuda = two_numbers(value("cuda_version"));
@@ -184,7 +190,8 @@ bool looks_like_context(std::string_view text, const Config& config) {
     return std::any_of(pieces.begin(), pieces.end() - 1, [&](std::string_view piece) {
       const auto key = trim(piece).substr(trim(piece).find_last_of(" \t,") + 1);
       const auto device = parse_device(key);
-      return has(kContextKeys, key) || (device && (device->kind != "cpu" || trim(pieces.back()).empty())) || variable_pin(key, "0", {}, config);
+      return has(kContextKeys, key) || (device && (device->kind != "cpu" || trim(pieces.back()).empty())) ||
+             variable_pin(key, "0", {}, config);
     });
   });
 }

@@ -52,7 +52,8 @@ class CargoWorkspaces {
   bool lists_member(std::string_view root, std::string_view folder) const {
     const CargoManifest* manifest = manifest_in(root);
     return manifest != nullptr && std::ranges::any_of(manifest->members, [&](const std::string& glob) {
-             return glob == folder || fnmatch(glob.c_str(), std::string(folder).c_str(), contains(glob, "**") ? 0 : FNM_PATHNAME) == 0;
+             return glob == folder ||
+                    fnmatch(glob.c_str(), std::string(folder).c_str(), contains(glob, "**") ? 0 : FNM_PATHNAME) == 0;
            });
   }
 
@@ -62,7 +63,9 @@ class CargoWorkspaces {
     for (std::string_view above = folder;; above = folder_of(above)) {
       const CargoManifest* manifest = manifest_in(above);
       if (manifest == nullptr && manifests_.contains(above)) return above;
-      const auto excludes = [&](const std::string& path) { return (std::string(folder) + "/").starts_with(path + "/"); };
+      const auto excludes = [&](const std::string& path) {
+        return (std::string(folder) + "/").starts_with(path + "/");
+      };
       if (manifest != nullptr && manifest->is_workspace &&
           (std::ranges::none_of(manifest->excluded, excludes) || has(manifest->members, folder))) {
         return above;
@@ -78,8 +81,10 @@ class CargoWorkspaces {
     for (CargoDependency dependency : manifest.dependencies) {
       if (dependency.inherited) {
         const Pin* shared = workspace == nullptr ? nullptr : workspace_pin(*workspace, dependency.key);
-        if (shared == nullptr && !dependency.pin.library.empty() && manifests_.contains(root) == (workspace != nullptr)) {
-          result_.problems.push_back({dependency.pin.location, code(dependency.key) + " is inherited, but no workspace defines it"});
+        if (shared == nullptr && !dependency.pin.library.empty() &&
+            manifests_.contains(root) == (workspace != nullptr)) {
+          result_.problems.push_back(
+              {dependency.pin.location, code(dependency.key) + " is inherited, but no workspace defines it"});
         }
         package.complete = package.complete && workspace != nullptr;
         if (shared == nullptr) continue;
@@ -99,7 +104,8 @@ class CargoWorkspaces {
 
   CargoBuild build(std::string_view root, std::vector<std::string_view> folders) const {
     CargoBuild result{.folder = std::string(root)};
-    if (const auto manifest = manifests_.find(root); manifest != manifests_.end()) result.patches = manifest->second->pins;
+    if (const auto manifest = manifests_.find(root); manifest != manifests_.end())
+      result.patches = manifest->second->pins;
     std::set<std::string_view> locked;
     if (const auto lock = locks_.find(root); lock != locks_.end()) {
       std::tie(result.lock_path, result.lock) = lock->second;
@@ -141,7 +147,8 @@ CratePins collect_crates(const PinFiles& files) {
       }
     }
   }
-  for (const CargoBuild& build : CargoWorkspaces(files, result).builds()) extend(result.findings, check_cargo_build(build));
+  for (const CargoBuild& build : CargoWorkspaces(files, result).builds())
+    extend(result.findings, check_cargo_build(build));
   return result;
 }
 

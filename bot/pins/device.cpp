@@ -10,7 +10,7 @@
 namespace abibot {
 namespace {
 
-constexpr std::array<std::string_view, 10> kDeviceKinds = {"cuda", "cu",  "rocm", "cpu", "xpu",
+constexpr std::array<std::string_view, 10> kDeviceKinds = {"cuda", "cu",  "rocm", "cpu",   "xpu",
                                                            "hpu",  "npu", "tpu",  "gaudi", "neuron"};
 
 bool is_word_letter(char letter) {
@@ -24,7 +24,8 @@ std::string take_device_version(std::string_view& text) {
   };
   std::string version(digits(0));
   std::size_t end = version.size();
-  if (const auto minor = digits(end + 1); end > 0 && end < 3 && minor.size() == 1 && contains(".-_", text.substr(end, 1))) {
+  if (const auto minor = digits(end + 1);
+      end > 0 && end < 3 && minor.size() == 1 && contains(".-_", text.substr(end, 1))) {
     version += "." + std::string(minor);
     end += 2;
   }

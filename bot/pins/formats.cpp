@@ -38,10 +38,12 @@ struct PinReader {
 constexpr std::array kPinReaders = {
     PinReader{PinFormat::cargo_manifest, [](auto name, auto) { return name == "cargo.toml"; }, read_cargo_manifest},
     PinReader{PinFormat::cargo_lock, [](auto name, auto) { return name == "cargo.lock"; }, read_cargo_lock},
-    PinReader{PinFormat::context, [](auto name, auto) { return name == "context.yaml" || name == "context.yml"; }, read_context},
+    PinReader{PinFormat::context, [](auto name, auto) { return name == "context.yaml" || name == "context.yml"; },
+              read_context},
     PinReader{PinFormat::pyproject, [](auto name, auto) { return name == "pyproject.toml"; }, read_pyproject},
     PinReader{PinFormat::uv_lock, [](auto name, auto) { return name == "uv.lock"; }, read_uv_lock},
-    PinReader{PinFormat::shell_script, [](auto name, auto) { return ends_with_any(name, {".sh", ".bash"}); }, read_shell_script},
+    PinReader{PinFormat::shell_script, [](auto name, auto) { return ends_with_any(name, {".sh", ".bash"}); },
+              read_shell_script},
     PinReader{PinFormat::dockerfile, is_dockerfile_name, read_dockerfile},
     PinReader{PinFormat::requirements, is_requirements_name, read_requirements},
 };

@@ -17,7 +17,8 @@ constexpr std::size_t kComparedRequirements = 64;
 
 std::string asked_version(const Pin& pin) {
   if (pin.kind != PinKind::crate || pin.url.empty()) return pin.text;
-  return std::string(trim(fmt::format("{} from {}{}{}", pin.text, pin.url, pin.revision.empty() ? "" : " at ", pin.revision)));
+  return std::string(
+      trim(fmt::format("{} from {}{}{}", pin.text, pin.url, pin.revision.empty() ? "" : " at ", pin.revision)));
 }
 
 std::string asked_package(const Pin& pin) {
@@ -25,7 +26,8 @@ std::string asked_package(const Pin& pin) {
 }
 
 Finding mismatch_about(const Pin& pin) {
-  return {.rule = Rule::lock_mismatch, .location = pin.location, .subject = pin.library.empty() ? pin.name : pin.library};
+  return {
+      .rule = Rule::lock_mismatch, .location = pin.location, .subject = pin.library.empty() ? pin.name : pin.library};
 }
 
 }  // namespace
@@ -57,10 +59,11 @@ std::optional<Finding> find_conflict(const std::vector<const Pin*>& requirements
       Finding finding = mismatch_about(second);
       finding.entity = second.kind == PinKind::crate ? second.name : finding.subject;
       finding.headline = fmt::format("{} and {} cannot both hold", asked_package(first), code(second.text));
-      finding.message = fmt::format("{} asks for {} and {} for {}. No version meets both, so {}.",
-                                    code(to_string(first.location)), asked_package(first), code(to_string(second.location)), code(second.text),
-                                    second.kind == PinKind::crate ? "Cargo cannot resolve the build"
-                                                                  : "an installer fails or leaves one of them unmet");
+      finding.message =
+          fmt::format("{} asks for {} and {} for {}. No version meets both, so {}.", code(to_string(first.location)),
+                      asked_package(first), code(to_string(second.location)), code(second.text),
+                      second.kind == PinKind::crate ? "Cargo cannot resolve the build"
+                                                    : "an installer fails or leaves one of them unmet");
       finding.fix = "Move both pins to the same version.";
       return finding;
     }
@@ -68,7 +71,8 @@ std::optional<Finding> find_conflict(const std::vector<const Pin*>& requirements
   return std::nullopt;
 }
 
-std::vector<Finding> wheel_conflicts(const std::vector<Pin>& pins, const std::string& python, const std::string& platform) {
+std::vector<Finding> wheel_conflicts(const std::vector<Pin>& pins, const std::string& python,
+                                     const std::string& platform) {
   const MarkerEnvironment environment{python.empty() ? MarkerEnvironment().python : python, platform};
   std::map<std::pair<std::string_view, int>, std::vector<const Pin*>> together;
   std::set<std::string_view> overridden;

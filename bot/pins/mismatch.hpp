@@ -21,6 +21,7 @@ std::optional<Finding> find_conflict(const std::vector<const Pin*>& requirements
                                      const std::function<bool(const Pin&, const Pin&)>& can_both_hold);
 
 /// The same for each package among a target's wheels. Only what is installed in one step has to hold together.
-std::vector<Finding> wheel_conflicts(const std::vector<Pin>& pins, const std::string& python, const std::string& platform);
+std::vector<Finding> wheel_conflicts(const std::vector<Pin>& pins, const std::string& python,
+                                     const std::string& platform);
 
 }  // namespace abibot

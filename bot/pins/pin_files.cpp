@@ -41,7 +41,8 @@ using PinRequest = std::pair<Config, std::vector<UnparsedFile>>;
 std::size_t shared_ending(std::string_view a, std::string_view b) {
   const auto left = split(a, '/');
   const auto right = split(b, '/');
-  return static_cast<std::size_t>(std::mismatch(left.rbegin(), left.rend(), right.rbegin(), right.rend()).first - left.rbegin());
+  return static_cast<std::size_t>(std::mismatch(left.rbegin(), left.rend(), right.rbegin(), right.rend()).first -
+                                  left.rbegin());
 }
 
 class PinFileLoader {
@@ -96,7 +97,8 @@ class PinFileLoader {
         }
         const std::string content = is_plain(file) ? file.blob : sha256_hex(bytes_of(file));
         const bool is_lock = parsed.format == PinFormat::cargo_lock || parsed.format == PinFormat::uv_lock;
-        PinBundle& bundle = bundles[is_lock ? file.path : std::to_string(std::hash<std::string>()(file.path) % kPinBundles)];
+        PinBundle& bundle =
+            bundles[is_lock ? file.path : std::to_string(std::hash<std::string>()(file.path) % kPinBundles)];
         bundle.files.push_back(&file);
         bundle.contents += fmt::format("{} {} {}{}", content, static_cast<int>(parsed.format), file.path, '\0');
       });
@@ -143,7 +145,8 @@ class PinFileLoader {
   void parse_in_child(std::span<const UnparsedFile> batch, std::set<std::string>& answered) {
     try {
       const std::string request = encode(PinRequest(config_, {batch.begin(), batch.end()}));
-      auto results = decode<std::vector<FilePins>>(run_task({.name = "pins", .request = request, .limits = kPinChildLimits}));
+      auto results =
+          decode<std::vector<FilePins>>(run_task({.name = "pins", .request = request, .limits = kPinChildLimits}));
       if (results.size() != batch.size()) throw Error("the parser's answer is incomplete");
       for (std::size_t i = 0; i < batch.size(); ++i) {
         pins_of(batch[i].path) = std::move(results[i]);

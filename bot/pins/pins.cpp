@@ -36,7 +36,8 @@ void add_crates(Target& target, const std::vector<Pin>& crates) {
     if (pin.kind == PinKind::sdk) sdks.insert(pin.library);
   }
   if (sdks.empty()) return;
-  std::ranges::copy_if(crates, std::back_inserter(target.pins), [&](const Pin& pin) { return sdks.contains(pin.library); });
+  std::ranges::copy_if(crates, std::back_inserter(target.pins),
+                       [&](const Pin& pin) { return sdks.contains(pin.library); });
 }
 
 /// Adds the conflicts within each target, and gives every finding the targets that it holds for.

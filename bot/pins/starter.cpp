@@ -43,11 +43,13 @@ std::string loose_files(const RepositoryPins& pins) {
   }
   std::set<std::string> loose;
   for (const Pin& pin : pins.pins) {
-    if (!pin.library.empty() && pin.kind != PinKind::crate && !used.contains(pin.location.file)) loose.insert(pin.location.file);
+    if (!pin.library.empty() && pin.kind != PinKind::crate && !used.contains(pin.location.file))
+      loose.insert(pin.location.file);
   }
   if (loose.empty()) return {};
   std::string text = "\n# These files pin a known library and belong to no target. Assign those that ship.\n";
-  text += fmt::format("#targets:\n#  {}:\n#    files:\n", yaml_scalar(pins.targets.empty() ? "app" : pins.targets.front().name));
+  text += fmt::format("#targets:\n#  {}:\n#    files:\n",
+                      yaml_scalar(pins.targets.empty() ? "app" : pins.targets.front().name));
   for (const auto& file : loose) text += "#      - " + yaml_scalar(file) + "\n";
   return text;
 }
@@ -60,20 +62,26 @@ std::string stated_images(const RepositoryPins& pins) {
       if (!target.image || pin.kind != PinKind::wheel || pin.library.empty() || !exact) continue;
       auto& entries = ships[image_reference(*target.image)];
       const auto known = entries.lower_bound(pin.name + ":");
-      if (known == entries.end() || !known->starts_with(pin.name + ":")) entries.insert(pin.name + ": " + yaml_scalar(pin.text.substr(2)));
+      if (known == entries.end() || !known->starts_with(pin.name + ":"))
+        entries.insert(pin.name + ": " + yaml_scalar(pin.text.substr(2)));
     }
   }
   if (ships.empty()) return {};
-  std::string text = "\n# For an image that abibot cannot pull, state what it ships. These versions are your pins, not read from it.\n#images:\n";
-  for (const auto& [image, entries] : ships) text += fmt::format("#  {}: {{ships: {{{}}}}}\n", yaml_scalar(image), fmt::join(entries, ", "));
+  std::string text =
+      "\n# For an image that abibot cannot pull, state what it ships. These versions are your pins, not read from "
+      "it.\n#images:\n";
+  for (const auto& [image, entries] : ships)
+    text += fmt::format("#  {}: {{ships: {{{}}}}}\n", yaml_scalar(image), fmt::join(entries, ", "));
   return text;
 }
 
 }  // namespace
 
 std::string starting_config(const RepositoryPins& pins, const Config& config) {
-  std::string text = fmt::format("# Save this as {}. Every key is optional.\n#\n", kRepositoryConfig) + found_targets(pins);
-  for (const Unchecked& problem : pins.problems) text += "# Not read: " + without_controls(problem.what + ": " + problem.reason) + "\n";
+  std::string text =
+      fmt::format("# Save this as {}. Every key is optional.\n#\n", kRepositoryConfig) + found_targets(pins);
+  for (const Unchecked& problem : pins.problems)
+    text += "# Not read: " + without_controls(problem.what + ": " + problem.reason) + "\n";
   text += "\n# The least verdict that fails the check: warning, incomplete, error or never.\nfail_on: error\n";
   text += fmt::format("\n# When to refresh the issue on stale pins, in UTC, or off.\nstale: {{schedule: {}}}\n",
                       yaml_scalar(config.stale_schedule.empty() ? "off" : config.stale_schedule));

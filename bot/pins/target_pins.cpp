@@ -16,7 +16,9 @@ namespace {
 
 /// Whether the two name one package, or wheels of one library that differ only in their CUDA major.
 bool same_package(const Pin& a, const Pin& b) {
-  const auto stem = [](const Pin& pin) { return pin.library.empty() ? pin.name : pin.name.substr(0, pin.name.rfind("-cu1")); };
+  const auto stem = [](const Pin& pin) {
+    return pin.library.empty() ? pin.name : pin.name.substr(0, pin.name.rfind("-cu1"));
+  };
   return a.kind == b.kind && stem(a) == stem(b);
 }
 
@@ -25,7 +27,8 @@ std::string cuda_wheel(const Pin& pin, const Target& target, const Library& libr
   const auto suffix = pin.name.rfind("-cu");
   const bool suffixed = suffix != std::string::npos && parse_unsigned(pin.name.substr(suffix + 3));
   const std::string stem = suffixed ? pin.name.substr(0, suffix) : pin.name;
-  if (const auto own = stem + "-cu" + target.cuda_major(); !target.variant.empty() && has(library.wheels, own)) return own;
+  if (const auto own = stem + "-cu" + target.cuda_major(); !target.variant.empty() && has(library.wheels, own))
+    return own;
   for (const auto& extra : pin.extras) {
     if (has(library.wheels, stem + "-" + extra)) return stem + "-" + extra;
   }
@@ -45,7 +48,8 @@ std::vector<const Section*> extras_for(const FilePins& project, const Target& ta
   const auto device = target.cuda.empty() ? parse_device(target.variant) : Device{"cuda", target.cuda};
   std::vector<const Section*> extras;
   for (const Section& extra : project.sections) {
-    const auto named = parse_device(std::string_view(extra.name).substr(extra.name.starts_with(group + "-") ? group.size() + 1 : 0));
+    const auto named =
+        parse_device(std::string_view(extra.name).substr(extra.name.starts_with(group + "-") ? group.size() + 1 : 0));
     if (extra.name == group || (named && device && describes(*named, *device))) extras.push_back(&extra);
   }
   return extras;
@@ -54,7 +58,8 @@ std::vector<const Section*> extras_for(const FilePins& project, const Target& ta
 void add_file_pins(Target& target, std::vector<Pin> pins, const std::vector<Pin>& context_pins) {
   const bool has_steps = std::ranges::any_of(pins, [](const Pin& pin) { return pin.step > 0; });
   int last_step = 0;
-  for (std::size_t i = 0; has_steps && i < target.pins.size(); ++i) last_step = std::max(last_step, target.pins[i].step);
+  for (std::size_t i = 0; has_steps && i < target.pins.size(); ++i)
+    last_step = std::max(last_step, target.pins[i].step);
   for (Pin& pin : pins) {
     if (std::ranges::any_of(context_pins, [&](const Pin& winner) { return same_package(winner, pin); })) continue;
     if (pin.step > 0) pin.step += last_step;

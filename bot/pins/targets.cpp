@@ -55,7 +55,8 @@ class TargetFinder {
     }
     const bool ships_root = shares_root && root->second.project && !has_context && !root_is_covered(root->second);
     for (const auto& [path, file] : files_) {
-      if (file.project && !assigned_.contains(path) && (path != kRootProject || ships_root)) add_project_targets(path, file);
+      if (file.project && !assigned_.contains(path) && (path != kRootProject || ships_root))
+        add_project_targets(path, file);
     }
     std::vector<Target> targets;
     targets.reserve(drafts_.size());
@@ -93,7 +94,8 @@ class TargetFinder {
         target.image = section.image;
         target.pins = draft.context_pins = section.pins;
         const auto device = parse_device(target.variant);
-        if (!device || device->kind == "cuda") target.cuda = device && !device->version.empty() ? device->version : section.cuda;
+        if (!device || device->kind == "cuda")
+          target.cuda = device && !device->version.empty() ? device->version : section.cuda;
         groups_[join(path_words(target.group), " ")].push_back(&draft);
       }
     }
@@ -120,7 +122,8 @@ class TargetFinder {
   }
 
   static bool installs(const ParsedFile& file) {
-    return file.format == PinFormat::requirements || file.format == PinFormat::dockerfile || file.format == PinFormat::shell_script;
+    return file.format == PinFormat::requirements || file.format == PinFormat::dockerfile ||
+           file.format == PinFormat::shell_script;
   }
 
   static bool is_constraints(std::string_view path) {
@@ -143,7 +146,8 @@ class TargetFinder {
 
   void add_files_to_groups() {
     for (const auto& [path, file] : files_) {
-      const auto* group = installs(file) && !assigned_.contains(path) && format_of(path, config_) ? group_named_by(path) : nullptr;
+      const auto* group =
+          installs(file) && !assigned_.contains(path) && format_of(path, config_) ? group_named_by(path) : nullptr;
       if (group == nullptr) continue;
       const auto device = find_device(path);
       for (TargetDraft* draft : *group) {
@@ -164,7 +168,8 @@ class TargetFinder {
     for (const auto& [path, file] : files_) {
       if (assigned_.contains(path) || format_of(path, config_) != file.format) continue;
       const bool compiled = path.ends_with(".in") && files_.contains(path.substr(0, path.size() - 2) + "txt");
-      const bool whole = file.format == PinFormat::requirements && !parts.contains(path) && !is_constraints(path) && !compiled;
+      const bool whole =
+          file.format == PinFormat::requirements && !parts.contains(path) && !is_constraints(path) && !compiled;
       if (!whole && file.format != PinFormat::dockerfile) continue;
       TargetDraft& draft = add_draft(path);
       add_file(draft, path);
@@ -238,7 +243,8 @@ class TargetFinder {
       (alone ? apart : joined).push_back(&extra);
       if (alone) pins.resize(size);
     }
-    const auto add = [&](const std::string& name, const std::vector<const Section*>& extras, const std::string& variant) {
+    const auto add = [&](const std::string& name, const std::vector<const Section*>& extras,
+                         const std::string& variant) {
       TargetDraft& draft = add_draft(name);
       draft.is_project = true;
       draft.target.variant = variant;
@@ -249,7 +255,8 @@ class TargetFinder {
       if (draft.target.pins.empty()) drafts_.erase(name);
     };
     add(path, joined, "");
-    for (const Section* extra : apart) add(path + "[" + extra->name + "]", {extra}, find_device(extra->name) ? extra->name : "");
+    for (const Section* extra : apart)
+      add(path + "[" + extra->name + "]", {extra}, find_device(extra->name) ? extra->name : "");
   }
 
   Target finish(Target target) const {
@@ -257,7 +264,8 @@ class TargetFinder {
     choose_cuda_wheels(target, config_);
     std::set<Pin> seen;
     std::erase_if(target.pins, [&](const Pin& pin) {
-      return (pin.kind == PinKind::wheel && pin.library.empty() && projects_.is_own(pin.name)) || !seen.insert(pin).second;
+      return (pin.kind == PinKind::wheel && pin.library.empty() && projects_.is_own(pin.name)) ||
+             !seen.insert(pin).second;
     });
     return target;
   }

@@ -23,7 +23,8 @@ namespace {
 std::size_t toml_string_end(std::string_view text, std::size_t at) {
   const char quote = text[at];
   const auto delimiter = text.substr(at, text.substr(at, 3) == std::string(3, quote) ? 3 : 1);
-  for (at += delimiter.size(); at < text.size() && (text[at] != quote || !text.substr(at).starts_with(delimiter)); ++at) {
+  for (at += delimiter.size(); at < text.size() && (text[at] != quote || !text.substr(at).starts_with(delimiter));
+       ++at) {
     if (quote == '"' && text[at] == '\\') ++at;
   }
   // A long string may end in up to two quotes of its own.
@@ -50,7 +51,8 @@ class TomlConverter {
 
   DataNode convert(const toml::node& node, std::size_t depth) const {
     DataNode result{.line = static_cast<int>(node.source().begin.line)};
-    if (depth > kTomlDepthLimit) throw LineError(result.line, fmt::format("it is nested deeper than {}", kTomlDepthLimit));
+    if (depth > kTomlDepthLimit)
+      throw LineError(result.line, fmt::format("it is nested deeper than {}", kTomlDepthLimit));
     if (const auto* table = node.as_table()) {
       result.kind = DataNode::Kind::map;
       result.children.reserve(table->size());

@@ -15,7 +15,8 @@ constexpr std::string_view kUvDefaultIndex = "https://pypi.org/simple";
 
 Pin locked_wheel(const DataNode& package, const std::string& file) {
   const DataNode& version = package["version"];
-  Pin pin{PinKind::wheel, normalize_name(package["name"].scalar()), version.scalar(), {file, version.line, version.column}};
+  Pin pin{
+      PinKind::wheel, normalize_name(package["name"].scalar()), version.scalar(), {file, version.line, version.column}};
   pin.role = PinRole::lock;
   if (!parse_python_version(pin.text)) throw Error(code(pin.name) + " needs a version that follows PEP 440");
 
@@ -58,7 +59,9 @@ FilePins read_uv_lock(const PinFile& file, const Config& /*config*/) {
   for (const DataNode& package : root["package"].items()) {
     attempt(result, {file.path, package.line}, [&] {
       const DataNode& source = package["source"];
-      const DataNode& local = source["editable"] ? source["editable"] : source["virtual"] ? source["virtual"] : source["directory"];
+      const DataNode& local = source["editable"]  ? source["editable"]
+                              : source["virtual"] ? source["virtual"]
+                                                  : source["directory"];
       if (!local) {
         result.pins.push_back(locked_wheel(package, file.path));
       } else if (const auto folder = resolve_path(folder_of(file.path), local.scalar())) {

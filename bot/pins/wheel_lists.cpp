@@ -54,7 +54,8 @@ std::vector<Pin> with_overrides_applied(std::vector<Pin> pins) {
   return pins;
 }
 
-std::vector<Pin> declared_pins(const PinFiles& files, const std::string& path, const std::vector<const Section*>& extras) {
+std::vector<Pin> declared_pins(const PinFiles& files, const std::string& path,
+                               const std::vector<const Section*>& extras) {
   std::vector<Pin> pins = pins_with_includes(files, path);
   for (const Section* extra : extras) extend(pins, extra->pins);
   return pins;
@@ -82,7 +83,8 @@ std::vector<Pin> pins_with_includes(const PinFiles& files, const std::string& pa
       pins.push_back(std::move(pin));
     }
     for (const Include& nested : file.includes) {
-      includes.push_back({nested.path, nested.location, nested.constraint, include.index, include.no_deps, include.step});
+      includes.push_back(
+          {nested.path, nested.location, nested.constraint, include.index, include.no_deps, include.step});
     }
   }
   for (Pin& pin : pins) {
@@ -113,7 +115,8 @@ std::vector<Pin> PythonProjects::pins(const std::string& path, const std::vector
   std::map<std::string_view, std::set<std::string_view>> chosen;
   if (const LockedProject* project = lock->second.project) {
     for (const auto& dependency : project->dependencies) {
-      const bool asked = dependency.extra.empty() || std::ranges::find(extras, dependency.extra, &Section::name) != extras.end();
+      const bool asked =
+          dependency.extra.empty() || std::ranges::find(extras, dependency.extra, &Section::name) != extras.end();
       if (asked && !dependency.version.empty()) chosen[dependency.name].insert(dependency.version);
     }
   }
@@ -126,7 +129,8 @@ std::vector<Pin> PythonProjects::pins(const std::string& path, const std::vector
     const std::vector<Pin> asking = pins_named(requirements, entry.name);
     const auto accepts = [&](const Pin& requirement) { return entry_meets(entry, requirement); };
     const auto refuses = [&](const Pin& requirement) { return requirement.marker.empty() && !accepts(requirement); };
-    if (asking.empty() || (std::ranges::any_of(asking, accepts) && std::ranges::none_of(asking, refuses))) all.push_back(entry);
+    if (asking.empty() || (std::ranges::any_of(asking, accepts) && std::ranges::none_of(asking, refuses)))
+      all.push_back(entry);
   }
   return all;
 }

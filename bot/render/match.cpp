@@ -45,7 +45,8 @@ std::string render_match(const MatchReport& report, Format format, const RenderO
   if (format == Format::sarif) return match_sarif(report);
 
   const bool marked = format == Format::markdown;
-  auto text = marked ? "**" + markdown(report.summary) + "**" : paint(plain(report.summary), Colour::bold, options.colour);
+  auto text =
+      marked ? "**" + markdown(report.summary) + "**" : paint(plain(report.summary), Colour::bold, options.colour);
   text += "\n";
   const std::vector<std::string> head = {"Release", "Fits", "Reason"};
   std::vector<std::vector<std::string>> rows;

@@ -59,7 +59,8 @@ std::string repository_pins_json(const RepositoryPins& pins) {
 std::vector<std::string> listed_pin_row(const Pin& pin, bool as_markdown) {
   const auto literal = [&](const std::string& text) { return as_markdown ? code(text) : text; };
   std::vector<std::string> words;
-  for (const std::string& word : {pin.text, pin.url, pin.revision, pin.path, pin.marker.empty() ? "" : "; " + pin.marker}) {
+  for (const std::string& word :
+       {pin.text, pin.url, pin.revision, pin.path, pin.marker.empty() ? "" : "; " + pin.marker}) {
     if (!word.empty()) words.push_back(word);
   }
   const std::string role = pin.role == PinRole::requirement ? "" : fmt::format(" ({})", to_string(pin.role));
@@ -70,7 +71,8 @@ std::vector<std::string> listed_pin_row(const Pin& pin, bool as_markdown) {
 
 std::string describe_target(const Target& target) {
   return fmt::format("{}, {}, {}", target.cuda.empty() ? "no CUDA" : "CUDA " + target.cuda,
-                     target.python.empty() ? "the image's or the default Python" : "Python " + target.python, target.platform);
+                     target.python.empty() ? "the image's or the default Python" : "Python " + target.python,
+                     target.platform);
 }
 
 std::string repository_pins_page(const RepositoryPins& pins, bool as_markdown, bool colour) {
@@ -80,7 +82,9 @@ std::string repository_pins_page(const RepositoryPins& pins, bool as_markdown, b
   };
   const auto add_table = [&](const std::string& title, const std::vector<std::vector<std::string>>& rows) {
     const std::vector<std::string> head = {"Kind", "Name", "Pin", "Where"};
-    blocks.push_back(heading(title) + (rows.empty() ? "No pins.\n" : as_markdown ? markdown_table(head, rows) : plain_table(head, rows)));
+    blocks.push_back(heading(title) + (rows.empty()  ? "No pins.\n"
+                                       : as_markdown ? markdown_table(head, rows)
+                                                     : plain_table(head, rows)));
   };
   const auto add_list = [&](const std::string& title, const std::vector<std::string>& lines) {
     if (lines.empty()) return;
@@ -111,7 +115,8 @@ std::string repository_pins_page(const RepositoryPins& pins, bool as_markdown, b
   std::vector<std::string> problems;
   for (const Unchecked& problem : pins.problems) problems.push_back(code(problem.what) + ": " + problem.reason);
   add_list("Not read", problems);
-  blocks.push_back(fmt::format("{} and {}.\n", counted(pins.pins.size(), "pin"), counted(pins.targets.size(), "target")));
+  blocks.push_back(
+      fmt::format("{} and {}.\n", counted(pins.pins.size(), "pin"), counted(pins.targets.size(), "target")));
   return join(blocks, "\n");
 }
 

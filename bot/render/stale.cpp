@@ -28,7 +28,8 @@ std::string stale_places(const StaleLine& line, const std::function<std::string(
 }
 
 /// At most `most` lines of each section and of the table.
-std::string stale_markdown(const StaleReport& report, const StalePage& page, const RenderOptions& options, std::size_t most) {
+std::string stale_markdown(const StaleReport& report, const StalePage& page, const RenderOptions& options,
+                           std::size_t most) {
   const auto prose = [](const std::string& text) { return markdown(shorten(text, kStaleLineBytes)); };
   const auto link = [&](const Location& place) {
     const std::string text = prose(code(to_string(place)));
@@ -36,7 +37,9 @@ std::string stale_markdown(const StaleReport& report, const StalePage& page, con
     return fmt::format("[{}]({}{}{})", text, options.files_url, percent_encode(place.file, "/"),
                        place.line > 0 ? fmt::format("#L{}", place.line) : "");
   };
-  const auto rest = [&](std::size_t count) { return fmt::format("… and {} more; `abibot stale` lists all", count - most); };
+  const auto rest = [&](std::size_t count) {
+    return fmt::format("… and {} more; `abibot stale` lists all", count - most);
+  };
   std::vector<std::string> blocks = {"**" + prose(page.headline) + "**\n"};
   const auto add = [&](const StaleSection& section) {
     std::string list;
@@ -45,8 +48,12 @@ std::string stale_markdown(const StaleReport& report, const StalePage& page, con
       list += (line.nested ? "  - " : "- ") + prose(line.prose) + stale_places(line, link) + "\n";
     }
     if (section.lines.size() > most) list += "- " + rest(section.lines.size()) + "\n";
-    blocks.push_back(section.folded ? markdown_fold(fmt::format("{} ({})", section.title, std::ranges::count(section.lines, section.lines.back().nested, &StaleLine::nested)), list)
-                                    : "### " + section.title + "\n\n" + list);
+    blocks.push_back(section.folded
+                         ? markdown_fold(fmt::format("{} ({})", section.title,
+                                                     std::ranges::count(section.lines, section.lines.back().nested,
+                                                                        &StaleLine::nested)),
+                                         list)
+                         : "### " + section.title + "\n\n" + list);
   };
   std::ranges::for_each(page.actions, add);
   std::vector<std::vector<std::string>> rows;
@@ -57,8 +64,10 @@ std::string stale_markdown(const StaleReport& report, const StalePage& page, con
   if (page.rows.size() > most) rows.push_back({rest(page.rows.size())});
   if (!rows.empty()) blocks.push_back("### Behind\n\n" + markdown_grid(page.columns, rows));
   std::ranges::for_each(page.background, add);
-  blocks.push_back(fmt::format("<sub>abibot read {}. A version fits if the headers and symbols that were read agree; nothing was built or run.</sub>\n",
-                               markdown(report.commit.substr(0, 10))));
+  blocks.push_back(
+      fmt::format("<sub>abibot read {}. A version fits if the headers and symbols that were read agree; nothing was "
+                  "built or run.</sub>\n",
+                  markdown(report.commit.substr(0, 10))));
   return join(blocks, "\n");
 }
 
@@ -68,12 +77,14 @@ std::string stale_text(const StalePage& page, bool colour) {
   std::vector<std::string> blocks = {title(page.headline)};
   const auto add = [&](const StaleSection& section) {
     std::string& block = blocks.emplace_back(title(section.title));
-    for (const StaleLine& line : section.lines) block += (line.nested ? "  - " : "- ") + plain(line.prose + stale_places(line, where)) + "\n";
+    for (const StaleLine& line : section.lines)
+      block += (line.nested ? "  - " : "- ") + plain(line.prose + stale_places(line, where)) + "\n";
   };
   std::ranges::for_each(page.actions, add);
   std::vector<std::vector<std::string>> rows;
   for (const StaleRow& row : page.rows) {
-    std::ranges::transform(row.cells, std::back_inserter(rows.emplace_back()), [](const auto& cell) { return replace_all(cell, "`", ""); });
+    std::ranges::transform(row.cells, std::back_inserter(rows.emplace_back()),
+                           [](const auto& cell) { return replace_all(cell, "`", ""); });
     rows.back().push_back(where(row.place));
   }
   if (!rows.empty()) blocks.push_back(title("Behind") + plain_table(page.columns, rows));
@@ -82,7 +93,9 @@ std::string stale_text(const StalePage& page, bool colour) {
 }
 
 std::string stale_rule(StaleNotice::Kind kind) {
-  return kind == StaleNotice::Kind::yanked ? "yanked" : kind == StaleNotice::Kind::floating ? "floating" : "expired-waiver";
+  return kind == StaleNotice::Kind::yanked     ? "yanked"
+         : kind == StaleNotice::Kind::floating ? "floating"
+                                               : "expired-waiver";
 }
 
 OutputJson stale_locations(const std::vector<Location>& locations) {
@@ -104,7 +117,8 @@ OutputJson stale_pin_json(const StalePin& pin) {
   if (!pin.latest.label.empty()) json["behind"] = pin.behind;
   if (pin.current.time != 0) json["current_date"] = day_of(pin.current.time);
   if (pin.latest.time != 0) json["latest_date"] = day_of(pin.latest.time);
-  if (!pin.blocked.empty()) json["blocked"] = {{"version", pin.blocked}, {"targets", pin.blocked_in}, {"reason", pin.blocker}};
+  if (!pin.blocked.empty())
+    json["blocked"] = {{"version", pin.blocked}, {"targets", pin.blocked_in}, {"reason", pin.blocker}};
   for (const PinUpdate& update : pin.together) {
     json["together"].push_back({{"name", update.name},
                                 {"kind", to_string(update.kind)},
@@ -128,7 +142,8 @@ std::string stale_json(const StaleReport& report) {
                      {"unchecked", unchecked_json(report.standing.unchecked)}};
   for (const StalePin& pin : report.pins) json["pins"].push_back(stale_pin_json(pin));
   for (const StaleNotice& notice : report.notices) {
-    auto& item = json["notices"].emplace_back(OutputJson{{"kind", stale_rule(notice.kind)}, {"message", notice.message}});
+    auto& item =
+        json["notices"].emplace_back(OutputJson{{"kind", stale_rule(notice.kind)}, {"message", notice.message}});
     if (!notice.location.file.empty()) item["location"] = location_json(notice.location);
   }
   return dump_json(json);
@@ -138,9 +153,10 @@ std::string stale_sarif(const StaleReport& report) {
   std::vector<SarifResult> results;
   for (const StalePin& pin : report.pins) {
     if (pin.behind == 0) continue;
-    std::string message = fmt::format("The {} {} is {} behind {}.", stale_title(pin.kind, pin.name), code(pin.current.label),
-                                      counted(pin.behind, "release"), code(pin.latest.label));
-    if (!pin.latest_compatible.empty()) message += " The newest that fits alone is " + code(pin.latest_compatible) + ".";
+    std::string message = fmt::format("The {} {} is {} behind {}.", stale_title(pin.kind, pin.name),
+                                      code(pin.current.label), counted(pin.behind, "release"), code(pin.latest.label));
+    if (!pin.latest_compatible.empty())
+      message += " The newest that fits alone is " + code(pin.latest_compatible) + ".";
     if (!pin.blocked.empty()) message += fmt::format(" {} is blocked: {}", code(pin.blocked), pin.blocker);
     results.push_back({"stale-pin", Severity::note, message, pin.locations.front()});
   }

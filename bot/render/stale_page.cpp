@@ -49,13 +49,15 @@ class StaleWriter {
     const std::size_t compared = count([](const StalePin& pin) { return !pin.latest.label.empty(); });
     const std::size_t alone = count(&StalePin::moves_alone);
     const std::size_t joint = count([](const StalePin& pin) { return !pin.moves_alone() && !pin.together.empty(); });
-    std::string text = behind > 0 ? fmt::format("{} of {} {} behind", behind, counted(compared, "native pin"), behind == 1 ? "is" : "are")
-                       : report_.pins.empty() ? "No native pin was found"
+    std::string text = behind > 0 ? fmt::format("{} of {} {} behind", behind, counted(compared, "native pin"),
+                                                behind == 1 ? "is" : "are")
+                       : report_.pins.empty()               ? "No native pin was found"
                        : report_.standing.unchecked.empty() ? "No native pin is behind"
                                                             : "No native pin is known to be behind";
     std::vector<std::string> ways;
     if (alone > 0) ways.push_back(fmt::format("{} can move alone", alone));
-    if (joint > 0) ways.push_back(fmt::format("{} {} together with others", joint, alone > 0 ? "only" : "can move only"));
+    if (joint > 0)
+      ways.push_back(fmt::format("{} {} together with others", joint, alone > 0 ? "only" : "can move only"));
     text += (ways.empty() ? "" : ": " + join(ways, ", ")) + ".";
     std::vector<std::string> skewed;
     for (const Finding& finding : report_.standing.findings) {
@@ -76,19 +78,22 @@ class StaleWriter {
     return name_targets(report_.standing, names);
   }
 
-  std::string scope(const std::vector<std::string>& names) const { return names.empty() ? "" : " (" + targets(names) + ")"; }
+  std::string scope(const std::vector<std::string>& names) const {
+    return names.empty() ? "" : " (" + targets(names) + ")";
+  }
 
   std::string dated(const DatedRelease& release) const {
     return code(release.label) + (release.time == 0 ? "" : ", " + age_of(release.time, report_.time) + " old");
   }
 
   StaleRow row(const StalePin& pin) const {
-    const std::string fits = pin.moves_alone()            ? (pin.open_question.empty() ? "" : "at least ") + code(pin.latest_compatible)
+    const std::string fits = pin.moves_alone()
+                                 ? (pin.open_question.empty() ? "" : "at least ") + code(pin.latest_compatible)
                              : pin.targets.empty()       ? ""
                              : pin.open_question.empty() ? "nothing newer"
                                                          : "not checked";
-    return {{stale_title(pin.kind, pin.name), pin.targets.empty() ? "none" : targets(pin.targets), dated(pin.current), dated(pin.latest),
-             counted(pin.behind, "release"), fits},
+    return {{stale_title(pin.kind, pin.name), pin.targets.empty() ? "none" : targets(pin.targets), dated(pin.current),
+             dated(pin.latest), counted(pin.behind, "release"), fits},
             pin.locations.front()};
   }
 
@@ -108,7 +113,9 @@ class StaleWriter {
         extend(names, finding->targets);
         if (finding->entity != lead.entity) add_once(entities, code(finding->entity));
       }
-      const std::string standing = lead.waived ? "Waived (" + *lead.waived + ")" : lead.severity == Severity::error ? "Error" : "Warning";
+      const std::string standing = lead.waived                        ? "Waived (" + *lead.waived + ")"
+                                   : lead.severity == Severity::error ? "Error"
+                                                                      : "Warning";
       std::string prose = fmt::format("{}: {}{}. {}", standing, lead.headline, scope(names), lead.message);
       if (!entities.empty()) prose += " The same holds for " + prose_list(entities, "and", 3) + ".";
       if (!lead.fix.empty()) prose += " " + lead.fix;
@@ -129,7 +136,9 @@ class StaleWriter {
     for (const StalePin& pin : report_.pins) {
       if (!pin.together.empty()) extend(joint.try_emplace(pin.together, pin).first->second.targets, pin.targets);
       if (!pin.moves_alone()) continue;
-      lines.push_back({edit({pin.kind, pin.name, {}, pin.current.label, pin.latest_compatible}) + scope(pin.targets) + gap_clause(pin.gaps), pin.locations});
+      lines.push_back({edit({pin.kind, pin.name, {}, pin.current.label, pin.latest_compatible}) + scope(pin.targets) +
+                           gap_clause(pin.gaps),
+                       pin.locations});
     }
     for (const auto& [steps, all] : joint) {
       lines.push_back({"Only together, in one pull request" + scope(all.targets) + gap_clause(all.together_gaps)});
@@ -143,8 +152,8 @@ class StaleWriter {
     std::vector<StaleLine> lines;
     for (const StalePin& pin : report_.pins) {
       if (pin.blocked.empty()) continue;
-      lines.push_back({fmt::format("{} {}{}: {}{}", stale_title(pin.kind, pin.name), code(pin.blocked), scope(pin.blocked_in), pin.blocker,
-                                   pin.blocker.ends_with('.') ? "" : ".")});
+      lines.push_back({fmt::format("{} {}{}: {}{}", stale_title(pin.kind, pin.name), code(pin.blocked),
+                                   scope(pin.blocked_in), pin.blocker, pin.blocker.ends_with('.') ? "" : ".")});
     }
     return lines;
   }

@@ -62,8 +62,8 @@ struct Binding {
   std::size_t error_count = 0;
   /// The first `kBindingErrorLimit` compile errors.
   std::vector<BindingError> errors;
-  /// Rust declarations of functions and structs that the SDK lacks or declares otherwise. The crate compiles, and then fails to
-  /// link or misbehaves.
+  /// Rust declarations of functions and structs that the SDK lacks or declares otherwise. The crate compiles, and then
+  /// fails to link or misbehaves.
   std::vector<BindingError> mismatches;
   /// Those that are used come first.
   std::vector<VendoredChange> vendored;

@@ -30,7 +30,8 @@ using PackageFiles = std::map<std::string, PackageFile, std::less<>>;
 using ElfReader = std::function<std::vector<ElfReading>(const std::vector<std::string>& paths)>;
 
 /// Files that are installed together: a wheel, a distribution in an image, an image's own tree, or a local folder.
-/// Their contents are fetched only when asked for. The functions are safe for several threads, and stay valid in copies.
+/// Their contents are fetched only when asked for. The functions are safe for several threads, and stay valid in
+/// copies.
 struct Package {
   /// A normalised distribution name, or for anything else the name of its file or folder.
   std::string name;

@@ -51,7 +51,9 @@ def test_an_error_names_the_line_and_the_cause(abibot, repository, text, error):
 def test_layers_merge_key_by_key(abibot, repository):
     own = "\ufeffLibraries:\r\n  acme: {Refs: ACME_REF, wheels: [Acme_Core]} # ü\r\ntargets: {app: {python: 3.10, cuda: 12.8}}\r\n"
     repository.commit({FILE: own, "context.yaml": "app: {acme_ref: v1, nixl_ref: v2, core_version: 3}\n"})
-    operator = abibot.config({"libraries": {"acme": {"wheel_refs": ["core_version"]}}, "targets": {"app": {"cuda": 13}}})
+    operator = abibot.config(
+        {"libraries": {"acme": {"wheel_refs": ["core_version"]}}, "targets": {"app": {"cuda": 13}}}
+    )
     (target,) = abibot("pins", "--repo", repository.path, "--config", operator, "--format=json").json["targets"]
     assert (target["python"], target["cuda"]) == ("3.10", "13")
     assert {pin["name"]: pin["text"] for pin in target["pins"]} == {"acme": "v1", "acme-core": "3", "nixl": "v2"}

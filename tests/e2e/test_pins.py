@@ -128,7 +128,10 @@ def test_what_is_ambiguous_or_past_a_limit_is_refused_by_name(read_pins):
         "h/context.yaml": (start + "---\n" + start, ":4: a second YAML document starts here, and only one is allowed"),
         "i/Cargo.toml": ("a" + ".a" * 100_000 + " = 1\n", ":1: a key has more than 32 parts"),
         "j/Cargo.toml": ("a = " + "[" * 200 + "]" * 200, ":1: it is nested deeper than 64"),
-        "k/Cargo.toml": ("\n# größer".encode("latin-1"), ":2: it is not valid TOML: Encountered invalid utf-8 sequence"),
+        "k/Cargo.toml": (
+            "\n# größer".encode("latin-1"),
+            ":2: it is not valid TOML: Encountered invalid utf-8 sequence",
+        ),
         "k/requirements.txt": ("acme\0==1", ": it holds NUL bytes; save it as UTF-8 text"),
         "l/requirements.txt": ("#" * (33 << 20), ": l/requirements.txt is longer than the limit of 33554432 bytes"),
     }

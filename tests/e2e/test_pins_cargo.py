@@ -93,7 +93,10 @@ CASES = {
         },
         [],
     ),
-    "dropped": ({"Cargo.toml": package("app"), "Cargo.lock": lock("1.0.0", "app")}, ["`Cargo.lock` still holds `acme-sys`"]),
+    "dropped": (
+        {"Cargo.toml": package("app"), "Cargo.lock": lock("1.0.0", "app")},
+        ["`Cargo.lock` still holds `acme-sys`"],
+    ),
     "members that exclude each other": (
         {
             "Cargo.toml": MEMBERS,

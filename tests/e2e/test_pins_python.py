@@ -107,7 +107,11 @@ explicit = true"""
 def test_a_lock_entry_counts_only_while_it_meets_the_project(read_pins):
     files = {"pyproject.toml": project('dependencies = ["acme>=1"]'), "uv.lock": uv_lock(acme="1.2", helper="3")}
     reading = read_pins(files)
-    assert reading.of("pyproject.toml") == ["acme >=1 pyproject.toml:3", "acme 1.2 uv.lock:3 lock", "helper 3 uv.lock:7 lock"]
+    assert reading.of("pyproject.toml") == [
+        "acme >=1 pyproject.toml:3",
+        "acme 1.2 uv.lock:3 lock",
+        "helper 3 uv.lock:7 lock",
+    ]
     assert reading.mismatches == []
 
     reading = read_pins({"pyproject.toml": project('dependencies = ["acme>=2"]')})
@@ -119,5 +123,9 @@ def test_a_lock_entry_counts_only_while_it_meets_the_project(read_pins):
 def test_an_override_is_no_mismatch(read_pins):
     text = project('dependencies = ["acme==1"]\n[tool.uv]\noverride-dependencies = ["acme==2"]')
     reading = read_pins({"pyproject.toml": text, "uv.lock": uv_lock(acme="2")})
-    assert reading.of("pyproject.toml") == ["acme ==1 pyproject.toml:3", "acme ==2 pyproject.toml:5 patch", "acme 2 uv.lock:3 lock"]
+    assert reading.of("pyproject.toml") == [
+        "acme ==1 pyproject.toml:3",
+        "acme ==2 pyproject.toml:5 patch",
+        "acme 2 uv.lock:3 lock",
+    ]
     assert reading.mismatches == []

@@ -1,7 +1,6 @@
 """`abibot match`, the kinds of Python source, what is transferred, and wheels and indexes that are damaged."""
 
 import json
-
 import subprocess
 import sys
 import zipfile

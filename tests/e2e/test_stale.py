@@ -15,7 +15,10 @@ GROUP = "app:\n  cuda13.0:\n  ferry_ref: {}\n"
 def one_target(sdk: str = "1.4.0", wheel: str = "==1.4.0", image: str = "") -> dict[str, str]:
     context = GROUP.format(sdk) + (f"  runtime_image: {image}\n" if image else "")
     dependencies = [f"ferry{wheel}"] if wheel else []
-    return project_files() | {CONTEXT: context, "pyproject.toml": f'[project]\nname = "app"\ndependencies = {dependencies}\n'}
+    return project_files() | {
+        CONTEXT: context,
+        "pyproject.toml": f'[project]\nname = "app"\ndependencies = {dependencies}\n',
+    }
 
 
 @pytest.fixture
@@ -30,7 +33,9 @@ def stale(abibot, example):
         example.project.commit(files)
         config = abibot.config(example.settings() | settings)
         network = [] if online else ["--offline"]
-        return abibot("stale", "--repo", example.project.path, "--config", config, *network, *options or ["--format=json"])
+        return abibot(
+            "stale", "--repo", example.project.path, "--config", config, *network, *options or ["--format=json"]
+        )
 
     return run
 
@@ -53,7 +58,9 @@ def test_each_pin_moves_alone_as_far_as_the_rest_allows(stale):
     ]
     sdk, crate, wheel = report["pins"]
     assert (sdk["location"]["file"], sdk["location"]["line"], sdk["blocked"]["version"]) == (CONTEXT, 3, "v2.0.0")
-    assert sdk["blocked"]["reason"].startswith("the SDK v2.0.0 and the wheel 1.4.0 differ in ABI where built code uses it")
+    assert sdk["blocked"]["reason"].startswith(
+        "the SDK v2.0.0 and the wheel 1.4.0 differ in ABI where built code uses it"
+    )
     assert "does not compile against the SDK 1.4.0: `wrapper.cpp:" in crate["blocked"]["reason"]
     assert joint(sdk) == joint(wheel) == ["sdk 1.4.0 v2.1.0", "wheel 1.4.0 2.1.0"]
     assert joint(crate) == ["sdk 1.4.0 v2.1.0", "crate 1.4.0 2.1.0", "wheel 1.4.0 2.1.0"]
@@ -115,7 +122,9 @@ def wheel(name, version, files, *requires):
     metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
     metadata += "".join(f"Requires-Dist: {requirement}\n" for requirement in requires)
     tag = "py3-none-linux_x86_64" if files else "py3-none-any"
-    return f"{name}-{version}-{tag}.whl", zipped(files | {f"{info}/METADATA": metadata, f"{info}/WHEEL": f"Tag: {tag}\n"})
+    return f"{name}-{version}-{tag}.whl", zipped(
+        files | {f"{info}/METADATA": metadata, f"{info}/WHEEL": f"Tag: {tag}\n"}
+    )
 
 
 def test_wheels_move_with_the_extensions_that_are_tied_to_them(stale, example, http_server):
@@ -126,7 +135,10 @@ def test_wheels_move_with_the_extensions_that_are_tied_to_them(stale, example, h
         return {"plug/_plug.so": shared_library("_plug.so", source, "-Wl,-rpath,$ORIGIN/../core", links=core)}
 
     wheels = [wheel("core", v, {"core/libcore.so": old if v < "2" else new}) for v in ("1.0", "1.1", "1.2", "2.0")]
-    wheels += [wheel("plug", "1.0", extension("int", old), "core<2"), wheel("plug", "2.0", extension("unsigned", new), "core==2.0")]
+    wheels += [
+        wheel("plug", "1.0", extension("int", old), "core<2"),
+        wheel("plug", "2.0", extension("unsigned", new), "core==2.0"),
+    ]
     wheels += [wheel("pure", version, {}) for version in ("1.0", "2.0")]
     for name, content in wheels:
         (example.wheels / name).write_bytes(content)
@@ -137,10 +149,15 @@ def test_wheels_move_with_the_extensions_that_are_tied_to_them(stale, example, h
         (example.wheels / name / "index.html").write_text(page)
     index = http_server(folder_handler(example.wheels))
 
-    files = dict.fromkeys([CONTEXT, "Cargo.toml", "pyproject.toml"]) | {"requirements.txt": "core==1.0\nplug==1.0\npure==1.0\n"}
+    files = dict.fromkeys([CONTEXT, "Cargo.toml", "pyproject.toml"]) | {
+        "requirements.txt": "core==1.0\nplug==1.0\npure==1.0\n"
+    }
     result = stale(files, online=True, sources={"python": [index.url], "cargo": str(example.crates)})
     core, plug = result.json["pins"]
-    assert summary(result.json) == [("wheel", "core", "1.0", "2.0", 2, "1.1"), ("wheel", "plug", "1.0", "2.0", 1, "1.0")]
+    assert summary(result.json) == [
+        ("wheel", "core", "1.0", "2.0", 2, "1.1"),
+        ("wheel", "plug", "1.0", "2.0", 1, "1.0"),
+    ]
     assert [(step["name"], step["to"]) for step in core["together"]] == [("core", "2.0"), ("plug", "2.0")]
     assert "core" in plug["blocked"]["reason"]
     assert [notice["message"] for notice in result.json["notices"]] == ["`core 1.0` is yanked: leaks memory."]

@@ -42,17 +42,17 @@ TEST(Check, AnnotatesWhatCountsOnceWithTheGravestFirst) {
   EXPECT_EQ(annotations_of(report).size(), kAnnotationLimit);
 }
 
-TEST(Record, KeepsAnyReasonInsideItsHtmlComment) {
+TEST(CommentRecord, KeepsAnyReasonInsideItsHtmlComment) {
   const std::string reason = "--> @all größer\n";
   const std::string line = write_record({"abc", {{.id = "4f1c9a20", .reason = reason}}});
   EXPECT_EQ(line.find("-->"), line.size() - 4);
-  const Record record = read_record(line + "The review");
+  const CommentRecord record = read_record(line + "The review");
   EXPECT_EQ(record.reviewed, "abc");
   ASSERT_EQ(record.waivers.size(), 1U);
   EXPECT_EQ(record.waivers[0].reason, reason);
 }
 
-TEST(Record, ADamagedOneIsEmptyAndALaterOneIsRefused) {
+TEST(CommentRecord, ADamagedOneIsEmptyAndALaterOneIsRefused) {
   for (const char* text :
        {"", "<!-- abibot:record ", "<!-- abibot:record 1 %%% -->", "<!-- abibot:record 1 W10= -->"}) {
     EXPECT_TRUE(read_record(text).waivers.empty()) << text;

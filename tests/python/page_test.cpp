@@ -24,7 +24,8 @@ TEST(IndexPage, EveryFormReadsAlike) {
   const std::string file = "acme-1.0%2Bcu130-py3-none-any.whl";
   const std::vector<std::string> pages = {
       "<a href=\"../../files/" + file +
-          "#sha256=ab12\"\n data-requires-python=\"&gt;=3.9\" data-yanked=\"\" data-core-metadata=\"sha256=cd34\">x</a>\n",
+          "#sha256=ab12\"\n data-requires-python=\"&gt;=3.9\" data-yanked=\"\" "
+          "data-core-metadata=\"sha256=cd34\">x</a>\n",
       "<!-- ünï <a href='old-1.whl'> -->\n<BASE HREF='/files/'><A DATA-YANKED HREF = ' " + file +
           "#sha256=AB12 '\n Data-Requires-Python='>=3.9' data-dist-info-metadata=sha256=cd34>\n",
       R"({"files": [{"filename": "acme-1.0+cu130-py3-none-any.whl", "url": "/files/)" + file + R"(",
@@ -55,7 +56,8 @@ TEST(IndexPage, GitHubPagesAreReadThroughTheApi) {
 
 TEST(CoreMetadata, EveryFormReadsAlike) {
   const CoreMetadata expected{"acme", "1.0", "", {"a>=1", "b; extra == 'x'"}};
-  const std::string text = "NAME:acme\nAuthor: Zoë\nversion :  1.0\nRequires-Dist: a>=1\nrequires-dist: b;\n  extra == 'x'\n";
+  const std::string text =
+      "NAME:acme\nAuthor: Zoë\nversion :  1.0\nRequires-Dist: a>=1\nrequires-dist: b;\n  extra == 'x'\n";
   for (const auto& form : spellings(text)) EXPECT_TRUE(parse_core_metadata(form) == expected) << form;
   EXPECT_TRUE(parse_core_metadata(text + "\nRequires-Dist: in-the-description\n") == expected);
   EXPECT_EQ(error_of([] { parse_core_metadata("Name: acme\n"); }), "its METADATA has no name or no version");

@@ -52,7 +52,8 @@ std::string zip_of(const std::vector<Entry>& entries) {
                  little(entry.size.value_or(entry.content.size()), 8);
     body += "PK\3\4" + common + little(0, 2) + entry.path + packed;
   }
-  return body + directory + "PK\5\6" + little(0, 8) + little(directory.size(), 4) + little(body.size(), 4) + little(0, 2);
+  return body + directory + "PK\5\6" + little(0, 8) + little(directory.size(), 4) + little(body.size(), 4) +
+         little(0, 2);
 }
 
 class Archive {

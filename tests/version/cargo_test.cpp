@@ -69,16 +69,19 @@ TEST(CargoVersions, RequirementsThatShareAVersionOverlap) {
       EXPECT_TRUE(!shared || overlap(parse_cargo_requirement(a), parse_cargo_requirement(b))) << a << " and " << b;
     }
   }
-  for (const auto& [a, b] : {std::pair("0.10", "=1.0.0"), {"=0.10.0", "0.10.1"}, {"<1.2", "~1.2"}, {"1", "=1.2.3-alpha"}}) {
+  for (const auto& [a, b] :
+       {std::pair("0.10", "=1.0.0"), {"=0.10.0", "0.10.1"}, {"<1.2", "~1.2"}, {"1", "=1.2.3-alpha"}}) {
     EXPECT_FALSE(overlap(parse_cargo_requirement(a), parse_cargo_requirement(b))) << a << " and " << b;
   }
 }
 
 TEST(CargoVersions, FollowTheOrderOfSemanticVersioning) {
   const auto ascending = split_words(
-      "0.9.0 0.10.0 1.0.0-2 1.0.0-10 1.0.0-alpha 1.0.0-alpha.1 1.0.0-alpha.beta 1.0.0-beta.2 1.0.0-beta.11 1.0.0-rc.1 1.0.0");
+      "0.9.0 0.10.0 1.0.0-2 1.0.0-10 1.0.0-alpha 1.0.0-alpha.1 1.0.0-alpha.beta 1.0.0-beta.2 1.0.0-beta.11 1.0.0-rc.1 "
+      "1.0.0");
   for (std::size_t i = 1; i < ascending.size(); ++i) {
-    EXPECT_TRUE(parse_cargo_version(ascending[i - 1]).value() < parse_cargo_version(ascending[i]).value()) << ascending[i];
+    EXPECT_TRUE(parse_cargo_version(ascending[i - 1]).value() < parse_cargo_version(ascending[i]).value())
+        << ascending[i];
   }
 }
 

@@ -9,7 +9,8 @@ namespace {
 TEST(Tags, NewerOnesKeepTheVariant) {
   for (const auto& [current, tags, expected] : std::vector<std::tuple<std::string, std::string, std::string>>{
            {"0.10.1", "0.9.0 v1.0.0 0.10.1 v1.1.0-rc2 0.11.0 main", "0.11.0 v1.0.0"},
-           {"v0.5.9-cu130-runtime", "v0.5.10.post1-cu130-runtime v0.5.11-runtime v0.5.11 latest", "v0.5.10.post1-cu130-runtime"},
+           {"v0.5.9-cu130-runtime", "v0.5.10.post1-cu130-runtime v0.5.11-runtime v0.5.11 latest",
+            "v0.5.10.post1-cu130-runtime"},
            {"1.3.0rc9", "1.3.0rc10 1.3.0rc8 1.3.0", "1.3.0rc10 1.3.0"},
            {"25.11-cuda13.0-devel", "26.02-cuda13.1-devel 25.12-cuda13.0-devel", "25.12-cuda13.0-devel"},
            {"22.04", "24.04 20250619 noble-20250619", "24.04"},

@@ -174,7 +174,8 @@ class UseCollector {
   }
 
   static const clang::CXXDestructorDecl* destructor_of(clang::QualType type) {
-    const clang::CXXRecordDecl* record = type.isNull() ? nullptr : type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+    const clang::CXXRecordDecl* record =
+        type.isNull() ? nullptr : type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
     return record != nullptr && record->hasDefinition() ? record->getDestructor() : nullptr;
   }
 
@@ -199,7 +200,8 @@ class UseCollector {
     } else if (const auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration)) {
       if (variable->isLocalVarDeclOrParm() || !use_name(variable)) return;
       follow(variable->getAnyInitializer());
-      if (variable->getAnyInitializer() != nullptr || variable->hasDefinition() != clang::VarDecl::DeclarationOnly) return;
+      if (variable->getAnyInitializer() != nullptr || variable->hasDefinition() != clang::VarDecl::DeclarationOnly)
+        return;
       for (std::string& symbol : symbols_of(*variable, *mangler_)) uses_.symbols.insert(std::move(symbol));
     }
   }

@@ -29,7 +29,10 @@ Command explain_command() {
   return {.name = "explain",
           .summary = "Explain a pasted loader or linker error",
           .options = {{.name = "FILE", .help = "The text with the error; - or nothing reads standard input"},
-                      {.name = "--with", .value = "PROVIDER", .help = "What is installed: a wheel, an ELF file, a folder, a requirement or docker://IMAGE", .repeated = true}},
+                      {.name = "--with",
+                       .value = "PROVIDER",
+                       .help = "What is installed: a wheel, an ELF file, a folder, a requirement or docker://IMAGE",
+                       .repeated = true}},
           .run = [](const Arguments& arguments) {
             const auto pasted = read_pasted_text(arguments.value("FILE", "-"));
             return print_report(arguments, explain_with(arguments.sources(), pasted, arguments.values("--with")));

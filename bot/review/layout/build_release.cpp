@@ -12,7 +12,8 @@ namespace abibot {
 namespace {
 
 /// Newest first and one for each public version, with the provider's local label where there is a choice.
-std::vector<Release> build_candidates(const ReleaseList& list, const PythonVersion& running, const StatedBuild& stated) {
+std::vector<Release> build_candidates(const ReleaseList& list, const PythonVersion& running,
+                                      const StatedBuild& stated) {
   std::vector<Release> candidates;
   for (const Release& release : list.releases) {
     if (!release.is_wheel() || !stated.allows(release.version)) continue;
@@ -47,18 +48,21 @@ std::shared_ptr<const Package> stated_release(const PythonSource& python, const 
     if (!candidates.empty()) return python.open(candidates.back().file);
   }
   if (!list.failures.empty()) throw Error(list.failures.front().what(), Error::Kind::unavailable);
-  throw Error(fmt::format("no source offers the release of {} that it was built with", provider.name), Error::Kind::absent);
+  throw Error(fmt::format("no source offers the release of {} that it was built with", provider.name),
+              Error::Kind::absent);
 }
 
 std::shared_ptr<const Package> inferred_release(const PythonSource& python, const Package& consumer,
                                                 const Package& provider, const std::vector<Linkage>& linked,
                                                 const StatedBuild& stated, const BuildSearch& search) {
   const PythonVersion running = parse_python_version(provider.version).value_or(PythonVersion());
-  std::vector<Release> older = build_candidates(python.releases(provider.name, search.index, search.interpreter), running, stated);
+  std::vector<Release> older =
+      build_candidates(python.releases(provider.name, search.index, search.interpreter), running, stated);
   const bool dated = !search.uploaded.empty() &&
                      std::ranges::none_of(older, [](const Release& release) { return release.file.uploaded.empty(); });
   if (dated) std::erase_if(older, [&](const Release& release) { return release.file.uploaded > search.uploaded; });
-  const auto erased = std::erase_if(older, [&](const Release& release) { return release.version >= running.without_local(); });
+  const auto erased =
+      std::erase_if(older, [&](const Release& release) { return release.version >= running.without_local(); });
   if (dated && erased > 0) return nullptr;
   older.resize(std::min(older.size(), kInferenceLimit));
 
@@ -69,7 +73,8 @@ std::shared_ptr<const Package> inferred_release(const PythonSource& python, cons
     if (rule_out(consumer, *package)) break;
     run.insert(dated ? run.end() : run.begin(), std::move(package));
   }
-  const auto fitting = std::ranges::find_if(run, [&](const auto& package) { return defines_all(consumer, *package, linked); });
+  const auto fitting =
+      std::ranges::find_if(run, [&](const auto& package) { return defines_all(consumer, *package, linked); });
   return fitting == run.end() ? nullptr : *fitting;
 }
 

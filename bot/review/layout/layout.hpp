@@ -32,7 +32,8 @@ struct BuildSearch {
 };
 
 /// The same for one provider that is a Python distribution, whose release at the time of the build is worked out and
-/// fetched. It costs nothing if the consumer links none of the provider's libraries or was built with that very version.
+/// fetched. It costs nothing if the consumer links none of the provider's libraries or was built with that very
+/// version.
 Report check_layout(const PythonSource& python, const Package& consumer, const Package& provider,
                     const BuildSearch& search);
 

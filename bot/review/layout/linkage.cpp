@@ -15,7 +15,8 @@ constexpr int kLinkHops = 8;
 
 /// Their types are the system's, and so are in no model.
 bool is_language_runtime(std::string_view name) {
-  const auto runtimes = split_words("libc libm libdl librt libpthread libstdc++ libgcc_s libgomp libatomic libgfortran");
+  const auto runtimes =
+      split_words("libc libm libdl librt libpthread libstdc++ libgcc_s libgomp libatomic libgfortran");
   return name.starts_with("ld-linux") || name.starts_with("libpython") || has(runtimes, name.substr(0, name.find('.')));
 }
 

@@ -71,9 +71,10 @@ HeaderModel shipped_headers(const Sources& sources, const Package& package, cons
     if (all.size() > kFewHeaders) options.paths = headers_named_like(all, linked);
     const std::size_t count = options.paths.empty() ? all.size() : options.paths.size();
     if (count > kShippedHeaderLimit) {
-      throw Error(fmt::format("{} ships {} headers, and the limit is {}; name the `umbrella` headers of {} in the "
-                              "configuration",
-                              package.label(), count, kShippedHeaderLimit, code(linked.front().library)));
+      throw Error(
+          fmt::format("{} ships {} headers, and the limit is {}; name the `umbrella` headers of {} in the "
+                      "configuration",
+                      package.label(), count, kShippedHeaderLimit, code(linked.front().library)));
     }
   }
   return cached_headers(sources.cache, {.folder = folder}, options);

@@ -46,7 +46,8 @@ bool names_one_series(const Specifier& specifier) {
   if (specifier.exact()) return true;
   return std::ranges::any_of(specifier.clauses, [&](const Specifier::Clause& clause) {
     const std::vector<std::uint64_t>& release = clause.version.release;
-    if (release.size() < 2 || !(clause.comparison == "==" || clause.comparison == "~=" || clause.comparison == ">=")) return false;
+    if (release.size() < 2 || !(clause.comparison == "==" || clause.comparison == "~=" || clause.comparison == ">="))
+      return false;
     return !overlap(specifier, parse_specifier(fmt::format(">={}.{}", release[0], release[1] + 1)));
   });
 }
@@ -57,7 +58,8 @@ std::vector<std::string> required_versions(const Package& consumer, const std::s
   for (const std::string& line : consumer.requires_dist) {
     try {
       const Requirement requirement = parse_requirement(line);
-      if (requirement.name == provider && !contains(requirement.marker, "extra")) add_once(specifiers, requirement.specifier);
+      if (requirement.name == provider && !contains(requirement.marker, "extra"))
+        add_once(specifiers, requirement.specifier);
     } catch (const Error&) {
       continue;
     }
@@ -80,7 +82,8 @@ StatedBuild stated_build(const Package& consumer, const std::string& provider, c
     std::vector<Specifier> readings = number.empty() ? std::vector<Specifier>() : label_readings(number);
     if (readings.empty()) continue;
     return {std::move(readings), true,
-            fmt::format("The label {} of {} names the release that it was built with.", code("+" + label), consumer.label())};
+            fmt::format("The label {} of {} names the release that it was built with.", code("+" + label),
+                        consumer.label())};
   }
 
   StatedBuild stated;
@@ -88,7 +91,8 @@ StatedBuild stated_build(const Package& consumer, const std::string& provider, c
   for (const std::string& text : required) stated.readings.push_back(parse_specifier(text));
   if (required.empty()) stated.readings.emplace_back();
   stated.known = required.size() == 1 && names_one_series(stated.readings.front());
-  if (stated.known) stated.evidence = fmt::format("{} requires {}.", consumer.label(), code(provider + required.front()));
+  if (stated.known)
+    stated.evidence = fmt::format("{} requires {}.", consumer.label(), code(provider + required.front()));
   return stated;
 }
 

@@ -44,7 +44,8 @@ void offer_url(Offer& offer, const std::string& url, const Interpreter& interpre
     const auto wheel = parse_wheel_file_name(file.filename);
     if (!wheel) throw Error(fmt::format("{} is no wheel on a web server, and abibot builds nothing", display_url(url)));
     if (!tag_rank(*wheel, interpreter)) {
-      throw Error(fmt::format("{} is not for Python {} on {}", file.filename, interpreter.python, interpreter.platform));
+      throw Error(
+          fmt::format("{} is not for Python {} on {}", file.filename, interpreter.python, interpreter.platform));
     }
     offer.releases = {{wheel->version, file}};
   } catch (const Error& error) {
@@ -142,10 +143,10 @@ Installed installed_from(const Offer& offer, const Release& release, const std::
   Installed installed = offer.wanted;
   installed.version = to_string(release.version);
   const auto place = code(to_string(installed.pin->location));
-  installed.evidence =
-      fmt::format("{} is {}, chosen for {} {}.", installed.label(), code(release.file.filename),
-                  code(installed.name + installed.specifier),
-                  installed.pin->name == installed.name ? "at " + place : "as a dependency of " + installed.required_by);
+  installed.evidence = fmt::format(
+      "{} is {}, chosen for {} {}.", installed.label(), code(release.file.filename),
+      code(installed.name + installed.specifier),
+      installed.pin->name == installed.name ? "at " + place : "as a dependency of " + installed.required_by);
   const auto hashes = pinned_hashes(demands);
   const auto& declared = release.file.hashes;
   if (!release.is_wheel()) {

@@ -43,8 +43,9 @@ void add_preinstalled(const PythonSource& python, Environment& environment) {
     installed.origin = Installed::Origin::image;
     installed.preinstalled = {runtime.image, package};
     installed.requirements = parse_requirements(package->requires_dist);
-    std::erase_if(installed.requirements,
-                  [&](const Requirement& requirement) { return !applies(requirement.marker, environment.interpreter); });
+    std::erase_if(installed.requirements, [&](const Requirement& requirement) {
+      return !applies(requirement.marker, environment.interpreter);
+    });
   }
 }
 
@@ -56,8 +57,12 @@ std::vector<Pin> sibling_constraints(const Config& config, const std::vector<con
     if (library == nullptr || pin->role != PinRole::requirement || pin->text.empty() || !pin->url.empty()) continue;
     for (const auto& wheel : library->wheels) {
       if (std::ranges::count(pins, wheel, &Pin::name) > 0) continue;
-      constraints.push_back({.name = wheel, .text = pin->text, .location = pin->location, .library = pin->library,
-                             .role = PinRole::constraint, .step = pin->step});
+      constraints.push_back({.name = wheel,
+                             .text = pin->text,
+                             .location = pin->location,
+                             .library = pin->library,
+                             .role = PinRole::constraint,
+                             .step = pin->step});
     }
   }
   return constraints;

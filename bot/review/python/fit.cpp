@@ -21,7 +21,8 @@ constexpr std::size_t kCompanionReleases = 40;
 std::string label_device(const std::string& local) {
   for (const std::string_view kind : {"cu", "rocm", "cpu", "xpu"}) {
     if (!local.starts_with(kind)) continue;
-    const auto device = local.substr(0, local.find_first_not_of(kind == "rocm" ? "0123456789." : "0123456789", kind.size()));
+    const auto device =
+        local.substr(0, local.find_first_not_of(kind == "rocm" ? "0123456789." : "0123456789", kind.size()));
     if (device != "cu") return device;
   }
   return {};
@@ -52,7 +53,8 @@ class Trial {
     const auto tied = tied_distributions();
     for (const auto& user : users_) {
       if (tied.contains(user)) continue;
-      if (const auto finding = rule_out(*before_.native(user), *package)) return {false, obstacle_clause(*finding), user};
+      if (const auto finding = rule_out(*before_.native(user), *package))
+        return {false, obstacle_clause(*finding), user};
     }
     for (const auto& other : tied) {
       if (auto blocked = move_along(other, *package)) return *std::move(blocked);
@@ -77,8 +79,12 @@ class Trial {
     auto& installed = after_.distributions[name];
     const auto version = to_string(release.version);
     if (name != name_) companions_.push_back({name, installed.version, version});
-    installed = {.name = name, .version = version, .pin = installed.pin, .requirements = requirements_of(release),
-                 .index = installed.index, .file = release.file};
+    installed = {.name = name,
+                 .version = version,
+                 .pin = installed.pin,
+                 .requirements = requirements_of(release),
+                 .index = installed.index,
+                 .file = release.file};
     moved_.insert(name);
   }
 
@@ -113,7 +119,8 @@ class Trial {
   std::optional<Fit> move_along(const std::string& other, const Package& package) {
     const Installed present = *after_.find(other);
     const Requirement* asked = requirement_on(present.requirements, name_);
-    if (asked != nullptr ? !excludes_release(present) : links_with(*before_.native(other), package)) return std::nullopt;
+    if (asked != nullptr ? !excludes_release(present) : links_with(*before_.native(other), package))
+      return std::nullopt;
     const auto list = releases_of(python_, before_.environment(), other);
     auto releases = allowed_releases(list.releases, {}, present.index.pre);
     releases.resize(std::min(releases.size(), kCompanionReleases));
@@ -158,7 +165,10 @@ class Trial {
       const bool provides = before_.native(old.name) != nullptr && old.origin != Installed::Origin::dependency &&
                             before_.providers_of(by).contains(old.name);
       if (refused || held || provides) {
-        return Fit{false, fmt::format("{} requires {}, not {}", after_.find(by)->label(), code(old.name + specifier), old.label()), old.name};
+        return Fit{
+            false,
+            fmt::format("{} requires {}, not {}", after_.find(by)->label(), code(old.name + specifier), old.label()),
+            old.name};
       }
       if (std::ranges::any_of(after_.target.pins, pins_it)) {
         companions_.push_back({old.name, old.version, after_.find(old.name)->version});
@@ -171,7 +181,8 @@ class Trial {
     const Site site(python_, after_);
     const auto involves_it = [&](const Finding& finding) {
       if (moved_.contains(finding.subject)) return true;
-      if (finding.rule == Rule::missing_library) return libraries.contains(finding.library) || site.owner_of(finding.library) == name_;
+      if (finding.rule == Rule::missing_library)
+        return libraries.contains(finding.library) || site.owner_of(finding.library) == name_;
       return has(finding.related, name_) || (finding.rule == Rule::missing_symbol && finding.related.empty());
     };
     Report report;
@@ -214,7 +225,8 @@ ReleaseList releases_of(const PythonSource& python, const Environment& environme
   return list;
 }
 
-Fit fit_of(const PythonSource& python, const Environment& environment, const std::string& name, const Release& release) {
+Fit fit_of(const PythonSource& python, const Environment& environment, const std::string& name,
+           const Release& release) {
   try {
     return Trial(python, environment, name, release).run();
   } catch (const Error& error) {

@@ -21,15 +21,18 @@ constexpr int kNewestMinor = 15;
 
 /// The Pythons that the consumers run on, the likeliest first.
 std::vector<std::string> pythons_of(const MatchRequest& request) {
-  if (!request.python.empty()) {
-    if (request.python.starts_with("3.") && parse_python_version(request.python)) return {request.python};
-    throw Error("--python: " + code(request.python) + " is no version of Python 3, such as 3.12", Error::Kind::usage);
+  if (!request.choice.python.empty()) {
+    if (request.choice.python.starts_with("3.") && parse_python_version(request.choice.python))
+      return {request.choice.python};
+    throw Error("--python: " + code(request.choice.python) + " is no version of Python 3, such as 3.12",
+                Error::Kind::usage);
   }
   int oldest = kOldestMinor;
   for (const auto& consumer : request.consumers) {
     for (const auto& tag : consumer.tags) {
       const auto parts = split(tag, '-');
-      const auto minor = parts[0].starts_with("cp3") && parts.size() > 1 ? parse_unsigned(parts[0].substr(3)) : std::nullopt;
+      const auto minor =
+          parts[0].starts_with("cp3") && parts.size() > 1 ? parse_unsigned(parts[0].substr(3)) : std::nullopt;
       if (minor && parts[1] != "abi3") return {fmt::format("3.{}", *minor)};
       if (minor && *minor <= kNewestMinor) oldest = static_cast<int>(*minor);
     }
@@ -107,7 +110,7 @@ class Matcher {
 
  private:
   void list_releases() {
-    const auto requirement = wanted_releases(request_.against);
+    const auto requirement = wanted_releases(request_.choice.against);
     const auto specifier = parse_specifier(requirement.specifier);
     const auto pythons = pythons_of(request_);
     match_.name = requirement.name;
@@ -122,7 +125,7 @@ class Matcher {
     std::vector<Release> all;
     all.reserve(by_version.size());
     for (const auto& [version, release] : by_version) all.push_back(release);
-    candidates_ = allowed_releases(all, specifier, request_.pre);
+    candidates_ = allowed_releases(all, specifier, request_.choice.pre);
     for (const auto& [version, file] : candidates_) match_.releases.push_back({to_string(version), file.filename});
 
     const auto& list = python_.releases(match_.name, {}, interpreter_);
@@ -133,7 +136,8 @@ class Matcher {
 
   /// What the release itself lacks is in the wheels that it depends on, which are not installed here.
   bool involves_release(const Finding& finding) const {
-    if (finding.rule == Rule::missing_library) return finding.subject != match_.name && libraries_.contains(finding.library);
+    if (finding.rule == Rule::missing_library)
+      return finding.subject != match_.name && libraries_.contains(finding.library);
     if (finding.subject == match_.name) return !finding.related.empty() || finding.rule == Rule::missing_version;
     return has(finding.related, match_.name) || (finding.related.empty() && finding.rule == Rule::missing_symbol);
   }
@@ -175,8 +179,9 @@ class Matcher {
       return fmt::format("No release of {} in {} {} {}.{}", match_.name, prose_list(match_.looked_in, "or"),
                          open > 0 ? "is known to fit" : "fits", consumer_name(), rest);
     }
-    const auto built_for = open > 0 ? "" : fitting.size() == 1 ? ", so it was probably built for that one"
-                                                               : ", so it was probably built for one of those";
+    const auto built_for = open > 0              ? ""
+                           : fitting.size() == 1 ? ", so it was probably built for that one"
+                                                 : ", so it was probably built for one of those";
     return fmt::format("{} fits {} {}{}.{}", consumer_name(), match_.name, prose_list(fitting), built_for, rest);
   }
 

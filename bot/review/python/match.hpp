@@ -10,16 +10,20 @@
 
 namespace abibot {
 
-struct MatchRequest {
-  std::vector<Package> consumers;
-  /// Whatever else is installed beside them.
-  std::vector<Package> providers;
-  System system;
+struct ReleaseChoice {
   /// The distribution to try, with a specifier if not all of its releases are wanted.
   std::string against;
   /// If it is empty, the consumers' tags decide.
   std::string python;
   bool pre = false;
+};
+
+struct MatchRequest {
+  std::vector<Package> consumers;
+  /// Whatever else is installed beside them.
+  std::vector<Package> providers;
+  System system;
+  ReleaseChoice choice;
 };
 
 /// Tries each release as the provider of the consumers' libraries. A library that no release has blocks none.

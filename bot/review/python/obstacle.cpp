@@ -15,7 +15,8 @@ std::string obstacle_clause(const Finding& finding) {
     return fmt::format("{} misses version {} of {}", object, code(finding.version), code(finding.library));
   }
   if (finding.rule != Rule::missing_symbol) return finding.headline;
-  auto clause = fmt::format("{} misses {}", object, code(shorten(finding.entity.empty() ? finding.symbol : finding.entity, 200)));
+  auto clause =
+      fmt::format("{} misses {}", object, code(shorten(finding.entity.empty() ? finding.symbol : finding.entity, 200)));
   if (!finding.differences.empty()) {
     const auto& [parameter, needed, provided, name, kind] = finding.differences.front();
     if (parameter > 0 && !needed.empty() && !provided.empty()) {

@@ -25,7 +25,8 @@ Finding replacement_finding(const Environment& environment, const Replacement& r
   const Installed& asker = *environment.find(replacement.by);
   const Installed& after = *environment.find(before.name);
   const auto requirement = code(before.name + replacement.specifier);
-  Finding finding{.rule = Rule::pin_replaced, .severity = Severity::warning, .subject = before.name, .related = {asker.name}};
+  Finding finding{
+      .rule = Rule::pin_replaced, .severity = Severity::warning, .subject = before.name, .related = {asker.name}};
   finding.entity = asker.name;
   if (!before.evidence.empty()) add_once(finding.evidence, before.evidence);
   if (replacement.refused) {
@@ -76,7 +77,8 @@ Report check_replacements(const Site& site, const WheelScope& scope) {
   Report report;
   for (const auto& replacement : site.environment().replacements) {
     const auto& name = replacement.before.name;
-    const bool native = site.native(name) != nullptr || site.python().sources().config.library_of_wheel(name) != nullptr;
+    const bool native =
+        site.native(name) != nullptr || site.python().sources().config.library_of_wheel(name) != nullptr;
     if (!native || !(scope.moved.contains(name) || scope.moved.contains(replacement.by))) continue;
     report.append({.findings = {replacement_finding(site.environment(), replacement)}});
     if (replacement.refused && !scope.moved.contains(name)) report.append(check_as_required(site, replacement));

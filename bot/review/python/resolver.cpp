@@ -226,7 +226,8 @@ class Resolver {
       first->causes = causes;
       return ++tried_in_vain_ > kBacktrackLimit;
     };
-    if (const Installed* present = keepable(demands); present != nullptr && settles(choice_of(*present, true))) return first;
+    if (const Installed* present = keepable(demands); present != nullptr && settles(choice_of(*present, true)))
+      return first;
     const auto offer = offer_for(python_, interpreter_, demands);
     for (const auto& release : offer.releases) {
       // What an older source archive requires is unknown, so it would pass for a solution.
@@ -249,9 +250,11 @@ class Resolver {
       if (overridden_.contains(name)) continue;
       const auto& demands = demands_.at(name);
       const Installed* before = environment_.find(name);
-      const bool pushed_out = before != nullptr && !choice.kept && std::ranges::none_of(demands, [&](const Demand& demand) {
-        return demand.by.empty() && (!demand.requirement.url.empty() || !meets(*before, demand.requirement.specifier));
-      });
+      const bool pushed_out =
+          before != nullptr && !choice.kept && std::ranges::none_of(demands, [&](const Demand& demand) {
+            return demand.by.empty() &&
+                   (!demand.requirement.url.empty() || !meets(*before, demand.requirement.specifier));
+          });
       bool blamed = false;
       for (const auto& demand : demands) {
         const auto& specifier = demand.requirement.specifier;
@@ -273,7 +276,8 @@ class Resolver {
       installed.pin = *pin->pin;
       installed.index = pin->pin->index;
     }
-    if (const auto specifier = specifier_of(demands); choice.kept && !specifier.empty() && specifier != installed.specifier) {
+    if (const auto specifier = specifier_of(demands);
+        choice.kept && !specifier.empty() && specifier != installed.specifier) {
       installed.specifier += (installed.specifier.empty() ? "" : ",") + specifier;
     }
     const auto extras = extras_of(installed.name);

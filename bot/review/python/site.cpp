@@ -32,7 +32,8 @@ std::string_view library_stem(std::string_view name) {
 
 bool is_catalogued_soname(const Config& config, const std::string& distribution, const std::string& soname) {
   const Library* library = config.library_of_wheel(distribution);
-  return library != nullptr && std::ranges::any_of(library->sonames, [&](const std::string& glob) { return glob_match(glob, soname); });
+  return library != nullptr &&
+         std::ranges::any_of(library->sonames, [&](const std::string& glob) { return glob_match(glob, soname); });
 }
 
 }  // namespace
@@ -51,7 +52,9 @@ bool needs_any(const Package& package, const Names& libraries) {
   const auto own = libraries_of(package);
   std::set<std::string_view> stems;
   for (const auto& library : libraries) stems.insert(library_stem(library));
-  const auto wanted = [&](const std::string& needed) { return stems.contains(library_stem(needed)) && !own.contains(needed); };
+  const auto wanted = [&](const std::string& needed) {
+    return stems.contains(library_stem(needed)) && !own.contains(needed);
+  };
   try {
     return std::ranges::any_of(package.read_elf(package.binaries()), [&](const ElfReading& reading) {
       return reading.facts ? std::ranges::any_of(reading.facts->needed, wanted) : !reading.problem.empty();
@@ -123,7 +126,8 @@ Names Site::providers_of(const std::string& consumer) const {
   const Package* package = native(consumer);
   Names providers;
   try {
-    for (const auto& reading : package != nullptr ? package->read_elf(package->binaries()) : std::vector<ElfReading>()) {
+    for (const auto& reading :
+         package != nullptr ? package->read_elf(package->binaries()) : std::vector<ElfReading>()) {
       for (const auto& needed : reading.facts ? reading.facts->needed : std::vector<std::string>()) {
         for (auto [at, end] = holders_.equal_range(library_stem(needed)); at != end; ++at) providers.insert(at->second);
       }
@@ -150,7 +154,8 @@ std::string Site::possible_supplier(const Finding& finding, const std::vector<Fi
   const auto required = dependencies_of({finding.subject});
   for (const auto& [name, distribution] : unread_) {
     const bool unlisted_pin = config.library_of_wheel(name) == nullptr && distribution.required_by.empty();
-    const bool likely = required.contains(name) || (no_library && unlisted_pin) || is_catalogued_soname(config, name, finding.library);
+    const bool likely =
+        required.contains(name) || (no_library && unlisted_pin) || is_catalogued_soname(config, name, finding.library);
     if (likely && native(name) == nullptr) return code(distribution.label());
   }
   const bool for_other_cuda = std::ranges::any_of(

@@ -31,7 +31,8 @@ std::string name_to_grep(const Finding& finding) {
 
 class WheelProbes {
  public:
-  explicit WheelProbes(const Site& site) : site_(site), environment_(site.environment()), target_(environment_.target) {}
+  explicit WheelProbes(const Site& site)
+      : site_(site), environment_(site.environment()), target_(environment_.target) {}
 
   void confirm(const Finding& finding, std::vector<Verification>& commands) const {
     const auto names = with_providers({finding.subject});
@@ -71,7 +72,8 @@ class WheelProbes {
   }
 
   static std::string expected_failure(const Finding& finding) {
-    if (finding.rule == Rule::missing_symbol) return "undefined symbol: " + finding.symbol + ", or another that is listed";
+    if (finding.rule == Rule::missing_symbol)
+      return "undefined symbol: " + finding.symbol + ", or another that is listed";
     if (finding.rule == Rule::missing_version) return "version " + finding.version + " not found";
     if (finding.rule == Rule::layout_mismatch) return "a crash; a clean exit does not rule out later damage";
     return finding.library + ": cannot open shared object file";
@@ -99,7 +101,8 @@ class WheelProbes {
     if (is_module_name(known) && package.files.contains(known + "/__init__.py")) return known;
     for (const auto& path : package.binaries()) {
       const auto top = path.substr(0, path.find_first_of("/."));
-      const bool importable = contains(path, "/") ? package.files.contains(top + "/__init__.py") : !top.starts_with("lib");
+      const bool importable =
+          contains(path, "/") ? package.files.contains(top + "/__init__.py") : !top.starts_with("lib");
       if (importable && is_module_name(top)) return top;
     }
     return {};
@@ -117,7 +120,8 @@ class WheelProbes {
     const Package* package = site_.native(provider);
     if (package == nullptr || soname.empty()) return {};
     const auto paths = package->binaries();
-    const auto found = std::ranges::find_if(paths, [&](const auto& path) { return base_name(path).starts_with(soname); });
+    const auto found =
+        std::ranges::find_if(paths, [&](const auto& path) { return base_name(path).starts_with(soname); });
     return found != paths.end() ? *found : "";
   }
 
@@ -125,7 +129,8 @@ class WheelProbes {
   std::string file_word(const std::string& name, const std::string& path) const {
     if (!target_.image) return shell_quote("./" + path);
     if (const auto& package = environment_.find(name)->preinstalled) return shell_quote(package->root + "/" + path);
-    return fmt::format(R"sh("$(python3 -m pip show {} | sed -n "s/^Location: //p")"/{})sh", shell_quote(name), shell_quote(path));
+    return fmt::format(R"sh("$(python3 -m pip show {} | sed -n "s/^Location: //p")"/{})sh", shell_quote(name),
+                       shell_quote(path));
   }
 
   /// Whether pip would install the distribution's requirements without moving any of `names`.
@@ -147,7 +152,8 @@ class WheelProbes {
     words.push_back(direct ? display_url(installed.file->address) : installed.name + "==" + installed.version);
   }
 
-  Verification command(const std::vector<std::string>& names, const std::string& probe, const std::string& expect) const {
+  Verification command(const std::vector<std::string>& names, const std::string& probe,
+                       const std::string& expect) const {
     std::vector<std::string> plain;
     std::vector<std::string> alone;
     for (const auto& name : names) {
@@ -162,7 +168,8 @@ class WheelProbes {
     if (!alone.empty()) steps.push_back(pip + " --no-deps " + shell_join(alone));
     steps.push_back(probe);
     const auto script = join(steps, " && ");
-    return {target_.name, target_.image ? shell_command(target_, script) : "(cd \"$(mktemp -d)\" && " + script + ")", expect};
+    return {target_.name, target_.image ? shell_command(target_, script) : "(cd \"$(mktemp -d)\" && " + script + ")",
+            expect};
   }
 
   const Site& site_;
@@ -172,13 +179,16 @@ class WheelProbes {
 
 }  // namespace
 
-std::vector<Verification> wheel_commands(const Site& site, const WheelScope& scope, const std::vector<Finding>& findings) {
+std::vector<Verification> wheel_commands(const Site& site, const WheelScope& scope,
+                                         const std::vector<Finding>& findings) {
   const WheelProbes probes(site);
   std::vector<Verification> commands;
   std::vector<std::string> probed;
   for (const auto& finding : findings) {
-    const bool loads = finding.rule != Rule::cuda_mismatch && !finding.object.empty() && site.native(finding.subject) != nullptr;
-    if (finding.severity != Severity::error || !loads || has(probed, finding.subject) || probed.size() == kMostProbed) continue;
+    const bool loads =
+        finding.rule != Rule::cuda_mismatch && !finding.object.empty() && site.native(finding.subject) != nullptr;
+    if (finding.severity != Severity::error || !loads || has(probed, finding.subject) || probed.size() == kMostProbed)
+      continue;
     probed.push_back(finding.subject);
     probes.confirm(finding, commands);
   }
@@ -187,8 +197,11 @@ std::vector<Verification> wheel_commands(const Site& site, const WheelScope& sco
   for (const auto& name : scope.affected) {
     const Installed* installed = site.environment().find(name);
     if (site.native(name) == nullptr || probed.size() == kMostProbed) continue;
-    const bool led_to = installed->pin && scope.pinned.contains(installed->pin->name) && installed->pin->library.empty();
-    if (!scope.moved.contains(name) || scope.pinned.contains(name) || led_to || installed->origin == Installed::Origin::pin) probed.push_back(name);
+    const bool led_to =
+        installed->pin && scope.pinned.contains(installed->pin->name) && installed->pin->library.empty();
+    if (!scope.moved.contains(name) || scope.pinned.contains(name) || led_to ||
+        installed->origin == Installed::Origin::pin)
+      probed.push_back(name);
   }
   probes.import_all(probed, commands);
   return commands;

@@ -10,6 +10,7 @@ namespace abibot {
 
 /// Commands that install the wheels in question into a throwaway container or folder. For an extension with an error
 /// they import it and show both sides with `nm -D`; otherwise they import the extensions that the change affects.
-std::vector<Verification> wheel_commands(const Site& site, const WheelScope& scope, const std::vector<Finding>& findings);
+std::vector<Verification> wheel_commands(const Site& site, const WheelScope& scope,
+                                         const std::vector<Finding>& findings);
 
 }  // namespace abibot

@@ -75,7 +75,8 @@ ReleaseSearch search_releases(const Site& site, const Installed& present, bool n
     }
     if (fit.fits != true) {
       unchecked += fit.fits ? 0 : 1;
-      search.passed.push_back(fmt::format("{} {}: {}.", label, fit.fits ? "does not fit" : "was not checked", fit.reason));
+      search.passed.push_back(
+          fmt::format("{} {}: {}.", label, fit.fits ? "does not fit" : "was not checked", fit.reason));
     } else if (!search.found || !fit.warnings) {
       end = std::min(end, next + 1 + (fit.warnings ? kTriesPastWarning : 0));
       search.found = release;
@@ -117,10 +118,12 @@ class FixFinder {
     if (provider != nullptr) {
       const auto& search = searched(*provider, false);
       auto users = search.fit.users;
-      std::erase_if(users, [&](const auto& user) { return std::ranges::count(search.fit.companions, user, &Move::name) > 0; });
+      std::erase_if(users,
+                    [&](const auto& user) { return std::ranges::count(search.fit.companions, user, &Move::name) > 0; });
       const auto why = "the newest release that fits" + (users.empty() ? "" : " " + prose_list(users));
       if (search.found) remedies.push_back(remedy_clause(provider->name, search, why));
-      if (!search.found) vain.push_back(fmt::format("No other release of {} fits: {}.", provider->name, search.account));
+      if (!search.found)
+        vain.push_back(fmt::format("No other release of {} fits: {}.", provider->name, search.account));
       note(finding, *provider, search);
     }
     // Going back is a fix only for the pin that the change moves.
@@ -130,14 +133,17 @@ class FixFinder {
     if (search.found) {
       remedies.push_back(remedy_clause(consumer->name, search, "which fits " + ground));
     } else {
-      vain.push_back(fmt::format("No {} build of {} fits {}: {}.", newer_only ? "newer" : "other", consumer->name, ground, search.account));
+      vain.push_back(fmt::format("No {} build of {} fits {}: {}.", newer_only ? "newer" : "other", consumer->name,
+                                 ground, search.account));
     }
     note(finding, *consumer, search);
 
     // The loader's own advice on a library, such as a folder to add to its path, is the first thing to try.
     std::vector<std::string> sentences;
-    if (!finding.fix.empty() && (provider == nullptr || remedies.empty() || finding.rule == Rule::missing_library)) sentences.push_back(finding.fix);
-    if (!remedies.empty()) sentences.push_back((sentences.empty() ? "P" : "Or p") + join(remedies, "; or ").substr(1) + ".");
+    if (!finding.fix.empty() && (provider == nullptr || remedies.empty() || finding.rule == Rule::missing_library))
+      sentences.push_back(finding.fix);
+    if (!remedies.empty())
+      sentences.push_back((sentences.empty() ? "P" : "Or p") + join(remedies, "; or ").substr(1) + ".");
     extend(sentences, vain);
     finding.fix = join(sentences, " ");
   }
@@ -146,7 +152,8 @@ class FixFinder {
   /// The other distribution that the finding blames; null if there is none.
   const Installed* provider_in(const Finding& finding) const {
     auto names = finding.rule == Rule::missing_library ? std::vector{site_.owner_of(finding.library)} : finding.related;
-    std::erase_if(names, [&](const std::string& name) { return name == finding.subject || site_.native(name) == nullptr; });
+    std::erase_if(names,
+                  [&](const std::string& name) { return name == finding.subject || site_.native(name) == nullptr; });
     std::ranges::stable_partition(names, [&](const std::string& name) { return scope_.pinned.contains(name); });
     return names.empty() ? nullptr : site_.environment().find(names.front());
   }

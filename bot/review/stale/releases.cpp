@@ -170,7 +170,8 @@ void list_image(const Readers& readers, Track& track, Survey& survey) {
   if (!tag) {
     const bool fixed = by_digest || std::ranges::any_of(split(image.text, '-'), is_commit_id);
     track.unlisted = by_digest ? "a digest names no release" : "its tag names no release";
-    if (!fixed) note_floating(survey, track, fmt::format("The image {} has a tag that moves", code(image_reference(image))));
+    if (!fixed)
+      note_floating(survey, track, fmt::format("The image {} has a tag that moves", code(image_reference(image))));
     return;
   }
   for (const VersionTag& newer : newer_tags(image.text, readers.images.tags(image.name))) {

@@ -54,7 +54,8 @@ class UpdateSearch {
       const Candidate& release = i < count ? track_.newer[i] : track_.current;
       const Judgement trial = judge({{&track_, &release}});
       if (trial.result == Trial::Result::unknown) {
-        leave_open(fmt::format("the {} {}", to_string(result.kind), code(result.name + " " + release.label)), trial.reason);
+        leave_open(fmt::format("the {} {}", to_string(result.kind), code(result.name + " " + release.label)),
+                   trial.reason);
       } else if (trial.result == Trial::Result::fits && trial.companions.empty()) {
         // That nothing newer fits is no answer while a newer release could not be tried.
         if (i < count || result.open_question.empty()) result.latest_compatible = release.label;
@@ -137,7 +138,7 @@ StalePin search_updates(const Readers& readers, const Project& project, const st
                   .name = shown_name(track),
                   .subject = subject_of(track.pin),
                   .locations = track.locations,
-.targets = names_of(track.users),
+                  .targets = names_of(track.users),
                   .current = track.current,
                   .behind = track.newer.size(),
                   .open_question = track.unlisted};

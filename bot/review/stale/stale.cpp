@@ -27,7 +27,8 @@ Report standing_in(const Readers& readers, const Project& project, const Environ
     report.append(check_stack(readers, stack_of(readers.sdks, library, environment, project.head), environment));
   }
   if (const Runtime& runtime = environment.runtime; runtime.state == Runtime::State::unread) {
-    report.unchecked.push_back({"the contents of " + code(runtime.reference), runtime.reason, {environment.target.name}});
+    report.unchecked.push_back(
+        {"the contents of " + code(runtime.reference), runtime.reason, {environment.target.name}});
   }
   return report;
 }
@@ -36,7 +37,9 @@ Report standing_in(const Readers& readers, const Project& project, const Environ
 std::string mending_update(const std::vector<StalePin>& pins, const Finding& finding) {
   for (const StalePin& pin : pins) {
     if (finding.severity != Severity::error || !has(pin.locations, finding.location)) continue;
-    if (pin.moves_alone()) return fmt::format("Moving the {} to {} mends this.", pin.kind == PinKind::sdk ? "SDK" : to_string(pin.kind), code(pin.latest_compatible));
+    if (pin.moves_alone())
+      return fmt::format("Moving the {} to {} mends this.", pin.kind == PinKind::sdk ? "SDK" : to_string(pin.kind),
+                         code(pin.latest_compatible));
     if (!pin.together.empty()) return "Its joint update mends this.";
   }
   return {};
@@ -53,8 +56,9 @@ std::vector<StaleNotice> expired_waivers(const Config& config) {
   for (const Waiver& waiver : config.waivers) {
     if (!waiver.expired(today())) continue;
     // The operator's file is nothing that a reader of the issue can open.
-    notices.push_back({StaleNotice::Kind::expired_waiver, waiver.location.file == kRepositoryConfig ? waiver.location : Location(),
-                       fmt::format("The waiver of {} ({}) ended on {}.", code(waiver.id), waiver.reason, waiver.until)});
+    notices.push_back(
+        {StaleNotice::Kind::expired_waiver, waiver.location.file == kRepositoryConfig ? waiver.location : Location(),
+         fmt::format("The waiver of {} ({}) ended on {}.", code(waiver.id), waiver.reason, waiver.until)});
   }
   return notices;
 }
@@ -72,7 +76,8 @@ StaleReport find_stale_pins(const Sources& sources, const GitRepository& reposit
   const auto set_up = [&](std::size_t i) {
     const Target& target = pins.targets[i];
     // An image in which nothing is installed has nothing to fit, and so need not be read.
-    environments[i] = install(readers.python, target, target.pins.empty() ? Runtime() : read_runtime(readers.images, target));
+    environments[i] =
+        install(readers.python, target, target.pins.empty() ? Runtime() : read_runtime(readers.images, target));
     parts[i] = standing_in(readers, project, environments[i]);
   };
   parallel_for(environments.size(), set_up, threads);

@@ -41,7 +41,8 @@ class TrackFinder {
     const Target& target = user.target;
     if (target.image) add(target.image->text, *target.image, &user);
     add_built(target.pins, &user);
-    const MarkerEnvironment markers{target.python.empty() ? MarkerEnvironment().python : target.python, target.platform};
+    const MarkerEnvironment markers{target.python.empty() ? MarkerEnvironment().python : target.python,
+                                    target.platform};
     std::map<std::string_view, std::vector<const Pin*>> wheels;
     for (const Pin& pin : target.pins) {
       if (pin.kind == PinKind::wheel && marker_holds(pin.marker, markers)) wheels[pin.name].push_back(&pin);
@@ -53,7 +54,8 @@ class TrackFinder {
     std::vector<Track> tracks;
     tracks.reserve(tracks_.size());
     for (auto& [key, track] : tracks_) {
-      std::ranges::stable_partition(track.locations, [](const Location& place) { return !place.file.ends_with(".lock"); });
+      std::ranges::stable_partition(track.locations,
+                                    [](const Location& place) { return !place.file.ends_with(".lock"); });
       tracks.push_back(std::move(track));
     }
     return tracks;
@@ -72,18 +74,22 @@ class TrackFinder {
 
   /// A package that nothing holds back, or that only a lock file knows, is not the repository's to update.
   void add_wheel(std::vector<const Pin*>& pins, const Environment& user) {
-    const auto holds_back = [](const Pin* pin) { return !pin->url.empty() || pin->text.find_first_of("<~") != std::string::npos ||
-                                                        pin->text.starts_with("==") || parse_python_version(pin->text); };
+    const auto holds_back = [](const Pin* pin) {
+      return !pin->url.empty() || pin->text.find_first_of("<~") != std::string::npos || pin->text.starts_with("==") ||
+             parse_python_version(pin->text);
+    };
     const auto is_lock = [](const Pin* pin) { return pin->role == PinRole::lock; };
     if (pins.front()->library.empty() && std::ranges::all_of(pins, is_lock)) return;
     const bool overridden = std::ranges::count(pins, PinRole::patch, &Pin::role) > 0;
-    std::erase_if(pins, [&](const Pin* pin) { return !holds_back(pin) || (overridden && pin->role == PinRole::requirement); });
+    std::erase_if(
+        pins, [&](const Pin* pin) { return !holds_back(pin) || (overridden && pin->role == PinRole::requirement); });
     std::ranges::stable_partition(pins, std::not_fn(is_lock));
     if (pins.empty()) return;
     const Pin& first = *pins.front();
     const Installed* installed = user.find(first.name);
     if (installed == nullptr && first.role != PinRole::requirement) return;
-    Track& track = add(to_string(first.location) + " " + (installed != nullptr ? installed->version : ""), first, &user);
+    Track& track =
+        add(to_string(first.location) + " " + (installed != nullptr ? installed->version : ""), first, &user);
     for (const Pin* pin : pins) add_once(track.locations, pin->location);
   }
 
@@ -97,7 +103,8 @@ std::vector<Pin> outside_targets(const RepositoryPins& pins) {
     for (const Pin& pin : target.pins) used.insert(pin.location);
   }
   std::vector<Pin> loose;
-  std::ranges::copy_if(pins.pins, std::back_inserter(loose), [&](const Pin& pin) { return !used.contains(pin.location); });
+  std::ranges::copy_if(pins.pins, std::back_inserter(loose),
+                       [&](const Pin& pin) { return !used.contains(pin.location); });
   return loose;
 }
 

@@ -28,7 +28,8 @@ Trial unless_unchecked(const Report& report) {
   return {Trial::Result::unknown, report.unchecked.front().what + ": " + report.unchecked.front().reason};
 }
 
-/// A header that cannot be read leaves a gap in the verdict on the others. Whatever else is unchecked leaves no verdict.
+/// A header that cannot be read leaves a gap in the verdict on the others. Whatever else is unchecked leaves no
+/// verdict.
 Trial allowing_for_headers(Report report, const HeaderChanges& compared, bool others_were_read) {
   std::vector<std::string> gaps;
   for (const Unchecked& header : others_were_read ? compared.unchecked : std::vector<Unchecked>()) {
@@ -90,10 +91,11 @@ Trial try_lone_sdk(const SdkFacts& facts, const Sdk& current, const Sdk& next) {
   const HeaderChanges& changes = facts.changes(current, next);
   const auto first = std::ranges::find(changes.changes, Impact::binary, &Change::impact);
   if (first == changes.changes.end()) {
- return allowing_for_headers({.unchecked = changes.unchecked}, changes, !changes.changes.empty());
-}
-  return blocked_by(fmt::format("it breaks the ABI of {}, so all that uses it must be built again: {}{}", current.label(),
-                                change_title(*first), and_more(std::ranges::count(changes.changes, Impact::binary, &Change::impact))));
+    return allowing_for_headers({.unchecked = changes.unchecked}, changes, !changes.changes.empty());
+  }
+  return blocked_by(fmt::format("it breaks the ABI of {}, so all that uses it must be built again: {}{}",
+                                current.label(), change_title(*first),
+                                and_more(std::ranges::count(changes.changes, Impact::binary, &Change::impact))));
 }
 
 Trial try_stack(const Readers& readers, const Project& project, const Environment& before, const Environment& after,
@@ -122,7 +124,8 @@ Trial try_stack(const Readers& readers, const Project& project, const Environmen
     // A crate is to blame only for the part of a standing skew that it newly uses.
     const Report standing = check_stack(readers, current, before);
     std::erase_if(skew, [&](const Finding& finding) {
-      return finding.severity != Severity::error || std::ranges::count(standing.findings, finding.entity, &Finding::entity) > 0;
+      return finding.severity != Severity::error ||
+             std::ranges::count(standing.findings, finding.entity, &Finding::entity) > 0;
     });
   }
   const std::string reason = skew.empty() ? "" : skew_between(readers.sdks, stack, skew);
@@ -146,7 +149,8 @@ std::vector<PinUpdate> pinned_companions(const Target& target, const std::vector
     const auto version = parse_python_version(move.to);
     for (const Pin& pin : target.pins) {
       if (pin.kind != PinKind::wheel || pin.name != move.name || pin.role == PinRole::lock) continue;
-      if (!version || !pin.url.empty() || !parse_specifier(pin.text).allows(*version)) add_once(update.locations, pin.location);
+      if (!version || !pin.url.empty() || !parse_specifier(pin.text).allows(*version))
+        add_once(update.locations, pin.location);
     }
     if (!update.locations.empty()) updates.push_back(std::move(update));
   }
@@ -159,10 +163,12 @@ Trial try_wheel(const PythonSource& python, const Environment& user, const Track
   const ReleaseList list = releases_of(python, user, name);
   if (list.releases.empty()) {
     // The tags that stand in for releases bring headers, which are evidence only beside an SDK.
-    if (track.library != nullptr && sdk_pin_of(user.target, *track.library) != nullptr) return {.gaps = {"the wheel's own files"}};
+    if (track.library != nullptr && sdk_pin_of(user.target, *track.library) != nullptr)
+      return {.gaps = {"the wheel's own files"}};
     return {Trial::Result::unknown, "no index answered for " + code(name)};
   }
-  const auto release = std::ranges::find_if(list.releases, [&](const Release& each) { return each.version == candidate.version; });
+  const auto release =
+      std::ranges::find_if(list.releases, [&](const Release& each) { return each.version == candidate.version; });
   if (release == list.releases.end()) {
     return blocked_by(fmt::format("{} has no file for this target", code(name + " " + candidate.label)));
   }
@@ -176,10 +182,10 @@ Trial try_image(const Readers& readers, const Project& project, const Target& be
   if (const Runtime runtime = read_runtime(readers.images, after); !runtime.known()) {
     return {Trial::Result::unknown, code(runtime.reference) + ": " + runtime.reason};
   }
-  const Report report = review_target(readers, project, {.base = before, .head = after, .image_moved = true}, Layers::download);
-  const auto error = std::ranges::find_if(report.findings, [](const Finding& finding) {
-    return counts(finding) && finding.severity == Severity::error;
-  });
+  const Report report =
+      review_target(readers, project, {.base = before, .head = after, .image_moved = true}, Layers::download);
+  const auto error = std::ranges::find_if(
+      report.findings, [](const Finding& finding) { return counts(finding) && finding.severity == Severity::error; });
   if (error == report.findings.end()) return unless_unchecked(report);
   return blocked_by(error->headline + (error->entity.empty() ? "" : " (" + code(error->entity) + ")"));
 }
@@ -193,7 +199,8 @@ Trial try_plan(const Readers& readers, const Project& project, const Environment
     return step.first->pin.kind == PinKind::wheel && step.second != &step.first->current;
   });
   try {
-    if (first.pin.kind == PinKind::image) return target == user.target ? Trial() : try_image(readers, project, user.target, target);
+    if (first.pin.kind == PinKind::image)
+      return target == user.target ? Trial() : try_image(readers, project, user.target, target);
     Trial trial;
     if (first.library != nullptr && sdk_pin_of(target, *first.library) != nullptr) {
       Environment after = wheel != plan.end() ? install(readers.python, target, user.runtime) : user;

@@ -106,7 +106,9 @@ std::string_view without_final_slash(std::string_view url) {
 std::vector<PackagePlace> places_for(const Config& config, const IndexOptions& index) {
   std::vector<PackagePlace> places;
   const auto add = [&](const std::string& address, PackagePlace::Kind kind) {
-    const auto same = [&](const auto& place) { return without_final_slash(place.address) == without_final_slash(address); };
+    const auto same = [&](const auto& place) {
+      return without_final_slash(place.address) == without_final_slash(address);
+    };
     if (std::ranges::none_of(places, same)) places.push_back({address, kind});
   };
   // Of two equal files pip takes the one from a page of links.

@@ -42,7 +42,8 @@ struct PythonSource::State {
   explicit State(const Sources& sources) : sources(sources), listings(sources) {}
 
   const std::shared_ptr<const OpenWheel>& wheel(const ReleaseFile& file) const {
-    return wheels.get(wheel_memo_key(file), [&] { return std::make_shared<const OpenWheel>(open_wheel(sources, file)); });
+    return wheels.get(wheel_memo_key(file),
+                      [&] { return std::make_shared<const OpenWheel>(open_wheel(sources, file)); });
   }
 
   const Sources& sources;

@@ -24,7 +24,7 @@ class PythonSource {
   /// The releases of a normalised name in the configured sources, as `index` changes them. `index` comes from a
   /// repository, so a local path in it is a failure and is not opened. Never throws.
   const ReleaseList& releases(const std::string& name, const IndexOptions& index, const Interpreter& interpreter,
-                       const std::vector<std::string>& hashes = {}) const;
+                              const std::vector<std::string>& hashes = {}) const;
 
   /// From the index's `.metadata` file where there is one, else from the wheel. Throws an Error that names the file.
   const std::vector<std::string>& requires_dist(const ReleaseFile& wheel) const;

@@ -99,8 +99,8 @@ std::string why_no_release(const ReleaseList& list, const Specifier& specifier, 
                                     interpreter.python, interpreter.platform,
                                     interpreter.glibc.empty() ? "" : " with glibc " + interpreter.glibc));
     } else if (!list.releases.empty()) {
-      clauses.push_back(fmt::format("no release in {} matches; the newest is {}", where,
-                                    to_string(list.releases.front().version)));
+      clauses.push_back(
+          fmt::format("no release in {} matches; the newest is {}", where, to_string(list.releases.front().version)));
     } else {
       clauses.push_back(fmt::format("it is not in {}", where));
     }

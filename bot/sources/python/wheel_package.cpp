@@ -43,7 +43,9 @@ class CachedWheel {
   }
 
   std::vector<ElfReading> binaries(const std::vector<std::string>& paths) {
-    const auto entry = [&](const std::string& path) { return entry_key(fmt::format("elf-{}", kElfFactsVersion), path); };
+    const auto entry = [&](const std::string& path) {
+      return entry_key(fmt::format("elf-{}", kElfFactsVersion), path);
+    };
     const auto reading = [](const std::string& encoded) {
       return ElfReading{encoded.empty() ? nullptr : std::make_shared<const ElfFacts>(decode<ElfFacts>(encoded))};
     };
@@ -175,7 +177,9 @@ OpenWheel open_wheel(const Sources& sources, const ReleaseFile& file) {
   package.read_elf = remembering([wheel](const std::vector<std::string>& paths) { return wheel->binaries(paths); });
   package.read_files = [wheel](const std::vector<std::string>& paths) { return wheel->files(paths); };
   if (auto prefix = include_prefix(wheel->directory()); !prefix.empty()) {
-    package.include_folder = [wheel, file, prefix] { return naming_wheel(file, [&] { return wheel->unpacked(prefix); }); };
+    package.include_folder = [wheel, file, prefix] {
+      return naming_wheel(file, [&] { return wheel->unpacked(prefix); });
+    };
   }
   Sha256 digest;
   for (const auto& path : package.binaries()) {

@@ -24,7 +24,9 @@ std::string below(std::string_view folder, std::string_view path) {
   return resolve_path(folder, path).value_or(std::string(folder));
 }
 
-std::string without_top_folder(std::string_view path) { return std::string(path.substr(path.find('/') + 1)); }
+std::string without_top_folder(std::string_view path) {
+  return std::string(path.substr(path.find('/') + 1));
+}
 
 HeaderSource joint_source(const CrateRequest& request) {
   HeaderSource source;
@@ -68,7 +70,7 @@ bool is_about_known_declaration(std::string_view message) {
          std::ranges::any_of(kStarts, [&](std::string_view start) { return message.starts_with(start); });
 }
 
-void record_outcome(const CrateSource& source, const ParseResult& result, const CratePlan& plan, Binding& binding) {
+void record_outcome(const CrateUnit& source, const ParseResult& result, const CratePlan& plan, Binding& binding) {
   const auto add_error = [&](Location location, std::string_view message) {
     location.file = location.file.empty() ? source.path : without_top_folder(location.file);
     const BindingError error = {location, error_prose(message)};
@@ -114,13 +116,14 @@ std::string crate_task(const TaskInput& input) {
   const auto is_sdk = [&](std::string_view path) {
     return path.starts_with(kSdkFolder) || plan.vendored.contains(without_top_folder(path));
   };
-  for (const CrateSource& entry : plan.sources) {
+  for (const CrateUnit& entry : plan.sources) {
     const ParseRequest unit = {.files = {below(kCrateFolder, entry.path)},
                                .standard = entry.standard,
                                .skip_bodies = false,
                                .skip_system_bodies = false};
-    const ParseResult result = parse(
-        files, unit, [&](clang::Sema& sema, const ParseResult&) { collect_uses(sema, plan, is_sdk, answer.binding.uses); });
+    const ParseResult result = parse(files, unit, [&](clang::Sema& sema, const ParseResult&) {
+      collect_uses(sema, plan, is_sdk, answer.binding.uses);
+    });
     answer.binding.sources.push_back(entry.path);
     record_outcome(entry, result, plan, answer.binding);
   }

@@ -76,7 +76,8 @@ std::string side_of(std::string text, bool old) {
   for (auto start = text.find("[["); start != std::string::npos; start = text.find("[[")) {
     const auto bar = text.find('|', start);
     const auto end = text.find("]]", bar);
-    text.replace(start, end + 2 - start, old ? text.substr(start + 2, bar - start - 2) : text.substr(bar + 1, end - bar - 1));
+    text.replace(start, end + 2 - start,
+                 old ? text.substr(start + 2, bar - start - 2) : text.substr(bar + 1, end - bar - 1));
   }
   return text;
 }
@@ -105,7 +106,8 @@ LayoutCase binary_of(const std::string& name) {
   for (const auto& [key, variable] : rule_model(true).variables) {
     if (key.starts_with(name + "_::")) binary.imports.push_back(variable.symbol);
   }
-  if (name == "no_constructor") std::erase_if(binary.imports, [](const auto& symbol) { return contains(symbol, "C1E"); });
+  if (name == "no_constructor")
+    std::erase_if(binary.imports, [](const auto& symbol) { return contains(symbol, "C1E"); });
   return binary;
 }
 
@@ -117,7 +119,8 @@ std::string verdicts(const Report& report) {
   std::vector<std::string> lines;
   lines.reserve(report.findings.size());
   for (const Finding& finding : report.findings) {
-    lines.push_back(fmt::format("{} {}", to_string(finding.severity), finding.entity.substr(finding.entity.rfind(':') + 1)));
+    lines.push_back(
+        fmt::format("{} {}", to_string(finding.severity), finding.entity.substr(finding.entity.rfind(':') + 1)));
   }
   return join(lines, ", ");
 }

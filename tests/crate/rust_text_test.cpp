@@ -92,7 +92,7 @@ TEST(BuildScript, GivesTheFlagsThatAlwaysApply) {
 std::vector<std::string> planned_sources(const CratePlan& plan) {
   std::vector<std::string> sources;
   sources.reserve(plan.sources.size());
-  for (const CrateSource& source : plan.sources) sources.push_back(source.path + " " + source.standard);
+  for (const CrateUnit& source : plan.sources) sources.push_back(source.path + " " + source.standard);
   return sources;
 }
 

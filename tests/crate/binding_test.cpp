@@ -78,7 +78,9 @@ TEST(Binding, NeedsTheSymbolsThatGccLeavesUndefined) {
   write_tree(folder.path(), {{"acme.h", std::string(kCppSdk)}, {"wrapper.cpp", std::string(kWrapper)}});
   const std::string listing =
       must_run(fmt::format("cd {} && g++ -O0 -c wrapper.cpp && nm -uj wrapper.o | grep acme", folder.path().string()));
-  const auto one_form = [](std::string_view symbol) { return replace_all(replace_all(symbol, "C2E", "C1E"), "D2E", "D1E"); };
+  const auto one_form = [](std::string_view symbol) {
+    return replace_all(replace_all(symbol, "C2E", "C1E"), "D2E", "D1E");
+  };
   std::set<std::string> undefined;
   std::set<std::string> found;
   for (const std::string_view symbol : split_lines(listing)) undefined.insert(one_form(symbol));
@@ -119,7 +121,8 @@ TEST(Binding, IsTouchedOnlyByChangesToWhatItUses) {
   for (const auto& [from, to, touched] : cases) {
     const auto changes = compare(before, read_headers(sdk_of(replace_all(kCppSdk, from, to)), {})).changes;
     EXPECT_FALSE(changes.empty()) << from;
-    EXPECT_EQ(std::ranges::any_of(changes, [](const Change& one) { return touches(one, wrapper_binding().uses); }), touched)
+    EXPECT_EQ(std::ranges::any_of(changes, [](const Change& one) { return touches(one, wrapper_binding().uses); }),
+              touched)
         << from;
   }
 }
@@ -131,8 +134,9 @@ TEST(Binding, NamesEachCompileError) {
 }
 
 TEST(Binding, LooksIntoTheStandardLibrarysTemplates) {
-  const FileTree crate = {{"wrapper.cpp", "#include <memory>\n#include <acme.h>\n"
-                                          "void* make() { return std::make_unique<acme::Agent>(acme::Config()).release(); }"}};
+  const FileTree crate = {{"wrapper.cpp",
+                           "#include <memory>\n#include <acme.h>\n"
+                           "void* make() { return std::make_unique<acme::Agent>(acme::Config()).release(); }"}};
   EXPECT_THAT(fit_crate(crate, kCppSdk).uses.symbols, Contains("_ZN4acme5AgentC1ERKNS_6ConfigE"));
   EXPECT_THAT(lines_of(fit_crate(crate, replace_all(kCppSdk, "& config", "& config, int rank")).errors),
               ElementsAre("wrapper.cpp:3: no matching constructor for initialization of `acme::Agent`"));
@@ -147,7 +151,8 @@ TEST(Binding, CountsErrorsPastTheLimitWithoutListingThem) {
 }
 
 TEST(Binding, TakesACallOfAnUndeclaredCFunctionForAnError) {
-  const Binding binding = fit_crate({{"shim.c", "#include <acme.h>\nint f(void) { return acme_gone(); }"}}, "int acme_open(void);");
+  const Binding binding =
+      fit_crate({{"shim.c", "#include <acme.h>\nint f(void) { return acme_gone(); }"}}, "int acme_open(void);");
   EXPECT_THAT(lines_of(binding.errors), ElementsAre(HasSubstr("shim.c:2: call to undeclared function `acme_gone`")));
 }
 
@@ -162,10 +167,12 @@ TEST(Binding, UsesTheScriptsMacrosAndStandard) {
 TEST(Binding, TellsAMissingSdkHeaderFromAMissingThirdPartyOne) {
   const Binding gone = fit_crate({{"w.c", "#include <acme_extra.h>\nacme_extra_t x;"}}, "int acme_open(void);");
   EXPECT_THAT(lines_of(gone.errors), ElementsAre("w.c:1: the SDK has no header `acme_extra.h`"));
-  const Binding foreign = fit_crate({{"w.c", "#include <acme.h>\n#include <other/log.h>\nlog_t x;"}}, "int acme_open(void);");
+  const Binding foreign =
+      fit_crate({{"w.c", "#include <acme.h>\n#include <other/log.h>\nlog_t x;"}}, "int acme_open(void);");
   EXPECT_THAT(foreign.errors, IsEmpty());
-  EXPECT_THAT(foreign.unchecked, ElementsAre(Unchecked{"w.c", "it needs `other/log.h`, which neither the crate nor the "
-                                                              "SDK holds; 1 compile error may come from that"}));
+  EXPECT_THAT(foreign.unchecked, ElementsAre(Unchecked{"w.c",
+                                                       "it needs `other/log.h`, which neither the crate nor the "
+                                                       "SDK holds; 1 compile error may come from that"}));
 }
 
 TEST(Binding, ReadsNoFileOfTheMachine) {
@@ -209,10 +216,11 @@ TEST(Binding, HoldsPregeneratedDeclarationsToTheSdk) {
   }
   #[repr(C)] pub struct acme_options { pub flags: c_int })"}};
   const Binding binding = fit_crate(crate, kCSdk);
-  EXPECT_THAT(lines_of(binding.mismatches),
-              ElementsAre("src/bindings.rs:3: `acme_read` is declared with 2 parameters, but the SDK's takes 3",
-                          "src/bindings.rs:4: `acme_close` is declared, but the SDK has no such function",
-                          "src/bindings.rs:5: `acme_ok` is defined in the SDK's headers, so the library need not export it"));
+  EXPECT_THAT(
+      lines_of(binding.mismatches),
+      ElementsAre("src/bindings.rs:3: `acme_read` is declared with 2 parameters, but the SDK's takes 3",
+                  "src/bindings.rs:4: `acme_close` is declared, but the SDK has no such function",
+                  "src/bindings.rs:5: `acme_ok` is defined in the SDK's headers, so the library need not export it"));
   EXPECT_THAT(binding.unchecked.at(0).reason, HasSubstr("`acme_later`, which only some configurations"));
   EXPECT_THAT(binding.uses.symbols, Contains("acme_open"));
   EXPECT_THAT(binding.uses.layouts, ElementsAre("acme_options"));
@@ -240,19 +248,22 @@ TEST(Binding, HoldsRestatedStructsToTheOrderOfTheSdksFields) {
 
 TEST(Binding, DoesNotCallAFunctionMissingThatAParseErrorMayHide) {
   const Binding binding = fit_crate({{"src/lib.rs", R"(extern "C" { fn acme_close(h: u8); })"}},
-                               std::string(kCSdk) + "#include <other/types.h>\nvoid acme_close(other_t handle);");
+                                    std::string(kCSdk) + "#include <other/types.h>\nvoid acme_close(other_t handle);");
   EXPECT_THAT(binding.mismatches, IsEmpty());
   EXPECT_THAT(binding.unchecked.at(0).reason, HasSubstr("`acme_close` may be in a header"));
 }
 
 TEST(Binding, ComparesVendoredHeadersWithTheSdks) {
-  const FileTree crate = {{"vendor/acme.h", std::string(kCSdk)},
-                          {"shim.c", "#include \"acme.h\"\nint f(void) { struct acme_options o = {0}; return acme_open(&o); }"}};
+  const FileTree crate = {
+      {"vendor/acme.h", std::string(kCSdk)},
+      {"shim.c", "#include \"acme.h\"\nint f(void) { struct acme_options o = {0}; return acme_open(&o); }"}};
   EXPECT_THAT(fit_crate(crate, std::string(kCSdk) + "int acme_new(void);").vendored, IsEmpty());
-  const Binding binding = fit_crate(crate, replace_all(replace_all(kCSdk, "{ int flags", "{ long id; int flags"), "int calls", "long calls"));
+  const Binding binding = fit_crate(
+      crate, replace_all(replace_all(kCSdk, "{ int flags", "{ long id; int flags"), "int calls", "long calls"));
   std::vector<std::string> changes;
   changes.reserve(binding.vendored.size());
-  for (const VendoredChange& one : binding.vendored) changes.push_back(fmt::format("{} {} {}", one.header, one.entity, one.used));
+  for (const VendoredChange& one : binding.vendored)
+    changes.push_back(fmt::format("{} {} {}", one.header, one.entity, one.used));
   EXPECT_THAT(changes, ElementsAre("vendor/acme.h acme_options true", "vendor/acme.h acme_stats false"));
 }
 

@@ -1,0 +1,1 @@
+abibot_test(pins abibot::config abibot::pins)
