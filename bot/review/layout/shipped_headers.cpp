@@ -58,7 +58,10 @@ HeaderModel shipped_headers(const Sources& sources, const Package& package, cons
 
   HeaderOptions options = {.platform = linked.front().facts->machine, .binary_only = true};
   if (const Library* library = umbrella_entry(sources.config, linked.front().library)) {
-    if (!std::filesystem::exists(folder / library->umbrella.front())) {
+    const auto holds_umbrella = [&](const std::string& below) {
+      return std::filesystem::exists(folder / below / library->umbrella.front());
+    };
+    if (!holds_umbrella("") && std::ranges::none_of(library->umbrella_include, holds_umbrella)) {
       throw Error(fmt::format("{} does not ship {}", package.label(), code(library->umbrella.front())),
                   Error::Kind::absent);
     }
