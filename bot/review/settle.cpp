@@ -53,6 +53,26 @@ void add_targets(std::vector<std::string>& targets, const std::vector<std::strin
   }
 }
 
+using TargetsByFix = std::map<std::string, std::vector<std::string>>;
+
+/// Says whom each fix is for. A group stands for its variants where they all have the same fix.
+std::string fix_for_each(const TargetsByFix& by_fix) {
+  const auto group_of = [](const std::string& target) { return target.substr(0, target.rfind('/')); };
+  std::map<std::string, std::set<std::string>> fixes_of_group;
+  for (const auto& [fix, targets] : by_fix) {
+    for (const auto& target : targets) fixes_of_group[group_of(target)].insert(fix);
+  }
+  std::vector<std::string> sentences;
+  for (const auto& [fix, targets] : by_fix) {
+    std::vector<std::string> names;
+    for (const auto& target : targets)
+      add_once(names, fixes_of_group[group_of(target)].size() == 1 && targets.size() > 1 ? group_of(target) : target);
+    if (!fix.empty()) sentences.push_back(fmt::format("For {}: {}", prose_list(names), fix));
+  }
+  std::ranges::sort(sentences);
+  return join(sentences, " ");
+}
+
 }  // namespace
 
 Report settle(const Report& base, Report head, bool head_is_blind) {
@@ -94,15 +114,17 @@ Report merge_targets(const std::vector<Report>& reports) {
   Report merged;
   std::map<std::string, std::size_t> findings;
   std::map<std::pair<std::string, std::string>, std::size_t> unchecked;
+  std::map<std::size_t, TargetsByFix> fixes;
   std::set<std::string> checked;
   for (const auto& report : reports) {
     for (const auto& finding : report.findings) {
-      const auto key = fmt::format("{} {} {} {}\n{}\n{}", finding_id(finding), to_string(finding.status),
-                                   to_string(finding.severity), finding.headline, finding.message, finding.fix);
+      const auto key = fmt::format("{} {} {} {}\n{}", finding_id(finding), to_string(finding.status),
+                                   to_string(finding.severity), finding.headline, finding.message);
       const auto [place, first] = findings.try_emplace(key, merged.findings.size());
       if (first) merged.findings.emplace_back(finding).targets.clear();
       auto& whole = merged.findings[place->second];
       add_targets(whole.targets, finding.targets);
+      add_targets(fixes[place->second][finding.fix], finding.targets);
       for (const auto& source : finding.evidence) add_once(whole.evidence, source);
       for (const auto& edit : finding.suggestions) add_once(whole.suggestions, edit);
     }
@@ -116,6 +138,9 @@ Report merge_targets(const std::vector<Report>& reports) {
     }
     extend(merged.verify, report.verify);
     extend(merged.pins, report.pins);
+  }
+  for (const auto& [place, by_fix] : fixes) {
+    if (by_fix.size() > 1) merged.findings[place].fix = fix_for_each(by_fix);
   }
   return merged;
 }

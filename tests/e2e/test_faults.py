@@ -104,11 +104,11 @@ class FaultRun:
 
 
 @pytest.mark.parametrize("store", ["sqlite", "postgresql"])
-def test_every_pull_request_ends_with_one_comment_for_its_newest_commit(store, reviewing, request, tmp_path):
+def test_every_pull_request_ends_with_one_comment_for_its_newest_commit(store, reviewing, request):
     if store == "sqlite":
         services = [reviewing.serve()]
     else:
-        shared = ["--database", request.getfixturevalue("postgresql").create_database(), "--cache-dir", tmp_path / "c"]
+        shared = ["--database", request.getfixturevalue("postgresql").create_database()]
         services = [reviewing.serve(*shared, "--workers", 1) for _ in range(3)]
     run = FaultRun(reviewing, services)
     with ThreadPoolExecutor() as pool:

@@ -176,8 +176,12 @@ def test_the_printed_commands_fail_where_the_report_says_broken(project, run_in_
     marks = {"own": "_ZN5ferry", "show": "pip show", "dlopen": "libferry_c.so", "import": "ferry"}
     outcomes = {}
     for item in (item for item in result.json["verify"] if item["target"] == BUMPED):
-        kind = next(kind for kind in marks if marks[kind] in item["command"])
         done = run_in_image(tag, item["command"])
+        if "nm -D" in item["command"]:
+            listed = [line.split()[-2:] for line in done.stdout.splitlines()]
+            assert listed == [["U", errors[rule]["symbol"]]], done.stderr
+            continue
+        kind = next(kind for kind in marks if marks[kind] in item["command"])
         outcomes[kind] = done.returncode == 0
         assert outcomes[kind] == (kind not in failing), f"{item['command']}\n{done.stdout}{done.stderr}"
         if kind in failing:

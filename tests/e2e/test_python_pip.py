@@ -68,6 +68,8 @@ def assert_same_choice(project, index, requirements, files=None):
     report = project.review().json
     taken = index.wheels_read()
     assert report["verdict"] == "ok", report
+    # With such files, Debian 12's pip refuses a name that is spelled otherwise than in the metadata.
+    index.metadata = False
     assert taken == pip_takes(project, index)
 
 

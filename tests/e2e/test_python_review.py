@@ -5,8 +5,8 @@ import subprocess
 import pytest
 from support.program import clean_environment
 
-NEEDED = "_ZN4acme5checkEiPKcib"
-PROVIDED = "_ZN4acme5checkEiPKcjb"
+NEEDED = "_ZN4acme5checkEiPKcS1_ib"
+PROVIDED = "_ZN4acme5checkEiPKcS1_jb"
 BEFORE = "acme==1.0\nkernels==0.3\n"
 AFTER = "acme==2.0\nkernels==0.3\n"
 

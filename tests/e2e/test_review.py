@@ -49,6 +49,14 @@ def test_a_crate_that_is_ahead_of_one_sdk_breaks_that_group_alone(review, exampl
     assert compiles(example, crate="1.4.0", sdk="1.4.0") and compiles(example, crate="1.4.0", sdk="v2.0.0")
 
 
+def test_one_error_with_a_fix_for_each_group_is_said_once(review):
+    [error] = findings(review(project_files(crate="2.0.0")))
+
+    assert error["targets"] == BATCH + CHAT
+    keep = "Keep `ferry-sys =1.4.0`, which compiles against the SDK 1.4.0; or move the SDK to `v2.0.0`"
+    assert error["fix"] == f"For batch: {keep}, and the wheel with it. For chat: {keep}."
+
+
 def test_the_comment_leads_with_the_verdict_and_has_each_variants_command(review):
     comment = review(BREAKING, "--format", "markdown", stated_images=False).out
 
@@ -115,7 +123,7 @@ def test_a_change_that_moves_no_native_pin_says_nothing(review, change):
         (project_files(chat_sdk="v2.0.1"), "v2.0.1", "no tag, branch or commit `v2.0.1`; the nearest tag is `v2.0.0`"),
         (project_files(crate="3.0.0"), "ferry-sys =3.0.0", "has no tag for version 3.0.0"),
         ({"Cargo.toml": '[dependencies]\nferry-sys = "=2.0.0\n'}, "Cargo.toml:2", "string"),
-        ({CONTEXT: "batch: [\n"}, CONTEXT, "sequence"),
+        ({CONTEXT: project_files()[CONTEXT] + "extra: [\n"}, CONTEXT, "sequence"),
     ],
     ids=["unknown tag", "unknown crate", "malformed TOML", "malformed YAML"],
 )

@@ -70,7 +70,7 @@ def test_each_pin_moves_alone_as_far_as_the_rest_allows(stale):
     assert page.startswith("**3 of 3 native pins are behind: 3 can move alone.**\n")
     assert f"- ferry SDK `1.4.0` → `1.5.0` (app) — `{CONTEXT}:3`\n" in page
     assert "| ferry SDK | app | `1.4.0`, 0 days old | `v2.1.0`, 0 days old | 3 releases | `1.5.0` |" in page
-    assert "  - `ferry` wheel `1.4.0` → `2.1.0` — `pyproject.toml:3`\n" in stale({}, "--format=text").out
+    assert "  - `ferry` wheel `1.4.0` → `2.1.0` — pyproject.toml:3\n" in stale({}, "--format=text").out
     results = stale({}, "--format=sarif").json["runs"][0]["results"]
     assert [result["ruleId"] for result in results] == ["stale-pin"] * 3
 

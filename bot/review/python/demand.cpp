@@ -16,11 +16,12 @@ bool is_lock_entry(const Demand& demand) {
   return demand.by.empty() && demand.pin->role == PinRole::lock;
 }
 
-/// The demand to point at: a pin that gives a version, else one that asks, else the first dependency.
+/// The demand to point at: a pin that gives one version, else a range, else one that asks, else the first dependency.
 const Demand& leading_demand(const std::vector<Demand>& demands) {
   return *std::ranges::min_element(demands, {}, [](const Demand& demand) {
     const bool vague = demand.requirement.specifier.empty() && demand.requirement.url.empty();
-    return std::tuple(!demand.by.empty() || (vague && !demand.asks()), vague, !demand.asks());
+    const bool range = demand.requirement.url.empty() && !demand.requirement.specifier.starts_with("==");
+    return std::tuple(!demand.by.empty() || (vague && !demand.asks()), vague, range, !demand.asks());
   });
 }
 

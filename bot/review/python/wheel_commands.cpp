@@ -55,6 +55,7 @@ class WheelProbes {
       expected += finding.provided.empty() ? ", and no definition of it" : ", but " + finding.provided + " is defined";
       break;
     }
+    if (target_.image) expected += "; this needs binutils in the image";
     commands.push_back(command(names, "{ " + shown + "; }", expected));
   }
 

@@ -72,7 +72,7 @@ def zipped(files: dict[str, bytes | str]) -> bytes:
 
 
 def copy_python(root: Path) -> None:
-    """Makes the folder a small system with a shell, the C++ runtime, Python and pip."""
+    """Makes the folder a small system with a shell, nm, the C++ runtime, Python and pip."""
     python = Path(sys.executable).resolve()
     library = Path(sysconfig.get_path("stdlib"))
     unused = shutil.ignore_patterns("test", "config-*", "lib2to3", "unittest", "pydoc_data", "_test*", "_sqlite*")
@@ -83,7 +83,8 @@ def copy_python(root: Path) -> None:
         shutil.copytree(folder, root / SITE / folder.name, ignore=shutil.ignore_patterns("*.exe"))
 
     write_files(root, {"usr/bin/python3": Path(python.name), "bin": Path("usr/bin"), "lib": Path("usr/lib")})
-    programs = [python, Path("/usr/bin/sh"), Path("/usr/lib/x86_64-linux-gnu/libstdc++.so.6")]
+    programs = [python, *(Path("/usr/bin", name) for name in ("sh", "nm", "grep"))]
+    programs.append(Path("/usr/lib/x86_64-linux-gnu/libstdc++.so.6"))
     listing = subprocess.run(["ldd", *programs, *root.rglob("_ctypes.*.so")], capture_output=True, text=True).stdout
     for path in {*map(str, programs), *re.findall(r"(/\S+) \(0x", listing)}:
         (root / path[1:]).parent.mkdir(parents=True, exist_ok=True)

@@ -42,8 +42,8 @@ def strict_schema(node: Any, partial: bool = False, depth: int = 0) -> Any:
     schema = dict(follow(node))
     if "properties" in schema:
         schema["properties"] = {k: strict_schema(v, partial, depth + 1) for k, v in schema["properties"].items()}
-        schema["additionalProperties"] = False
-    elif isinstance(schema.get("additionalProperties"), dict):
+        schema.setdefault("additionalProperties", False)
+    if isinstance(schema.get("additionalProperties"), dict):
         schema["additionalProperties"] = strict_schema(schema["additionalProperties"], partial, depth + 1)
     if "items" in schema:
         schema["items"] = strict_schema(schema["items"], partial, depth + 1)

@@ -100,7 +100,7 @@ class Index:
             assert response is not None
             self.sent[name] = self.sent.get(name, 0) + len(response.body)
             return response
-        if (area, name) == ("links", "all"):
+        if request.path == "/links/all/":
             return self.page(self.entries)
         names = [file for file in self.entries if normalised(file.split("-")[0]) == name]
         return self.page(names) if area == "simple" and names else Response(404)
@@ -111,19 +111,19 @@ class Index:
 
 HEADER = """
 namespace acme {
-void check(int code, const char* file, %(line)s line_number, bool verbose);
+void check(int code, const char* file, const char* function, %(line)s line_number, bool verbose);
 struct Options { int level; %(padding)s int flags; };
 int configure(Options options);
 }
 """
 LIBRARY = """
 #include "acme.h"
-void acme::check(int, const char*, %(line)s, bool) {}
+void acme::check(int, const char*, const char*, %(line)s, bool) {}
 int acme::configure(Options options) { return options.flags; }
 """
 EXTENSION = """
 #include "acme.h"
-extern "C" int run() { acme::check(0, "", 1, true); return acme::configure({}); }
+extern "C" int run() { acme::check(0, "", "", 1, true); return acme::configure({}); }
 """
 
 
