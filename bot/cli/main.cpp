@@ -2,7 +2,9 @@
 #include <cstdio>
 
 #include <CLI/CLI.hpp>
+#include <sys/prctl.h>
 
+#include "analyzers/support/sanitized.hpp"
 #include "abibot/error.hpp"
 #include "analyzers/support/text.hpp"
 #include "bot/cli/command.hpp"
@@ -82,6 +84,10 @@ Exit report_failure(const std::exception& failure) {
 
 int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
+#ifndef ABIBOT_SANITIZED
+  // Parsers run as the same user, and could otherwise read the credentials from this process's files in /proc.
+  prctl(PR_SET_DUMPABLE, 0);
+#endif
   try {
     return static_cast<int>(abibot::run_program(argc, argv));
   } catch (const std::exception& failure) {

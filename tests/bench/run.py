@@ -11,6 +11,7 @@ from pathlib import Path
 from growth import growth_rows
 from images import image_rows
 from measure import HEAD, Row
+from receiver import receiver_rows
 from sdk import header_rows, quiet_rows, review_rows
 from wheels import folder_rows, wheel_rows
 
@@ -44,6 +45,7 @@ def main() -> None:
         (image_rows, ["image"]),
         (review_rows, ["nixl", "dynamo", "pull"]),
         (quiet_rows, ["dynamo", "pull"]),
+        (receiver_rows, []),
         (growth_rows, []),
     ]
     print_row(HEAD)

@@ -1,0 +1,37 @@
+"""Builds small shared libraries, and asks the real dynamic loader about them."""
+
+import re
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+
+LOADER = "/lib64/ld-linux-x86-64.so.2"
+
+
+def shared(path: Path, source: str, *options: object, compiler: str = "gcc", language: str = "c") -> Path:
+    """Its soname is its name. Each library among the options is needed, used or not."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    command = [compiler, "-w", "-shared", "-fPIC", "-o", str(path), f"-Wl,-soname,{path.name},--no-as-needed"]
+    command += ["-x", language, "-", "-x", "none", *map(str, options)]
+    subprocess.run(command, input=source, text=True, check=True, capture_output=True)
+    return path
+
+
+def shared_cxx(path: Path, source: str, *options: object) -> Path:
+    return shared(path, source, *options, compiler="g++", language="c++")
+
+
+def loader_faults(path: Path, folders: Iterable[Path]) -> set[tuple[str, str]]:
+    """What ld.so misses, as rule and name."""
+    environment = {"LD_TRACE_LOADED_OBJECTS": "1", "LD_WARN": "yes", "LD_BIND_NOW": "yes"}
+    environment["LD_LIBRARY_PATH"] = ":".join(map(str, folders))
+    done = subprocess.run([LOADER, "--inhibit-cache", path], env=environment, capture_output=True, text=True)
+    patterns = {
+        "missing-library": r"(\S+) => not found",
+        "missing-version": r": version `(\S+)' not found",
+        "missing-symbol": r"undefined symbol: (\w+)",
+    }
+    output = done.stdout + done.stderr
+    faults = {(rule, name) for rule, pattern in patterns.items() for name in re.findall(pattern, output)}
+    assert faults or done.returncode == 0, output
+    return faults

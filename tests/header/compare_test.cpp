@@ -1,0 +1,99 @@
+#include "tests/header/changes.hpp"
+#include "tests/support/testing.hpp"
+
+namespace abibot {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+std::vector<std::string> breaks_in(const std::string& before, const std::string& after, const char* language = "c++") {
+  return breaks_between(model_of(before, {.language = language}), model_of(after, {.language = language}));
+}
+
+TEST(Compare, ATemplateIsSeenThroughItsInstantiationsAndTypesKeepTheirSpelling) {
+  const auto list = [](const std::string& index) {
+    return model_of("#include <cstddef>\ntemplate <class T> struct List { T& at(" + index +
+                    " index); };\nusing Ints = List<int>; using Chars = List<char>;");
+  };
+  const auto changes = compare(list("unsigned int"), list("size_t")).changes;
+  ASSERT_EQ(changes.size(), 1);
+  EXPECT_EQ(line_of(changes[0]), "binary parameters-changed List<T>::at");
+  EXPECT_THAT(changes[0].after, HasSubstr("size_t"));
+  EXPECT_THAT(changes[0].symbols,
+              Contains(SymbolChange{"List<int>::at", "_ZN4ListIiE2atEj", "_ZN4ListIiE2atEm"}));
+  EXPECT_EQ(changes[0].symbols.size(), 2);
+}
+
+TEST(Compare, AGrownStructIsOneChangeWithWhatFollowsBeneathIt) {
+  const std::string rest = "struct Outer { S s; int after; }; void f(S*); void g(Outer&); void h(int);";
+  const auto changes =
+      compare(model_of("struct S { int a, b; };" + rest), model_of("struct S { int a, z, b; };" + rest)).changes;
+  ASSERT_EQ(changes.size(), 1);
+  EXPECT_THAT(changes[0].names, Contains("Outer"));
+  EXPECT_THAT(changes[0].details, Contains(HasSubstr("`b`")));
+  std::vector<std::string> symbols;
+  for (const Affected& affected : changes[0].affected) symbols.push_back(affected.symbol);
+  EXPECT_THAT(symbols, testing::UnorderedElementsAre("_Z1fP1S", "_Z1gR5Outer"));
+}
+
+TEST(Compare, ATypeThatNoFunctionReachesBreaksNoBinary) {
+  EXPECT_THAT(breaks_in("struct S { int a; }; void f();", "struct S { long z; int a; }; void f();"), IsEmpty());
+}
+
+TEST(Compare, ATypeThatOnlyTheLibraryMakesAndReadsMayGrow) {
+  const auto opaque = [](const std::string& fields) {
+    return "class S { S(); S(const S&); " + fields + " public: static S* make(); void use(); };";
+  };
+  EXPECT_THAT(breaks_in(opaque("int a;"), opaque("long z; int a;")), IsEmpty());
+}
+
+TEST(Compare, SystemHeadersDoNotCount) {
+  EXPECT_THAT(changes_between(model_of("#include <stdio.h>\nvoid f();"), model_of("void f();")), IsEmpty());
+}
+
+TEST(Compare, AnAdditionIsARemovalInTheOtherDirection) {
+  EXPECT_THAT(breaks_in("void f();", "void f(); void g();"), IsEmpty());
+  EXPECT_THAT(breaks_in("void f(); void g();", "void f();"), ElementsAre("binary function-removed g"));
+}
+
+TEST(Compare, ASecondaryVtableCounts) {
+  const std::string first = "struct A { virtual void a(); };";
+  const std::string derived = "struct D : A, B { void c() override; };";
+  EXPECT_THAT(breaks_in(first + "struct B { virtual void b(); virtual void c(); };" + derived,
+                        first + "struct B { virtual void c(); virtual void b(); };" + derived),
+              ElementsAre("binary vtable-changed B"));
+}
+
+TEST(Compare, ACovariantResultThatNeedsAdjustingTakesANewSlot) {
+  const std::string bases = "struct X { virtual ~X(); }; struct B { virtual B* copy(); };";
+  EXPECT_THAT(breaks_in(bases + "struct R : X, B {}; struct D : B { B* copy() override; virtual void last(); };",
+                        bases + "struct R : X, B {}; struct D : B { R* copy() override; virtual void last(); };"),
+              Contains("binary vtable-changed D"));
+}
+
+TEST(Compare, CHasNoManglingToCatchAChangedParameter) {
+  EXPECT_THAT(breaks_in("int f(int a);", "int f(int a, int b);", "c"), ElementsAre("binary parameters-changed f"));
+  EXPECT_THAT(breaks_in("int f(char* a);", "int f(const char* restrict b);", "c"), IsEmpty());
+}
+
+TEST(Compare, AnAtomicFieldIsAnotherType) {
+  EXPECT_THAT(breaks_in("struct S { int a; }; void f(struct S*);", "struct S { _Atomic int a; }; void f(struct S*);", "c"),
+              ElementsAre(HasSubstr("field-type-changed S::a")));
+}
+
+TEST(Compare, ThePlatformDecidesALayout) {
+  const auto on = [](const char* platform) {
+    const HeaderOptions options{.language = "c", .platform = platform};
+    const std::string rest = "\nvoid f(struct S*);";
+    return breaks_between(model_of("struct S { int a; };" + rest, options),
+                          model_of("struct S {\n#ifdef __aarch64__\nlong z;\n#endif\nint a; };" + rest, options));
+  };
+  EXPECT_THAT(on("x86_64"), IsEmpty());
+  EXPECT_THAT(on("aarch64"), ElementsAre("binary layout-changed S"));
+}
+
+}  // namespace
+}  // namespace abibot

@@ -1,0 +1,105 @@
+#include "tests/header/changes.hpp"
+#include "tests/support/testing.hpp"
+
+namespace abibot {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::Field;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::UnorderedElementsAre;
+
+HeaderModel model_of_tree(const FileTree& tree) {
+  return read_headers({.tree = tree}, {});
+}
+
+std::vector<std::string> symbols_of(const HeaderModel& model) {
+  std::vector<std::string> symbols;
+  for (const Function& function : model.functions) {
+    if (function.imported) symbols.push_back(function.symbols.front());
+  }
+  return symbols;
+}
+
+auto unread(const std::string& header, const std::string& cause) {
+  return ElementsAre(AllOf(Field(&Unchecked::what, HasSubstr(header)), Field(&Unchecked::reason, HasSubstr(cause))));
+}
+
+TEST(Reading, FindsIncludeFolders) {
+  const auto model = model_of_tree({{"include/acme/api.h", "#include <acme/types.h>\n#include \"id.h\"\nint f(T, Id);"},
+                                    {"include/acme/types.h", "typedef int T;"},
+                                    {"src/utils/id.h", "typedef long Id;"}});
+  EXPECT_THAT(unread_headers(model), IsEmpty());
+  EXPECT_THAT(symbols_of(model), ElementsAre("f"));
+}
+
+TEST(Reading, FillsInAGeneratedHeader) {
+  const auto model = model_of_tree({{"api.h", "#include \"version.h\"\n#if MAJOR >= 0\nint f(void);\n#endif"},
+                                    {"version.h.in", "#define MAJOR @PROJECT_MAJOR@\n#cmakedefine HAVE_X\n"}});
+  EXPECT_THAT(unread_headers(model), IsEmpty());
+  EXPECT_THAT(symbols_of(model), ElementsAre("f"));
+}
+
+TEST(Reading, NeedsNoCudaToolkit) {
+  const auto model = model_of("#include <cuda_runtime.h>\n__host__ __device__ void f(cudaStream_t stream);");
+  EXPECT_THAT(symbols_of(model), ElementsAre("_Z1fP11CUstream_st"));
+}
+
+TEST(Reading, AHeaderThatNeedsItsUmbrellaIsReadThroughIt) {
+  const auto model = model_of_tree({{"a_part.h", "#ifndef INSIDE\n#error include z_all.h\n#endif\nint f(T);"},
+                                    {"z_all.h", "#define INSIDE\ntypedef int T;\n#include \"a_part.h\"\n"}});
+  EXPECT_THAT(unread_headers(model), IsEmpty());
+  EXPECT_THAT(symbols_of(model), ElementsAre("f"));
+}
+
+TEST(Reading, CAndCxxMayBeMixed) {
+  const auto model = model_of_tree({{"old.h", "int f(int class, int new);"}, {"new.hpp", "namespace n { void g(); }"}});
+  EXPECT_THAT(unread_headers(model), IsEmpty());
+  EXPECT_THAT(symbols_of(model), UnorderedElementsAre("f", "_ZN1n1gEv"));
+}
+
+TEST(Reading, ABrokenHeaderCostsOnlyItselfAndRemovesNothing) {
+  const auto before = model_of_tree({{"a.hpp", "namespace n { void hidden(int); }"}, {"b.hpp", "void f(); void g();"}});
+  const auto after = model_of_tree({{"a.hpp", "namespace n { void hidden(int;"}, {"b.hpp", "void f();"}});
+  EXPECT_THAT(unread_headers(after), unread("a.hpp", "expected"));
+  EXPECT_THAT(breaks_between(before, after), ElementsAre("binary function-removed g"));
+  EXPECT_THAT(compare(before, after).unchecked, testing::Not(IsEmpty()));
+}
+
+TEST(Reading, WhatAMissingIncludeSpoilsIsUncheckedNotRemoved) {
+  const auto after = model_of("#include <third/party.h>\nvoid f(third::Handle);\nvoid g();");
+  EXPECT_THAT(unread_headers(after), unread("api.h", "third/party.h"));
+  EXPECT_THAT(breaks_between(model_of("void f(int); void g();"), after), IsEmpty());
+}
+
+TEST(Reading, NoFileOutsideTheTreeIsIncluded) {
+  const TemporaryFolder folder;
+  write_tree(folder.path(), {{"outside.h", "void leaked();"}});
+  std::filesystem::create_directory(folder.path() / "sdk");
+  std::filesystem::create_symlink("../outside.h", folder.path() / "sdk/link.inc");
+  const std::string outside = folder.path() / "outside.h";
+  for (const std::string& path : {outside, "/usr/include/../.." + outside, std::string("../outside.h"),
+                                  std::string("link.inc")}) {
+    write_tree(folder.path(), {{"sdk/api.hpp", "#include \"" + path + "\"\nvoid f();\n"}});
+    EXPECT_THAT(symbols_of(read_headers({.folder = folder.path() / "sdk"}, {})), ElementsAre("_Z1fv")) << path;
+  }
+}
+
+TEST(Reading, ADebugPragmaDoesNotEndClang) {
+  EXPECT_THAT(symbols_of(model_of("#pragma clang __debug crash\nvoid f();")), ElementsAre("_Z1fv"));
+}
+
+TEST(Reading, AHeaderThatCrashesClangCostsOnlyItself) {
+  const auto model = model_of_tree({{"a.hpp", "int a = " + std::string(2'000'000, '!') + "1;"}, {"b.hpp", "void f();"}});
+  EXPECT_THAT(unread_headers(model), unread("a.hpp", ""));
+  EXPECT_THAT(symbols_of(model), ElementsAre("_Z1fv"));
+}
+
+TEST(Reading, NoHeaderIsAnError) {
+  EXPECT_THAT(error_of([] { model_of_tree({{"README", ""}}); }), HasSubstr("header"));
+}
+
+}  // namespace
+}  // namespace abibot
