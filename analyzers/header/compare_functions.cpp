@@ -232,7 +232,10 @@ class FunctionComparison {
     for (const auto& parameter : old.parameters) {
       for (const auto& use : comparison_.before.type(parameter.type).uses) types.push_back(use.name);
     }
-    if (symbol.old_symbol.starts_with("_Z") != symbol.new_symbol.starts_with("_Z") && !symbol.new_symbol.empty()) {
+    const auto linked_as = [name = last_name(old.name)](std::string_view cxx, std::string_view c) {
+      return cxx.starts_with("_Z") && c == name;
+    };
+    if (linked_as(symbol.old_symbol, symbol.new_symbol) || linked_as(symbol.new_symbol, symbol.old_symbol)) {
       add(ChangeKind::linkage_changed, Impact::binary, old, next,
           symbol.old_symbol.starts_with("_Z") ? "now has C linkage" : "now has C++ linkage");
     } else if (Change* cause = comparison_.mangling_cause(symbol, types)) {

@@ -57,7 +57,7 @@ class LayoutDifference {
     std::vector<std::string> lines = own_;
     extend(lines, moved_);
     const std::string summary = extent.empty() ? lines.front() : own_.empty() ? extent : extent + ": " + own_.front();
-    Change* change = own_.empty() && binary ? cause_ : nullptr;
+    Change* change = !binary ? nullptr : own_.empty() && cause_ != nullptr ? cause_ : changed_default();
     if (change != nullptr) {
       attribute(*change, Impact::binary, old_.name);
       change->details.push_back(fmt::format("{} changes with it: {}", code(old_.name), summary));
@@ -74,6 +74,12 @@ class LayoutDifference {
   }
 
  private:
+  /// The change of a template's default argument, by which this spelling names another instantiation; or null.
+  Change* changed_default() const {
+    Change* cause = old_.mangled != next_.mangled ? comparison_.mangling_cause({}, {old_.name}) : nullptr;
+    return cause != nullptr && cause->kind == ChangeKind::template_parameters_changed ? cause : nullptr;
+  }
+
   std::string extent_text() const {
     if (old_.size != next_.size) return fmt::format("{} → {} bytes", old_.size, next_.size);
     if (old_.alignment != next_.alignment) return fmt::format("alignment {} → {}", old_.alignment, next_.alignment);

@@ -4,8 +4,8 @@
 #include <CLI/CLI.hpp>
 #include <sys/prctl.h>
 
-#include "analyzers/support/sanitized.hpp"
 #include "abibot/error.hpp"
+#include "analyzers/support/sanitized.hpp"
 #include "analyzers/support/text.hpp"
 #include "bot/cli/command.hpp"
 #include "bot/cli/progress.hpp"

@@ -43,6 +43,12 @@ class ReceiverFigures:
     busy: float
     reviews: int
 
+    def cells(self) -> list[str]:
+        ours = f"99% within {self.p99_ms:.0f} ms at {self.steady_per_second}/s; at most {self.most_per_second:.0f}/s"
+        met = self.p99_ms <= 100 and self.most_per_second >= self.steady_per_second
+        work = f"The receiver, processors {self.busy:.0%} busy"
+        return [work, f"{ours}, {self.peak_mb:.0f} MB", "", "", "", "100 ms", "met" if met else "missed"]
+
 
 def webhook_request(number: int) -> bytes:
     body = f'{json.dumps(push_payload(number))[:-1]}, "sender": {FILLER}}}'.encode()
@@ -129,6 +135,10 @@ def measure_receiver(folder: Path, rate: int = 500, seconds: int = 10, database:
         busy=1 - idle / total,
         reviews=len(reviews),
     )
+
+
+def receiver_rows(folder: Path) -> Iterator[ReceiverFigures]:
+    yield measure_receiver(folder)
 
 
 if __name__ == "__main__":

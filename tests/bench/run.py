@@ -11,7 +11,7 @@ from pathlib import Path
 from growth import growth_rows
 from images import image_rows
 from measure import HEAD, Row
-from receiver import receiver_rows
+from receiver import ReceiverFigures, receiver_rows
 from sdk import header_rows, quiet_rows, review_rows
 from wheels import folder_rows, wheel_rows
 
@@ -38,7 +38,7 @@ def print_row(cells: list[str]) -> None:
 
 def main() -> None:
     given = arguments()
-    works: list[tuple[Callable[..., Iterator[Row]], list[str]]] = [
+    works: list[tuple[Callable[..., Iterator[Row | ReceiverFigures]], list[str]]] = [
         (header_rows, ["nixl"]),
         (folder_rows, ["extension", "torch"]),
         (wheel_rows, ["extension", "torch", "torch_wheel"]),

@@ -35,7 +35,7 @@ def test_bash_completes_commands_and_options(abibot):
         (["headers", "absent.h", "other.h"], "absent.h"),
         (["wheel", "./absent.whl", "--offline"], "absent.whl"),
         (["pins", "--repo", "absent"], "absent"),
-        (["pins", "--config", "absent.yaml"], "absent.yaml"),
+        (["explain", "--config", "absent.yaml"], "absent.yaml"),
     ],
 )
 def test_a_wrong_call_is_status_2_and_names_the_cause(abibot, arguments, named):

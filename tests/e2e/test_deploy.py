@@ -87,7 +87,8 @@ def test_the_dockerfile_is_well_formed_and_not_for_root():
 
 
 def test_compose_accepts_the_file_and_exposes_only_the_proxy(tmp_path):
-    command = [require_tool("docker-compose"), "--env-file", os.devnull, "-f", DEPLOY / "container/compose.yaml"]
+    (tmp_path / "env").touch()
+    command = [require_tool("docker-compose"), "--env-file", tmp_path / "env", "-f", DEPLOY / "container/compose.yaml"]
     home = {"HOME": str(tmp_path)}
     assert "ABIBOT_WEBHOOK_SECRET" in run(*command, "config", env=home).stderr
     checked = run(*command, "config", env=home | {"ABIBOT_WEBHOOK_SECRET": "s"})

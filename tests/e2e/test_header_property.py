@@ -79,7 +79,9 @@ def build(folder, classes):
         {
             "layout": layout,
             "symbols": {symbol for symbol in symbols if re.match(rf"_ZNK?3C{number:02}\d", symbol)},
-            "vtable": re.findall(r"\)\)(\w+::\w+)", "".join(re.findall(rf"(?s)Vtable for C{number:02}\n.*?\n\n", dump))),
+            "vtable": re.findall(
+                r"\)\)(\w+::\w+)", "".join(re.findall(rf"(?s)Vtable for C{number:02}\n.*?\n\n", dump))
+            ),
         }
         for number, layout in enumerate(run("./main").splitlines())
     ]

@@ -73,5 +73,9 @@ def test_abibot_misses_what_the_loader_misses(abibot, tmp_path, seed):
     real = loader_faults(consumer, providers)
     causes = {fault for fault in real if fault[0] != "missing-symbol"}
     # ld.so also lists each symbol of a missing library or version, which abibot leaves to that finding.
-    assert causes <= found <= real
+    assert causes <= found
     assert causes or found == real
+    # It goes on past a missing library with a stand-in, against which it checks no versions.
+    if any(rule == "missing-library" for rule, _ in real):
+        found = {fault for fault in found if fault[0] != "missing-version"}
+    assert found <= real

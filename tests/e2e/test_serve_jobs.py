@@ -36,10 +36,11 @@ def test_a_newer_push_stops_the_running_job_and_a_late_delivery_brings_nothing_b
     hold.wait()
     service.deliver("pull_request", reviewing.push(1, MENDING), "newer")
     service.wait_for_log("job superseded", delivery="older")
-    service.wait_for_log("job done", delivery="newer", verdict="ok")
+    # The registry has none of the images, so a review without an error is incomplete.
+    service.wait_for_log("job done", delivery="newer", verdict="incomplete")
     hold.release()
     service.deliver("pull_request", older, "late")
-    service.wait_for_log("job done", delivery="late", verdict="ok")
+    service.wait_for_log("job done", delivery="late", verdict="incomplete")
     reviewing.assert_reviewed(1)
 
 

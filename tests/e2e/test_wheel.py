@@ -77,7 +77,9 @@ def test_one_alternative_that_loads_is_enough(abibot, tmp_path, python_index):
 
 def fatbin(*entries):
     """Assembly for a section as nvcc lays it out. An entry is kind (1 PTX, 2 machine code), architecture and flags."""
-    body = b"".join(struct.pack("<HHIQIIIIQQ16x", kind, 257, 64, 0, 0, 0, 0, sm, 0, flags) for kind, sm, flags in entries)
+    body = b"".join(
+        struct.pack("<HHIQIIIIQQ16x", kind, 257, 64, 0, 0, 0, 0, sm, 0, flags) for kind, sm, flags in entries
+    )
     data = struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(body)) + body
     return f'.section .nv_fatbin,"a"\n.byte {",".join(map(str, data))}\n'
 
@@ -98,7 +100,9 @@ def fatbin(*entries):
 )
 def test_gpu_code_is_read_from_the_fat_binary(abibot, tmp_path, entry, gpu, runs):
     consumer = shared(tmp_path / "ext.so", fatbin(entry), language="assembler")
-    assert rules(check(abibot, consumer, settings={"gpus": [gpu]})) == ([] if runs else [("gpu-code-missing", "warning")])
+    assert rules(check(abibot, consumer, settings={"gpus": [gpu]})) == (
+        [] if runs else [("gpu-code-missing", "warning")]
+    )
 
 
 NEW_GLIBC = "void arc4random_buf(void); void run(void) { arc4random_buf(); }"

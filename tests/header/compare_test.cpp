@@ -22,8 +22,7 @@ TEST(Compare, ATemplateIsSeenThroughItsInstantiationsAndTypesKeepTheirSpelling) 
   ASSERT_EQ(changes.size(), 1);
   EXPECT_EQ(line_of(changes[0]), "binary parameters-changed List<T>::at");
   EXPECT_THAT(changes[0].after, HasSubstr("size_t"));
-  EXPECT_THAT(changes[0].symbols,
-              Contains(SymbolChange{"List<int>::at", "_ZN4ListIiE2atEj", "_ZN4ListIiE2atEm"}));
+  EXPECT_THAT(changes[0].symbols, Contains(SymbolChange{"List<int>::at", "_ZN4ListIiE2atEj", "_ZN4ListIiE2atEm"}));
   EXPECT_EQ(changes[0].symbols.size(), 2);
 }
 
@@ -80,8 +79,9 @@ TEST(Compare, CHasNoManglingToCatchAChangedParameter) {
 }
 
 TEST(Compare, AnAtomicFieldIsAnotherType) {
-  EXPECT_THAT(breaks_in("struct S { int a; }; void f(struct S*);", "struct S { _Atomic int a; }; void f(struct S*);", "c"),
-              ElementsAre(HasSubstr("field-type-changed S::a")));
+  EXPECT_THAT(
+      breaks_in("struct S { int a; }; void f(struct S*);", "struct S { _Atomic int a; }; void f(struct S*);", "c"),
+      ElementsAre(HasSubstr("field-type-changed S::a")));
 }
 
 TEST(Compare, ThePlatformDecidesALayout) {

@@ -80,8 +80,8 @@ TEST(Reading, NoFileOutsideTheTreeIsIncluded) {
   std::filesystem::create_directory(folder.path() / "sdk");
   std::filesystem::create_symlink("../outside.h", folder.path() / "sdk/link.inc");
   const std::string outside = folder.path() / "outside.h";
-  for (const std::string& path : {outside, "/usr/include/../.." + outside, std::string("../outside.h"),
-                                  std::string("link.inc")}) {
+  for (const std::string& path :
+       {outside, "/usr/include/../.." + outside, std::string("../outside.h"), std::string("link.inc")}) {
     write_tree(folder.path(), {{"sdk/api.hpp", "#include \"" + path + "\"\nvoid f();\n"}});
     EXPECT_THAT(symbols_of(read_headers({.folder = folder.path() / "sdk"}, {})), ElementsAre("_Z1fv")) << path;
   }
@@ -92,7 +92,8 @@ TEST(Reading, ADebugPragmaDoesNotEndClang) {
 }
 
 TEST(Reading, AHeaderThatCrashesClangCostsOnlyItself) {
-  const auto model = model_of_tree({{"a.hpp", "int a = " + std::string(2'000'000, '!') + "1;"}, {"b.hpp", "void f();"}});
+  const auto model =
+      model_of_tree({{"a.hpp", "int a = " + std::string(2'000'000, '!') + "1;"}, {"b.hpp", "void f();"}});
   EXPECT_THAT(unread_headers(model), unread("a.hpp", ""));
   EXPECT_THAT(symbols_of(model), ElementsAre("_Z1fv"));
 }
