@@ -140,7 +140,8 @@ std::vector<ZipMember> read_zip_directory(const RangeReader& data, std::uint64_t
     if (member.size > kZipMemberLimit) {
       throw Error(fmt::format("{} unpacks to more than the limit of {} GB", code(member.path), kZipMemberLimit >> 30));
     }
-    if ((total += member.size) > kZipTotalLimit) {
+    total += member.size;
+    if (total > kZipTotalLimit) {
       throw Error(fmt::format("it unpacks to more than the limit of {} GB", kZipTotalLimit >> 30));
     }
     if (!folder && !member.path.empty()) members.push_back(std::move(member));

@@ -38,8 +38,8 @@ void ZipReader::seek(std::size_t index) {
   if (range_ && position_ <= member.offset && member.end <= range_end_) return skip(member.offset - position_);
   position_ = member.offset;
   range_end_ = member.end;
-  while (++index < members_.size() && members_[index].offset >= range_end_ &&
-         members_[index].offset - range_end_ <= kLargestGap) {
+  for (++index; index < members_.size(); ++index) {
+    if (members_[index].offset < range_end_ || members_[index].offset - range_end_ > kLargestGap) break;
     range_end_ = members_[index].end;
   }
   pending_ = {};
@@ -104,7 +104,8 @@ void ZipReader::extract(std::size_t index, const Sink& sink) {
   std::uint64_t size = 0;
   std::uint32_t crc = 0;
   const auto checked = [&](std::string_view piece) {
-    if ((size += piece.size()) > member.size) throw Error("it is corrupt: it unpacks to more than its declared size");
+    size += piece.size();
+    if (size > member.size) throw Error("it is corrupt: it unpacks to more than its declared size");
     crc = crc32_gzip_refl(crc, reinterpret_cast<const unsigned char*>(piece.data()), piece.size());
     if (!piece.empty()) sink(piece);
   };

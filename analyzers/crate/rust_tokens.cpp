@@ -87,14 +87,13 @@ class RustLexer {
     const std::size_t size = std::find_if_not(rest_.begin(), rest_.end(), in_rust_word) - rest_.begin();
     const std::string_view word = rest_.substr(0, size);
     const std::size_t quote = word == "r" || word == "br" || word == "cr" ? rest_.find_first_not_of('#', size) : 0;
-    if (quote == 0 || quote >= rest_.size()) {
-      emit(RustToken::Kind::word, size);
-    } else if (rest_[quote] == '"') {
+    const bool raw = quote != 0 && quote < rest_.size();
+    if (raw && rest_[quote] == '"') {
       const std::string end = '"' + std::string(quote - size, '#');
       take(quote + 1);
       emit(RustToken::Kind::string, rest_.find(end));
       take(end.size());
-    } else if (quote > size) {
+    } else if (raw && quote > size) {
       take(quote);  // The `r#` of a raw identifier.
     } else {
       emit(RustToken::Kind::word, size);

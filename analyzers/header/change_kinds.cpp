@@ -105,7 +105,8 @@ constexpr std::array kKindTexts = {
              "The program keeps the old expansion until it is compiled again."},
 };
 
-static_assert(kKindTexts.back().kind == ChangeKind::macro_changed && [] {
+static_assert(kKindTexts.back().kind == ChangeKind::macro_changed);
+static_assert([] {
   for (std::size_t i = 0; i < kKindTexts.size(); ++i) {
     if (static_cast<std::size_t>(kKindTexts[i].kind) != i) return false;
   }

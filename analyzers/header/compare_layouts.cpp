@@ -285,13 +285,13 @@ const Record* new_record(const Comparison& comparison, const Record& old) {
 }
 
 /// The innermost record that became, or ceased to be, trivial for calls.
-const Record& passing_cause(const Comparison& comparison, const Record& record) {
+const Record* passing_cause(const Comparison& comparison, const Record& record) {
   for (const Record* part : records_in_place(comparison.before, record)) {
     const Record* next = new_record(comparison, *part);
     if (next != nullptr && (part->passing == "address") != (next->passing == "address"))
       return passing_cause(comparison, *part);
   }
-  return record;
+  return &record;
 }
 
 void compare_passing(Comparison& comparison, const Record& old, const Record& next) {
@@ -308,7 +308,7 @@ void compare_passing(Comparison& comparison, const Record& old, const Record& ne
   const std::string why = next.passing == "address"  ? "no longer trivial for calls, so "
                           : old.passing == "address" ? "now trivial for calls, so "
                                                      : "";
-  Change& change = comparison.add_for_type(ChangeKind::passing_changed, Impact::binary, passing_cause(comparison, old),
+  Change& change = comparison.add_for_type(ChangeKind::passing_changed, Impact::binary, *passing_cause(comparison, old),
                                            why + how, text(old), text(next));
   attribute(change, Impact::binary, old.name);
   extend(change.affected, comparison.exposure.affected(old.name));

@@ -95,6 +95,7 @@ void note_removed_type(Comparison& comparison, const Declared& type) {
 void compare_templates(Comparison& comparison) {
   const auto text = [](const Template& pattern) {
     std::vector<std::string> parameters;
+    parameters.reserve(pattern.defaults.size());
     for (const auto& initial : pattern.defaults) {
       parameters.push_back(initial.empty() ? "_" : initial == "..." ? "_..." : "_ = " + initial);
     }

@@ -59,7 +59,8 @@ struct ConstantParser {
     const std::string& token = tokens[next++];
     if (token == "(") {
       const Number inner = expression(0);
-      return next < tokens.size() && tokens[next++] == ")" ? inner : std::nullopt;
+      if (next == tokens.size()) return std::nullopt;
+      return tokens[next++] == ")" ? inner : std::nullopt;
     }
     if (token != "-" && token != "+" && token != "~") return literal_value(token);
     const Number inner = operand();

@@ -1,5 +1,6 @@
 #include "analyzers/image/compression.hpp"
 
+#include <cstring>
 #include <memory>
 
 #include <isa-l/igzip_lib.h>
@@ -48,7 +49,7 @@ class Decompressor {
   void refill(std::size_t least) {
     if (input_.size() >= least || !stream_) return;
     std::size_t size = input_.size();
-    if (size > 0) std::char_traits<char>::move(buffer_.data(), input_.data(), size);
+    if (size > 0) std::memmove(buffer_.data(), input_.data(), input_.size());
     while (stream_ && size < least) {
       const auto got = stream_(std::span(buffer_).subspan(size));
       if (got == 0) stream_ = nullptr;

@@ -44,7 +44,8 @@ bool ImageTree::place(const std::string& path, LayerFile& file) {
   if (placed.kind == LayerFile::Kind::folder) return changed;
   changed = erase_below(path + "/") || changed || placed.kind == LayerFile::Kind::link;
   if (placed.kind == LayerFile::Kind::plain) return changed;
-  if ((used_ += path.size() + placed.text.size() + sizeof(Files::value_type)) > limit_) {
+  used_ += path.size() + placed.text.size() + sizeof(Files::value_type);
+  if (used_ > limit_) {
     throw Error(
         fmt::format("the list of its libraries, links and distributions is past the limit of {} bytes", limit_));
   }

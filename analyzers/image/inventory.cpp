@@ -86,6 +86,7 @@ void add_distributions(Image& image, const ImageTree& tree, const ImagePackages&
 /// Where the loader finds a soname; empty if it does not.
 std::string system_library(const System& system, const ImageTree& tree, const std::string& soname) {
   std::vector<std::string> paths;
+  paths.reserve(system.library_path.size());
   for (const auto& folder : system.library_path) paths.push_back(join_path(folder, soname));
   if (system.cache.contains(soname)) paths.push_back(system.cache.at(soname));
   for (const auto* folders : {&system.configured_folders, &system.default_folders}) {

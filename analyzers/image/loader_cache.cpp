@@ -36,7 +36,7 @@ std::string_view cache_bytes_from(std::string_view bytes, std::uint64_t offset, 
 template <class T>
 T cache_field(std::string_view bytes, std::uint64_t offset) {
   T value{};
-  std::memcpy(&value, cache_bytes_from(bytes, offset, sizeof value).data(), sizeof value);
+  cache_bytes_from(bytes, offset, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
   return value;
 }
 

@@ -52,7 +52,11 @@ PasteScope read_providers(FileSpace& space, const std::vector<PastedError>& erro
     const auto name = lower(base_name(binary->path));
     const bool hinted = binary->package->on_disk || is_catalogued(space.system(), base_name(binary->path)) ||
                         std::ranges::any_of(hints, [&](const std::string& hint) { return contains(name, hint); });
-    if (hinted || ((bytes += binary->size) <= kUnrelatedBytes && ++files <= kUnrelatedFiles)) {
+    if (!hinted) {
+      bytes += binary->size;
+      ++files;
+    }
+    if (hinted || (bytes <= kUnrelatedBytes && files <= kUnrelatedFiles)) {
       chosen.push_back(binary);
     } else {
       ++left;

@@ -9,8 +9,8 @@
 namespace abibot {
 namespace {
 
-const DataNode& of_kind(const DataNode& node, DataNode::Kind kind, std::string_view noun) {
-  if (!node || node.kind == kind) return node;
+void require_kind(const DataNode& node, DataNode::Kind kind, std::string_view noun) {
+  if (!node || node.kind == kind) return;
   const std::string what = node.key.empty() ? "an item" : code(shorten(node.key, 80));
   throw LineError(node.line, fmt::format("{} must be {}", what, noun));
 }
@@ -24,15 +24,18 @@ const DataNode& DataNode::operator[](std::string_view name) const {
 }
 
 const std::vector<DataNode>& DataNode::items() const {
-  return of_kind(*this, Kind::list, "a list").children;
+  require_kind(*this, Kind::list, "a list");
+  return children;
 }
 
 const std::vector<DataNode>& DataNode::entries() const {
-  return of_kind(*this, Kind::map, "a table").children;
+  require_kind(*this, Kind::map, "a table");
+  return children;
 }
 
 const std::string& DataNode::scalar() const {
-  return of_kind(*this, Kind::text, "a string").text;
+  require_kind(*this, Kind::text, "a string");
+  return text;
 }
 
 }  // namespace abibot

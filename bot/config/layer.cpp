@@ -45,7 +45,7 @@ class LayerReader {
   }
 
  private:
-  const Setting& operators(const Setting& value) const {
+  Setting operators(Setting value) const {
     if (!layer_.trusted) value.refuse("may be set only in the operator's configuration (`--config`)");
     return value;
   }

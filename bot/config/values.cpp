@@ -101,7 +101,7 @@ std::string date(std::string_view text) {
 }
 
 std::string schedule(std::string_view text) {
-  const std::string expression = lower(text);
+  std::string expression = lower(text);
   if (expression == "off" || expression == "false") return {};
   try {
     parse_cron(expression);

@@ -4,6 +4,7 @@
 #include <ctime>
 #include <map>
 #include <memory>
+#include <ranges>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -168,9 +169,9 @@ std::size_t ForgeAccount::request_missed_deliveries(const std::stop_token& stop)
     return attempts.size() < kDeliveryLimit;
   });
   std::size_t count = 0;
-  for (auto attempt = attempts.rbegin(); attempt != attempts.rend(); ++attempt) {
-    if (std::exchange(settled[attempt->first], true)) continue;
-    const std::string path = fmt::format("/app/hook/deliveries/{}/attempts", attempt->second);
+  for (const auto& [delivery, attempt] : std::views::reverse(attempts)) {
+    if (std::exchange(settled[delivery], true)) continue;
+    const std::string path = fmt::format("/app/hook/deliveries/{}/attempts", attempt);
     if (optional_call([&] { api.send("POST", path, nullptr); })) ++count;
   }
   return count;

@@ -43,8 +43,8 @@ Untemplated paint_over_template(std::string_view source) {
     }
     if (kind == '{') result.text[at] = '$';
     if (kind == '%' && (statement == "if" || statement == "for") && depth++ == 0) result.block_edges.push_back(at);
-    if (kind == '%' && (statement == "endif" || statement == "endfor") && depth > 0 && --depth == 0) {
-      result.block_edges.push_back(at);
+    if (kind == '%' && (statement == "endif" || statement == "endfor") && depth > 0) {
+      if (--depth == 0) result.block_edges.push_back(at);
     }
     at = close + 1;
   }

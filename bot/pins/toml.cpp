@@ -78,8 +78,8 @@ class TomlConverter {
     // toml++ counts columns in code points.
     std::size_t start = 0;
     for (toml::source_index column = 1; column < region.begin.column && start < line.size(); ++column) {
-      while (++start < line.size() && (static_cast<unsigned char>(line[start]) & 0xC0) == 0x80) {
-      }
+      ++start;
+      while (start < line.size() && (static_cast<unsigned char>(line[start]) & 0xC0) == 0x80) ++start;
     }
     result.kind = DataNode::Kind::text;
     if (const auto* string = node.as_string()) {

@@ -107,7 +107,7 @@ PythonProjects::PythonProjects(const PinFiles& files) : files_(files) {
 }
 
 std::vector<Pin> PythonProjects::pins(const std::string& path, const std::vector<const Section*>& extras) const {
-  const std::vector<Pin> declared = declared_pins(files_, path, extras);
+  std::vector<Pin> declared = declared_pins(files_, path, extras);
   const auto lock = locks_.find(folder_of(path));
   if (lock == locks_.end()) return declared;
 
@@ -144,6 +144,7 @@ std::vector<Finding> PythonProjects::check_locks() const {
     const PinsByName entries = index_by_name(lock.file->pins);
     const std::string folder(folder_of(lock.path));
     std::vector<const Section*> extras;
+    extras.reserve(file.sections.size());
     for (const Section& extra : file.sections) extras.push_back(&extra);
     std::set<std::string> reported;
     for (const Pin& requirement : with_overrides_applied(declared_pins(files_, path, extras))) {

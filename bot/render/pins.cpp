@@ -110,9 +110,11 @@ std::string repository_pins_page(const RepositoryPins& pins, bool as_markdown, b
   if (!loose.empty()) add_table("In no target", loose);
 
   std::vector<std::string> mismatches;
+  mismatches.reserve(pins.findings.size());
   for (const Finding& finding : pins.findings) mismatches.push_back(finding.message + " " + finding.fix);
   add_list("Mismatches", mismatches);
   std::vector<std::string> problems;
+  problems.reserve(pins.problems.size());
   for (const Unchecked& problem : pins.problems) problems.push_back(code(problem.what) + ": " + problem.reason);
   add_list("Not read", problems);
   blocks.push_back(

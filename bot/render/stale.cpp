@@ -32,7 +32,7 @@ std::string stale_markdown(const StaleReport& report, const StalePage& page, con
                            std::size_t most) {
   const auto prose = [](const std::string& text) { return markdown(shorten(text, kStaleLineBytes)); };
   const auto link = [&](const Location& place) {
-    const std::string text = prose(code(to_string(place)));
+    std::string text = prose(code(to_string(place)));
     if (options.files_url.empty()) return text;
     return fmt::format("[{}]({}{}{})", text, options.files_url, percent_encode(place.file, "/"),
                        place.line > 0 ? fmt::format("#L{}", place.line) : "");

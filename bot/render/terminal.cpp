@@ -104,6 +104,7 @@ std::string report_text(const Report& report, const RenderOptions& options) {
   if (!report.verify.empty()) blocks.push_back(commands_text(report, options.colour));
   if (!report.unchecked.empty()) {
     std::vector<std::string> items;
+    items.reserve(report.unchecked.size());
     for (const auto& item : report.unchecked) items.push_back(item.what + ": " + item.reason);
     blocks.push_back(paint("Not checked:", Colour::yellow, options.colour) + "\n" + indented_lines(items, ""));
   }

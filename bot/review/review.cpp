@@ -17,6 +17,7 @@ constexpr std::size_t kTargetsPerCore = 3;
 void choose_targets(RepositoryPins& pins, const std::string& wanted) {
   if (wanted.empty()) return;
   std::vector<std::string> names;
+  names.reserve(pins.targets.size());
   for (const auto& target : pins.targets) names.push_back(target.name);
   std::erase_if(pins.targets,
                 [&](const Target& target) { return target.group != wanted && !glob_match(wanted, target.name); });

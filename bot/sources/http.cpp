@@ -116,7 +116,8 @@ class Transfer {
 
   void take_header(std::string_view line) {
     constexpr std::size_t kHeaderLimit = std::size_t{1} << 20;
-    if ((header_bytes_ += line.size()) > kHeaderLimit) {
+    header_bytes_ += line.size();
+    if (header_bytes_ > kHeaderLimit) {
       throw Error(display_url(response_.url) + ": the response's headers are longer than 1 MB");
     }
     if (line.starts_with("HTTP/")) response_.headers.clear();

@@ -45,7 +45,7 @@ def symbols(count: int, folder: Path) -> Run:
         return f"_ZN4acme{len(str(i)) + 1}f{i}E{parameter}"
 
     def link(output: str, assembly: str, *more: object) -> None:
-        command = ["gcc", "-shared", "-nostdlib", "-o", folder / output, "-x", "assembler", "-", *map(str, more)]
+        command = ["gcc", "-shared", "-nostdlib", "-o", str(folder / output), "-x", "assembler", "-", *map(str, more)]
         subprocess.run(command, input=assembly, text=True, check=True)
 
     defined = [name(i, "i" if i % 100 else "j") for i in range(count)]

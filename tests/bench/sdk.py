@@ -91,7 +91,7 @@ def quiet_rows(dynamo: Path, start: str, folder: Path) -> Iterator[Row]:
         "--format=%x00%H",
         start,
     ]
-    commits = [entry.split() for entry in subprocess.check_output(log, text=True).split("\0")[1:]]
+    commits = [entry.split() for entry in subprocess.check_output(list(map(str, log)), text=True).split("\0")[1:]]
     head = next(commit for commit, *paths in commits if paths and all(re.search(r"\.rs$", path) for path in paths))
     ours = abibot(folder, "review", "--repo", dynamo, "--base", f"{head}^", "--head", head)
     expect(ours.status == 0 and not ours.json["findings"], "an empty report")

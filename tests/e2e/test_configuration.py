@@ -49,7 +49,8 @@ def test_an_error_names_the_line_and_the_cause(abibot, repository, text, error):
 
 
 def test_layers_merge_key_by_key(abibot, repository):
-    own = "\ufeffLibraries:\r\n  acme: {Refs: ACME_REF, wheels: [Acme_Core]} # ü\r\ntargets: {app: {python: 3.10, cuda: 12.8}}\r\n"
+    own = "\ufeffLibraries:\r\n  acme: {Refs: ACME_REF, wheels: [Acme_Core]} # ü\r\n"
+    own += "targets: {app: {python: 3.10, cuda: 12.8}}\r\n"
     repository.commit({FILE: own, "context.yaml": "app: {acme_ref: v1, nixl_ref: v2, core_version: 3}\n"})
     operator = abibot.config(
         {"libraries": {"acme": {"wheel_refs": ["core_version"]}}, "targets": {"app": {"cuda": 13}}}

@@ -7,6 +7,7 @@ sequence of choices, but not how the threads interleave.
 import http.client
 import os
 import random
+import threading
 import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -25,7 +26,7 @@ FAULTS = {
     "hang-up": lambda do: None,
     "stored, then hang-up": lambda do: (do(), None)[1],
     "stored, then 504": lambda do: (do(), answer(504, {"message": "Gateway Timeout"}))[1],
-    "slow": lambda do: (time.sleep(0.5), do())[1],
+    "slow": lambda do: (threading.Event().wait(0.5), do())[1],
 }
 
 

@@ -31,6 +31,7 @@ Members venv_with(const std::string& settings) {
 
 std::string labels_of(const std::vector<Package>& packages) {
   std::vector<std::string> labels;
+  labels.reserve(packages.size());
   for (const auto& package : packages) labels.push_back(package.label());
   return join(labels, ", ");
 }

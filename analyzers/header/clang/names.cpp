@@ -32,7 +32,7 @@ std::string tag_name(const clang::TagDecl& tag, bool as_entity) {
     const auto* user = llvm::dyn_cast_or_null<clang::NamedDecl>(tag.getNextDeclInContext());
     return user != nullptr ? "(type of " + user->getNameAsString() + ")" : "(unnamed)";
   }
-  const std::string name = tag.getNameAsString();
+  std::string name = tag.getNameAsString();
   if (const auto* instance = llvm::dyn_cast<clang::ClassTemplateSpecializationDecl>(&tag)) {
     const auto& pattern = *instance->getSpecializedTemplate()->getCanonicalDecl();
     const bool generic =

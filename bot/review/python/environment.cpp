@@ -151,6 +151,7 @@ Environment install(const PythonSource& python, const Target& target, const Runt
     }
   }
   std::vector<const Installed*> all;
+  all.reserve(environment.distributions.size());
   for (const auto& [name, distribution] : environment.distributions) all.push_back(&distribution);
   environment.unchecked = unread_wheels(all);
   return environment;

@@ -66,6 +66,7 @@ bool needs_any(const Package& package, const Names& libraries) {
 
 Site::Site(const PythonSource& python, const Environment& environment) : python_(python), environment_(environment) {
   std::vector<const Installed*> all;
+  all.reserve(environment.distributions.size());
   for (const auto& [name, distribution] : environment.distributions) all.push_back(&distribution);
   std::vector<std::shared_ptr<const Package>> packages(all.size());
   std::vector<std::string> problems(all.size());

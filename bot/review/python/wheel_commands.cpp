@@ -97,7 +97,7 @@ class WheelProbes {
 
   std::string module_of(const std::string& name) const {
     const Library* library = site_.python().sources().config.library_of_wheel(name);
-    const auto known = library != nullptr ? replace_all(library->module, "{cuda_major}", target_.cuda_major()) : "";
+    auto known = library != nullptr ? replace_all(library->module, "{cuda_major}", target_.cuda_major()) : "";
     const Package& package = *site_.native(name);
     if (is_module_name(known) && package.files.contains(known + "/__init__.py")) return known;
     for (const auto& path : package.binaries()) {

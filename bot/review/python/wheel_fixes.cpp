@@ -99,6 +99,7 @@ void add_pin_edits(std::vector<Suggestion>& edits, const Target& target, const M
 /// "pin `acme==1.0`, WHY, with `acme-vision==0.3`".
 std::string remedy_clause(const std::string& name, const ReleaseSearch& search, const std::string& why) {
   std::vector<std::string> companions;
+  companions.reserve(search.fit.companions.size());
   for (const auto& move : search.fit.companions) companions.push_back(code(move.name + "==" + move.to));
   return fmt::format("pin {}, {}{}{}", code(name + "==" + to_string(search.found->version)), why,
                      companions.empty() ? "" : ", together with " + prose_list(companions),

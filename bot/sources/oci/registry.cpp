@@ -89,7 +89,8 @@ void Registry::blob(const BlobDescriptor& blob, const Sink& sink) const {
     const auto skipped = std::min<std::uint64_t>(repeated, piece.size());
     repeated -= skipped;
     piece.remove_prefix(skipped);
-    if ((received += piece.size()) > blob.size) {
+    received += piece.size();
+    if (received > blob.size) {
       throw Error(fmt::format("it is longer than the {} bytes that its manifest gives", blob.size));
     }
     hash.update(piece);

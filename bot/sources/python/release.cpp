@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <ranges>
 #include <set>
 #include <tuple>
 
@@ -67,7 +68,7 @@ ReleaseList releases_among(const std::vector<ReleaseFile>& files, const std::str
     if (chosen.second == nullptr || chosen.first < preference) chosen = {preference, &file};
   }
   ReleaseList list;
-  for (auto at = best.rbegin(); at != best.rend(); ++at) list.releases.push_back({at->first, *at->second.second});
+  for (const auto& [version, ranked] : std::views::reverse(best)) list.releases.push_back({version, *ranked.second});
   for (const auto& version : refused) {
     if (!best.contains(version)) list.for_others.push_back(version);
   }

@@ -193,7 +193,7 @@ def gitea() -> Iterator[Gitea]:
         os.chown(settings, server_user().pw_uid, -1)
         command = [program, "-c", str(settings), "-w", str(folder)]
         environment = {"HOME": str(folder), "USER": server_user().pw_name, "PATH": os.defpath}
-        options = {"cwd": folder, "env": environment, **as_server_user()}
+        options: dict[str, Any] = {"cwd": folder, "env": environment, **as_server_user()}
 
         def administer(*arguments: str) -> str:
             return subprocess.check_output([*command, *arguments], text=True, **options)

@@ -62,7 +62,7 @@ class GitHub:
         self._planted: list[Planted] = []
         self._lock = threading.RLock()
         self._key_file = folder / "app.pem"
-        self._key: rsa.RSAPrivateKey | None = None
+        self._key: rsa.RSAPrivateKeyWithSerialization | None = None
 
     def app_environment(self) -> dict[str, str]:
         self._key = self._key or rsa.generate_private_key(65537, 2048)
@@ -159,7 +159,7 @@ class GitHub:
             raise Refusal(403, "Resource not accessible by integration")
         call = getattr(self.state, operation.id.replace("/", "_").replace("-", "_"))
         status, result = call(Call(identity, arguments, query, body))
-        headers = {}
+        headers: dict[str, str] = {}
         if request.method == "GET" and any(
             item.get("$ref", "").endswith("/per-page") for item in operation.entry.get("parameters", [])
         ):

@@ -16,7 +16,9 @@ def published(name: str) -> Any:
     path = Path(os.environ.get("ABIBOT_NODE_MODULES", "node_modules"), "@octokit", name)
     if not path.is_file():
         message = f"{path} is missing; ./dev installs it and sets ABIBOT_NODE_MODULES"
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(message)
+        if os.environ.get("CI") == "true":
+            pytest.fail(message)
+        pytest.skip(message)
     return json.loads(path.read_bytes())
 
 

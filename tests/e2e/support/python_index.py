@@ -82,7 +82,7 @@ class Index:
             hashes = {"sha256": entry["sha256"]} if self.hashes else {}
             files.append({"filename": name, "url": url, "hashes": hashes, "core-metadata": self.metadata} | facts)
             facts |= {"dist-info-metadata": "true"} if self.metadata else {}
-            attributes = "".join(f' data-{key}="{html.escape(value)}"' for key, value in facts.items())
+            attributes = "".join(f' data-{key}="{html.escape(str(value))}"' for key, value in facts.items())
             fragment = f"#sha256={entry['sha256']}" if self.hashes else ""
             anchors.append(f'<a href="{url}{fragment}"{attributes}>{name}</a><br>')
         if self.json:

@@ -35,6 +35,10 @@ std::string second_word(const TaskInput& input) {
   return bytes;
 }
 
+std::string refuse(const TaskInput& input) {
+  throw abibot::Error(std::string(input.request), abibot::Error::Kind::absent);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -44,9 +48,6 @@ int main(int argc, char** argv) {
   };
   const auto run_program = [](const TaskInput& /*input*/) {
     return execl("/bin/true", "true", nullptr) < 0 ? "refused" : "";
-  };
-  const auto refuse = [](const TaskInput& input) -> std::string {
-    throw abibot::Error(std::string(input.request), abibot::Error::Kind::absent);
   };
   return abibot::serve_task(argc, argv,
                             {{"crash", crash},
