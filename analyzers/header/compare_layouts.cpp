@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/header/all_fields.hpp"
 #include "analyzers/header/comparison.hpp"
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
@@ -19,16 +20,6 @@ std::string place_text(std::uint64_t bits) {
 
 bool overlap(const Field& a, const Field& b) {
   return a.offset < b.offset + b.width && b.offset < a.offset + a.width;
-}
-
-/// A record's own fields, then those that it inherits from its bases that are not virtual.
-void collect_fields(const HeaderModel& model, const Record& record, std::uint64_t offset, std::vector<Field>& fields) {
-  for (const Field& field : record.fields) fields.emplace_back(field).offset += offset;
-  for (const Base& base : record.bases) {
-    const Record* inner = find_in(model.records, model.type(base.type).name);
-    if (inner != nullptr && !base.is_virtual && !base.is_empty)
-      collect_fields(model, *inner, offset + base.offset * 8, fields);
-  }
 }
 
 /// One record on both sides. Source breaks and changed field types are reported as they are met; the rest is gathered.
@@ -137,10 +128,8 @@ class LayoutDifference {
   }
 
   void compare_fields() {
-    std::vector<Field> fields;
-    collect_fields(comparison_.after, next_, 0, fields);
-    std::vector<Field> old_fields;
-    collect_fields(comparison_.before, old_, 0, old_fields);
+    const std::vector<Field> fields = all_fields(comparison_.after, next_);
+    const std::vector<Field> old_fields = all_fields(comparison_.before, old_);
     ByName<const Field*> by_name;
     for (const Field& field : fields) by_name.emplace(field.name, &field);
     std::set<std::string_view> old_names;

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/header/all_fields.hpp"
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
 
@@ -47,12 +48,16 @@ std::string resized_part(const ModelPair& models, TypeId type) {
 class RecordComparison {
  public:
   RecordComparison(const ModelPair& models, const Record& before, const Record& after)
-      : models_(models), before_(before), after_(after) {}
+      : models_(models),
+        before_(before),
+        after_(after),
+        old_fields_(all_fields(models.built, before)),
+        new_fields_(all_fields(models.running, after)) {}
 
   TypeChange run() && {
     for (const Field& field : before_.fields) compare_field(field);
     for (const Field& field : after_.fields) {
-      if (named(before_.fields, field.name) == nullptr && !has(renamed_, &field)) note_new(field);
+      if (named(old_fields_, field.name) == nullptr && !has(renamed_, field.name)) note_new(field);
     }
     compare_bases();
     compare_vtables();
@@ -73,11 +78,11 @@ class RecordComparison {
  private:
   /// The field of that name, else a new one that takes its very place.
   const Field* successor(const Field& field) {
-    if (const Field* same = named(after_.fields, field.name)) return same;
-    for (const Field& other : after_.fields) {
+    if (const Field* same = named(new_fields_, field.name)) return same;
+    for (const Field& other : new_fields_) {
       if (other.offset != field.offset || other.width != field.width) continue;
-      if (named(before_.fields, other.name) != nullptr && !field.in_union) continue;
-      renamed_.push_back(&other);
+      if (named(old_fields_, other.name) != nullptr && !field.in_union) continue;
+      renamed_.push_back(other.name);
       return &other;
     }
     return nullptr;
@@ -85,7 +90,7 @@ class RecordComparison {
 
   void note_new(const Field& field) {
     edits_.push_back(fmt::format("field {} is new at {}", code(field.name), position(field.offset)));
-    const bool in_padding = std::ranges::none_of(before_.fields, [&](const Field& old) {
+    const bool in_padding = std::ranges::none_of(old_fields_, [&](const Field& old) {
       return old.offset < field.offset + field.width && field.offset < old.offset + old.width;
     });
     const bool set_by_binary = field.access == Access::open || before_.has_inline_constructor;
@@ -162,10 +167,12 @@ class RecordComparison {
   const ModelPair& models_;
   const Record& before_;
   const Record& after_;
+  const std::vector<Field> old_fields_;
+  const std::vector<Field> new_fields_;
   TypeChange change_;
   std::vector<std::string> edits_;
   std::vector<std::string> moves_;
-  std::vector<const Field*> renamed_;
+  std::vector<std::string> renamed_;
 };
 
 /// Whether the enumerator only counts or bounds the others, and so moves with every addition.

@@ -49,6 +49,12 @@ TEST(Compare, ATypeThatOnlyTheLibraryMakesAndReadsMayGrow) {
   EXPECT_THAT(breaks_in(opaque("int a;"), opaque("long z; int a;")), IsEmpty());
 }
 
+TEST(Compare, FieldsMayMoveIntoANewBase) {
+  EXPECT_THAT(
+      breaks_in("struct S { long a, b; }; void f(S);", "struct B { long a; }; struct S : B { long b; }; void f(S);"),
+      IsEmpty());
+}
+
 TEST(Compare, SystemHeadersDoNotCount) {
   EXPECT_THAT(changes_between(model_of("#include <stdio.h>\nvoid f();"), model_of("void f();")), IsEmpty());
 }

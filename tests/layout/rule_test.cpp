@@ -47,6 +47,8 @@ const std::vector<RuleCase>& rule_cases() {
       {"passing", "struct T { int a; [[|~T();]] }; void f(T);", "error T"},
       {"passing_unseen", "struct T { int a; [[|~T();]] }; void f(T*);", ""},
       {"renamed", "struct T { int [[a|b]]; }; void f(T);", ""},
+      {"into_base", "struct B { long a; }; struct T [[{ long a;|: B {]] long b; }; void f(T);", ""},
+      {"out_of_base", "struct B { long a; }; struct T [[: B {|{ long a;]] long b; }; void f(T);", ""},
       {"reserved", "struct T { int a; [[int reserved[2];|int b; int reserved[1];]] }; void f(T*);", ""},
       {"padding_filled", "struct T { long a; int b; [[|int c;]] }; void f(T*);", "warning T"},
       {"library_makes_it", kGrows + "T* make(); void f(T*);", "warning T"},
