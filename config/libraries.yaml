@@ -76,6 +76,7 @@ libraries:
               include/hwloc/diff.h, include/hwloc/distances.h, include/hwloc/export.h, include/hwloc/helper.h,
               include/hwloc/inlines.h, include/hwloc/linux.h, include/hwloc/memattrs.h, include/hwloc/shmem.h]
     include: [include]
+    defines: [HWLOC_HAVE_STDINT_H, hwloc_pid_t=pid_t, hwloc_thread_t=pthread_t]
     language: c
     refs: [hwloc_ref, hwloc_version]
     crates: [hwlocality-sys]

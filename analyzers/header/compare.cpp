@@ -65,6 +65,13 @@ HeaderChanges compare(const HeaderModel& before, const HeaderModel& after) {
     item.reason = "in the old headers, " + item.reason;
     result.unchecked.push_back(std::move(item));
   }
+  for (const auto& item : result.unchecked) {
+    const auto parsed = [&](const HeaderModel& model) {
+      const HeaderFile* file = find_in(model.headers, item.what);
+      return file == nullptr || file->error.empty();
+    };
+    if (parsed(before) && parsed(after)) result.parsed_anyway.push_back(item.what);
+  }
   if (!comparison.hidden.empty()) {
     std::vector<std::string> names;
     std::ranges::transform(comparison.hidden, std::back_inserter(names), code);

@@ -14,17 +14,6 @@ std::string first_symbol(const Function& function) {
   return function.symbols.empty() ? "" : function.symbols.front();
 }
 
-/// A destructor, or a constructor or assignment that copies or moves, which a class has without declaring it.
-bool is_special_member(const HeaderModel& model, const Function& function) {
-  if (function.role == Function::Role::destructor) return true;
-  if (function.parameters.size() != 1 ||
-      (function.role == Function::Role::plain && last_name(function.name) != "operator=")) {
-    return false;
-  }
-  const Type& type = model.type(function.parameters.front().type);
-  return type.kind == Type::Kind::reference && model.type(type.parts.front()).name == function.owner;
-}
-
 /// One way in which a signature differs.
 struct SignatureDifference {
   ChangeKind kind = ChangeKind::parameters_changed;
@@ -61,6 +50,9 @@ class FunctionComparison {
   /// The program refers to its symbol. The vtable of a derived class names even a private virtual function.
   bool is_linked(const Function& old) const {
     if (!old.imported || old.visibility == Visibility::hidden) return false;
+    // A private copy constructor or assignment is the old way to forbid copies, and has no definition.
+    if (old.access == Access::closed && !old.parameters.empty() && is_special_member(comparison_.before, old))
+      return false;
     if (comparison_.exposure.is_used(old, old.owner)) return true;
     const Record* owner = find_in(comparison_.before.records, old.owner);
     return owner != nullptr && comparison_.exposure.is_offered(*owner) && owner->constructible &&

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/header/all_fields.hpp"
 #include "analyzers/header/comparison.hpp"
+#include "analyzers/header/record_shape.hpp"
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
 
@@ -41,7 +41,10 @@ class LayoutDifference {
     }
     const std::string extent = extent_text();
     if (extent.empty() && own_.empty() && moved_.empty()) return;
-    const bool sized = crossing_ != nullptr && (crossing_->is_embedded || (crossing_->is_made && old_.constructible));
+    const bool may_grow =
+        crossing_ != nullptr && !crossing_->is_passed && next_.size > old_.size && states_its_extent(old_);
+    const bool sized =
+        crossing_ != nullptr && (crossing_->is_embedded || (crossing_->is_made && old_.constructible && !may_grow));
     const bool binary = crossing_ != nullptr && (displaced_ || (sized && (!extent.empty() || uninitialised_)));
     if (!binary && (!offered_ || (extent.empty() && !displaced_))) return;
 
@@ -156,7 +159,9 @@ class LayoutDifference {
     }
     for (const auto& [offset, field] : fresh) {
       const bool had_room = std::ranges::any_of(reserved_, [&](const Field* room) { return overlap(*room, *field); });
-      if (old_.size == next_.size && (had_room || is_reserved(*field) || field->in_union)) continue;
+      const bool within = old_.size == next_.size || offset + field->width <= old_.size * 8;
+      if (within && (is_reserved(*field) || field->in_union)) continue;
+      if (had_room && old_.size == next_.size) continue;
       own_.push_back(fmt::format("{} is added at offset {}", code(field->name), place_text(offset)));
       uninitialised_ = uninitialised_ || (old_.has_inline_constructor && next_.has_inline_constructor);
     }
@@ -212,7 +217,7 @@ class LayoutDifference {
       return true;
     const Record* inner = find_in(comparison_.after.records, comparison_.after.type(now.type).name);
     return inner != nullptr && std::ranges::any_of(inner->fields, [&](const Field& part) {
-             return part.offset == 0 && part.name == field.name && stands_for(field, part);
+             return part.offset == 0 && (part.name == field.name || part.in_union) && stands_for(field, part);
            });
   }
 

@@ -42,7 +42,9 @@ void pair_overloads(const Comparison& comparison, const Overloads& overloads, st
       const auto is_callable = [](const Function& function) {
         return !function.is_deleted && function.access != Access::closed;
       };
-      if (distance == 0 || is_callable(*pair->old) == is_callable(*next))
+      const bool same_role =
+          is_special_member(comparison.before, *pair->old) == is_special_member(comparison.after, *next);
+      if (distance == 0 || (same_role && is_callable(*pair->old) == is_callable(*next)))
         candidates.emplace(distance, std::pair(pair, next));
     }
   }
@@ -53,6 +55,16 @@ void pair_overloads(const Comparison& comparison, const Overloads& overloads, st
 }
 
 }  // namespace
+
+bool is_special_member(const HeaderModel& model, const Function& function) {
+  if (function.role == Function::Role::destructor) return true;
+  if (function.parameters.size() != 1 ||
+      (function.role == Function::Role::plain && last_name(function.name) != "operator=")) {
+    return false;
+  }
+  const Type& type = model.type(function.parameters.front().type);
+  return type.kind == Type::Kind::reference && model.type(type.parts.front()).name == function.owner;
+}
 
 std::vector<FunctionPair> pair_functions(const Comparison& comparison) {
   std::unordered_map<std::string, const Function*> by_identity;

@@ -16,4 +16,7 @@ struct FunctionPair {
 /// and keep their order.
 std::vector<FunctionPair> pair_functions(const Comparison& comparison);
 
+/// A destructor, or a constructor or assignment that copies or moves, which a class has without declaring it.
+bool is_special_member(const HeaderModel& model, const Function& function);
+
 }  // namespace abibot

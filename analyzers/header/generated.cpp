@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -33,10 +34,15 @@ std::string_view made_up_value(std::string_view placeholder, bool in_condition) 
   return names("export _api attr visib declspec") ? "" : "1";
 }
 
+std::vector<std::string_view> directive_words(std::string_view line) {
+  line = trim(line);
+  return line.starts_with('#') ? split_words(line.substr(1)) : std::vector<std::string_view>();
+}
+
 std::string generate_line(std::string_view line) {
   const std::string_view text = trim(line);
   if (placeholder_length(text) == text.size()) return {};
-  const auto words = text.starts_with('#') ? split_words(text.substr(1)) : std::vector<std::string_view>();
+  const auto words = directive_words(text);
   const std::string_view directive = words.empty() ? "" : words[0];
   if (directive == "cmakedefine01" && words.size() > 1) return fmt::format("#define {} 0", words[1]);
   if (directive == "cmakedefine" || directive == "mesondefine") return {};
@@ -62,7 +68,14 @@ std::string_view generated_path(std::string_view path) {
 
 std::string generate_header(std::string_view text) {
   std::string header;
-  for (const auto line : split_lines(without_bom(text))) header += generate_line(line) + "\n";
+  std::set<std::string_view> defined;
+  for (const auto line : split_lines(without_bom(text))) {
+    const auto words = directive_words(line);
+    if (words.size() > 1 && words[0] == "define") defined.insert(words[1].substr(0, words[1].find('(')));
+    // Autoconf marks a setting with `#undef`, which must not undo a `-D`.
+    const bool setting = words.size() == 2 && words[0] == "undef" && !defined.contains(words[1]);
+    header += setting ? "\n" : generate_line(line) + "\n";
+  }
   return header;
 }
 

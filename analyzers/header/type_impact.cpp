@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "analyzers/header/comparison.hpp"
+#include "analyzers/header/record_shape.hpp"
 
 namespace abibot {
 namespace {
@@ -16,10 +17,15 @@ bool is_address(const Type& type) {
   return type.kind == Type::Kind::pointer || type.kind == Type::Kind::reference;
 }
 
+bool is_aggregate(const Type& type) {
+  return type.kind == Type::Kind::array || type.kind == Type::Kind::record;
+}
+
 struct TypeMatcher {
   const Comparison& comparison;
   /// The pairs of records that have been met. One that is met again adds nothing, which also ends cycles.
   std::set<std::pair<const Record*, const Record*>> met;
+  std::set<std::pair<TypeId, TypeId>> regrouped;
 
   TypeImpact match(TypeId old_id, TypeId new_id, Flow flow) {
     const Type& a = comparison.before.type(old_id);
@@ -30,6 +36,7 @@ struct TypeMatcher {
                       a.kind != b.kind ? TypeImpact(Impact::source) : std::nullopt);
     }
     if (a.kind != b.kind) {
+      if (is_aggregate(a) && is_aggregate(b)) return a.bits == b.bits ? match_scalars(old_id, new_id) : Impact::binary;
       const bool in_one_register = (is_whole_number(a) || is_address(a)) && (is_whole_number(b) || is_address(b));
       if (!in_one_register || a.bits != b.bits) return Impact::binary;
       return is_whole_number(a) && b.kind == Type::Kind::integer && flow == Flow::in ? Impact::compatible
@@ -95,6 +102,17 @@ struct TypeMatcher {
     if (a.bits != 0 && b.bits != 0 && length(comparison.before, a) != length(comparison.after, b))
       return Impact::binary;
     return match(a.parts.front(), b.parts.front(), flow);
+  }
+
+  /// An array and a struct that hold the same things in the same places differ only in source.
+  Impact match_scalars(TypeId old_id, TypeId new_id) {
+    if (!regrouped.emplace(old_id, new_id).second) return Impact::source;
+    const auto first = scalars_of(comparison.before, old_id);
+    const auto alike = [&](const Scalar& x, const Scalar& y) {
+      return x.offset == y.offset && match(x.type, y.type, Flow::both) != Impact::binary;
+    };
+    const bool same = !first.empty() && std::ranges::equal(first, scalars_of(comparison.after, new_id), alike);
+    return same ? Impact::source : Impact::binary;
   }
 
   TypeImpact match_functions(const Type& a, const Type& b) {

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/header/record_shape.hpp"
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
 
@@ -28,13 +29,11 @@ bool names_size_or_version(std::string_view plain) {
   return has(kNames, plain);
 }
 
-/// Whether a struct starts with its own size, a version or a mask of valid fields, as those do that are meant to grow.
+/// A version or any mask at a struct's start is a weaker sign that it may grow, but enough to make an error a warning.
 bool describes_itself(const Record& record) {
   if (record.fields.empty() || record.fields.front().access != Access::open) return false;
   const std::string first = plain_name(record.fields.front().name);
-  const std::string second = record.fields.size() > 1 ? lower(record.fields[1].name) : "";
-  return names_size_or_version(first) || (first.ends_with("mask") && first != "mask") ||
-         (first == "size" && (second == "magic" || second == "version"));
+  return states_its_extent(record) || names_size_or_version(first) || (first.ends_with("mask") && first != "mask");
 }
 
 /// Whether the next parameter does the same for a struct that is pointed to, as `optmask` does for `options`.

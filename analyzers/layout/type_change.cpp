@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/header/all_fields.hpp"
+#include "analyzers/header/record_shape.hpp"
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
 

@@ -179,7 +179,10 @@ std::vector<NearestExport> nearest_exports(const std::vector<WantedSymbol>& want
 }
 
 std::string shown_symbol(const WantedSymbol& wanted, const NearestExport& nearest) {
-  const auto& text = nearest.answer.text.empty() ? wanted.symbol : nearest.answer.text;
+  constexpr std::size_t kLongestSignature = 160;
+  const SymbolAnswer& answer = nearest.answer;
+  const bool unwieldy = answer.text.size() > kLongestSignature && answer.text.starts_with(answer.entity + "(");
+  const std::string text = answer.text.empty() ? wanted.symbol : unwieldy ? answer.entity + "(…)" : answer.text;
   return code(shorten(text, 300) + (wanted.version.empty() ? "" : "@" + wanted.version));
 }
 

@@ -221,8 +221,24 @@ class TargetFinder {
     for (const auto& path : draft.projects) {
       const auto extras = extras_for(files_.at(path), target);
       applied_extras_.insert(extras.begin(), extras.end());
-      for (Pin& pin : projects_.pins(path, extras)) target.pins.emplace_back(std::move(pin)).step = step;
+      for (Pin& pin : projects_.pins(path, extras)) {
+        if (!variant_overrides(draft, pin) || has(projects_.pins(path, {}), pin))
+          target.pins.emplace_back(std::move(pin)).step = step;
+      }
     }
+  }
+
+  /// Whether the context gives this variant its own version of a wheel, apart from the rest of its group.
+  bool variant_overrides(const TargetDraft& draft, const Pin& wheel) const {
+    const auto own = std::ranges::find_if(
+        draft.context_pins, [&](const Pin& pin) { return pin.kind == wheel.kind && pin.name == wheel.name; });
+    return own != draft.context_pins.end() && std::ranges::any_of(drafts_, [&](const auto& entry) {
+             const TargetDraft& other = entry.second;
+             return other.target.group == draft.target.group &&
+                    std::ranges::any_of(other.context_pins, [&](const Pin& pin) {
+                      return pin.kind == own->kind && pin.name == own->name && pin.text != own->text;
+                    });
+           });
   }
 
   bool root_is_covered(const FilePins& root) const {

@@ -64,9 +64,11 @@ std::vector<Span> spans_of(std::string_view prose) {
     }
     const auto words = split(pieces[i], ' ');
     for (std::size_t n = 0; n < words.size(); ++n) {
-      const auto end = words[n].find_last_not_of(".,:;") + 1;
+      const auto end = words[n].find_last_not_of(".,:;)") + 1;
+      const auto start = std::min(words[n].find_first_not_of('('), end);
       add(n > 0 ? " " : "", false);
-      add(words[n].substr(0, end), is_live_word(words[n]));
+      add(words[n].substr(0, start), false);
+      add(words[n].substr(start, end - start), is_live_word(words[n]));
       add(words[n].substr(end), false);
     }
   }

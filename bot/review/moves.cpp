@@ -139,6 +139,10 @@ TargetChange loose_change(const RepositoryPins& base, const RepositoryPins& head
 
 }  // namespace
 
+bool TargetChange::only_path_changed() const {
+  return moved.empty() && base.image && head.image && image_reference(*base.image) == image_reference(*head.image);
+}
+
 const std::string& subject_of(const Pin& pin) {
   return pin.library.empty() ? pin.name : pin.library;
 }

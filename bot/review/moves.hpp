@@ -17,7 +17,11 @@ struct TargetChange {
   Target head;
   /// The native pins that only one side has, apart from the image.
   std::vector<Pin> moved;
+  /// The image is another one, or the project changes its loader's path.
   bool image_moved = false;
+
+  /// No pin moves, so there is something to say only if a finding comes or goes.
+  bool only_path_changed() const;
 };
 
 struct Moves {

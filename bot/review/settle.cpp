@@ -62,15 +62,21 @@ std::string fix_for_each(const TargetsByFix& by_fix) {
   for (const auto& [fix, targets] : by_fix) {
     for (const auto& target : targets) fixes_of_group[group_of(target)].insert(fix);
   }
+  // A first way out that serves them all is said once.
+  constexpr std::string_view kOr = "; or ";
+  const std::string first = by_fix.begin()->first.substr(0, by_fix.begin()->first.find(kOr));
+  const std::string lead = first + std::string(kOr);
+  const bool shared = std::ranges::all_of(by_fix, [&](const auto& entry) { return entry.first.starts_with(lead); });
   std::vector<std::string> sentences;
   for (const auto& [fix, targets] : by_fix) {
     std::vector<std::string> names;
     for (const auto& target : targets)
       add_once(names, fixes_of_group[group_of(target)].size() == 1 && targets.size() > 1 ? group_of(target) : target);
-    if (!fix.empty()) sentences.push_back(fmt::format("For {}: {}", prose_list(names), fix));
+    if (!fix.empty())
+      sentences.push_back(fmt::format("For {}: {}", prose_list(names), fix.substr(shared ? lead.size() : 0)));
   }
   std::ranges::sort(sentences);
-  return join(sentences, " ");
+  return shared ? first + ". Or f" + join(sentences, " ").substr(1) : join(sentences, " ");
 }
 
 }  // namespace

@@ -146,6 +146,8 @@ Report review_target(const Readers& readers, const Project& project, const Targe
 
   const auto image_before = check_image(readers, environments.base);
   report.append(settle(image_before, check_image(readers, environments.head), !environments.head.runtime.image));
+  const auto stands = [](const Finding& finding) { return finding.status == Status::existing; };
+  if (change.only_path_changed() && std::ranges::all_of(report.findings, stands)) return {};
   extend(report.pins, other_states(change, environments.base, environments.head));
 
   // A new image may bring any version of the libraries that the target builds against or asks for.

@@ -112,6 +112,8 @@ struct HeaderChanges {
   /// Binary breaks first, then source breaks, then the rest; by entity within each.
   std::vector<Change> changes;
   std::vector<Unchecked> unchecked;
+  /// The headers among `unchecked` that lack an include, but were parsed without any error on both sides.
+  std::vector<std::string> parsed_anyway;
 };
 
 /// What a program that was built against `before` meets in `after`. Swap them for the other direction.

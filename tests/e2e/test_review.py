@@ -53,8 +53,8 @@ def test_one_error_with_a_fix_for_each_group_is_said_once(review):
     [error] = findings(review(project_files(crate="2.0.0")))
 
     assert error["targets"] == BATCH + CHAT
-    keep = "Keep `ferry-sys =1.4.0`, which compiles against the SDK 1.4.0; or move the SDK to `v2.0.0`"
-    assert error["fix"] == f"For batch: {keep}, and the wheel with it. For chat: {keep}."
+    keep, move = "Keep `ferry-sys =1.4.0`, which compiles against the SDK 1.4.0", "move the SDK to `v2.0.0`"
+    assert error["fix"] == f"{keep}. Or for batch: {move}, and the wheel with it. For chat: {move}."
 
 
 def test_the_comment_leads_with_the_verdict_and_has_each_variants_command(review):
@@ -179,3 +179,20 @@ def test_a_damaged_cache_changes_no_result(review, abibot, example):
 def test_the_demo_prints_the_computed_review(capfd):
     assert demo([]) == 0
     assert capfd.readouterr().out.startswith("`ferry-sys =2.0.0` does not compile for batch. chat is fixed.\n")
+
+
+def test_a_change_of_the_loaders_path_that_changes_no_finding_is_quiet(review):
+    result = review({"Dockerfile.batch": "ENV LD_LIBRARY_PATH=/opt/lib\n"}, stated_images=False)
+
+    assert (result.status, result.json["findings"], result.json["unchecked"], result.json["verify"]) == (0, [], [], [])
+
+
+@pytest.mark.parametrize(("xpu", "mismatched"), [("v0.14.0", False), ("v0.15.0", True)])
+def test_a_variants_own_version_wins_over_the_groups_extra(abibot, repository, xpu, mismatched):
+    context = f"app:\n  vllm_ref: v0.15.0\n  cuda13.0: {{}}\n  xpu: {{vllm_ref: {xpu}}}\n"
+    project = '[project]\nname = "a"\n[project.optional-dependencies]\napp = ["vllm==0.16.0"]\n'
+    repository.commit({"context.yaml": context, "pyproject.toml": project})
+
+    result = abibot("pins", "--repo", repository.path, "--format", "json")
+
+    assert ("lock-mismatch" in result.out) == mismatched

@@ -107,7 +107,7 @@ def test_what_floats_is_yanked_or_has_expired(stale, example):
         "The image `registry.example/app:nightly` has a tag that moves",
         "The waiver of `4f1c9a20` (@all soon) ended on 2020-01-31.",
     ]
-    assert "`(@all` soon" in stale({}, "--format=markdown", waive=waivers).out
+    assert "(`@all` soon" in stale({}, "--format=markdown", waive=waivers).out
 
 
 def test_a_source_that_does_not_answer_is_never_up_to_date(stale, tmp_path):

@@ -55,6 +55,38 @@ TEST(Compare, FieldsMayMoveIntoANewBase) {
       IsEmpty());
 }
 
+TEST(Compare, TheSameBytesUnderAnotherGroupingBreakOnlySource) {
+  const auto holding = [](const std::string& field) {
+    return "struct Link { Link* next; Link* back; }; struct Pair { double a, b; }; struct S { " + field +
+           "; }; void f(S*);";
+  };
+  EXPECT_THAT(breaks_in(holding("void* q[2]"), holding("Link q")), ElementsAre("source field-type-changed S::q"));
+  EXPECT_THAT(breaks_in(holding("void* q[2]"), holding("Pair q")), ElementsAre("binary field-type-changed S::q"));
+  EXPECT_THAT(breaks_in(holding("void* q[3]"), holding("union { Link link; void* all[3]; } u")),
+              ElementsAre("source field-renamed S::q"));
+}
+
+TEST(Compare, AStructThatStatesItsExtentMayGrowAtItsEndBehindAPointer) {
+  const auto grown = [](const std::string& fields, const std::string& use) {
+    return breaks_in("struct S { long field_mask, a; };" + use, "struct S { long field_mask, " + fields + "; };" + use);
+  };
+  EXPECT_THAT(grown("a, b", "void f(S*);"), IsEmpty());
+  EXPECT_THAT(grown("b, a", "void f(S*);"), ElementsAre("binary layout-changed S"));
+  EXPECT_THAT(grown("a, b", "void f(S);"), ElementsAre("binary layout-changed S"));
+  EXPECT_THAT(grown("a, b", "struct T { S s; int z; }; void f(T*);"), ElementsAre("binary layout-changed S"));
+}
+
+TEST(Compare, ACopyConstructorThatBecomesImplicitIsNoFormOfANewConstructor) {
+  EXPECT_THAT(breaks_in("struct S { S(int); S(const S&) = default; };", "struct S { S(int); S() = default; };"),
+              IsEmpty());
+}
+
+TEST(Compare, APrivateCopyConstructorHasNoSymbolToLose) {
+  EXPECT_THAT(breaks_in("class S { S(const S&); public: S(); static S* make() { return new S; } };",
+                        "class S { public: S(); static S* make() { return new S; } };"),
+              IsEmpty());
+}
+
 TEST(Compare, SystemHeadersDoNotCount) {
   EXPECT_THAT(changes_between(model_of("#include <stdio.h>\nvoid f();"), model_of("void f();")), IsEmpty());
 }

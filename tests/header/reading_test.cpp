@@ -42,6 +42,12 @@ TEST(Reading, FillsInAGeneratedHeader) {
   EXPECT_THAT(symbols_of(model), ElementsAre("f"));
 }
 
+TEST(Reading, ADefineFillsInAnAutoconfSetting) {
+  const FileTree tree = {{"api.h", "#include \"config.h\"\nint f(acme_pid_t);"},
+                         {"config.h.in", "#undef acme_pid_t\n"}};
+  EXPECT_THAT(unread_headers(read_headers({.tree = tree}, {.defines = {"acme_pid_t=int"}})), IsEmpty());
+}
+
 TEST(Reading, NeedsNoCudaToolkit) {
   const auto model = model_of("#include <cuda_runtime.h>\n__host__ __device__ void f(cudaStream_t stream);");
   EXPECT_THAT(symbols_of(model), ElementsAre("_Z1fP11CUstream_st"));
@@ -72,6 +78,13 @@ TEST(Reading, WhatAMissingIncludeSpoilsIsUncheckedNotRemoved) {
   const auto after = model_of("#include <third/party.h>\nvoid f(third::Handle);\nvoid g();");
   EXPECT_THAT(unread_headers(after), unread("api.h", "third/party.h"));
   EXPECT_THAT(breaks_between(model_of("void f(int); void g();"), after), IsEmpty());
+}
+
+TEST(Reading, AMissingIncludeThatSpoilsNothingIsToldApart) {
+  const auto idle = model_of("#include <third/party.h>\nvoid f(int);");
+  const auto needed = model_of("#include <third/party.h>\nvoid f(third::Handle);");
+  EXPECT_THAT(compare(idle, idle).parsed_anyway, ElementsAre("api.h"));
+  EXPECT_THAT(compare(idle, needed).parsed_anyway, IsEmpty());
 }
 
 TEST(Reading, NoFileOutsideTheTreeIsIncluded) {

@@ -58,8 +58,8 @@ class RuntimeTest : public testing::Test {
 
 TEST_F(RuntimeTest, AnUnreadImageIsUncheckedAndGetsPipShow) {
   EXPECT_THAT(check().unchecked, ElementsAre(Unchecked{"r.example/a:1", "no answer", {"web/cuda13.0"}}));
-  EXPECT_THAT(commands(),
-              ElementsAre("docker run --rm --entrypoint python3 r.example/a:1 -m pip show acme-cu13 # Version: 2.0"));
+  EXPECT_THAT(commands(), ElementsAre("docker run --rm --entrypoint python3 r.example/a:1 -m pip show acme-cu13 # "
+                                      "Version: 2.0, unless only your own build installs it"));
   target.platform = "aarch64";
   target.image->name = "--privileged";
   EXPECT_THAT(commands(), ElementsAre(HasSubstr("--platform linux/arm64 --entrypoint python3 -- --privileged:1 -m")));

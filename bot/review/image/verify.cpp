@@ -180,9 +180,11 @@ std::vector<Verification> runtime_commands(const Config& config, const Target& t
     } else if (target.image && !library.wheels.empty()) {
       const std::string wheel = variant_wheel(library, target);
       const auto stated = runtime.versions.find(wheel);
-      const std::string expected = stated != runtime.versions.end() ? stated->second : version;
-      commands.push_back({target.name, python_command(target, {"-m", "pip", "show", wheel}),
-                          expected.empty() ? "the version that the image ships" : "Version: " + expected});
+      const std::string expected = stated != runtime.versions.end() ? "Version: " + stated->second
+                                   : version.empty()
+                                       ? "the version that the image ships, if any"
+                                       : "Version: " + version + ", unless only your own build installs it";
+      commands.push_back({target.name, python_command(target, {"-m", "pip", "show", wheel}), expected});
     }
   }
   for (const auto& text : config.verify) {

@@ -83,7 +83,9 @@ Demand demand_of(const Pin& pin) {
 std::string specifier_of(const std::vector<Demand>& demands) {
   std::vector<std::string> parts;
   for (const auto& demand : demands) {
-    if (!demand.requirement.specifier.empty()) add_once(parts, demand.requirement.specifier);
+    const std::string& text = demand.requirement.specifier;
+    // A git tag's `v` is no part of the version.
+    if (!text.empty()) add_once(parts, text.starts_with("==v") ? "==" + text.substr(3) : text);
   }
   return join(parts, ",");
 }

@@ -86,7 +86,7 @@ Report check_header_change(const SdkFacts& facts, const Stack& before, const Sta
   try {
     if (!before.sdk) throw Error(before.unchecked.front().reason);
     const auto& changes = facts.changes(*before.sdk, *after.sdk);
-    report.unchecked = unchecked_in("the " + name + " SDK", changes.unchecked, after);
+    report.append(header_gaps(changes, after));
     if (changes.changes.empty()) {
       report.checked.push_back("No change in " + what + ".");
     } else {

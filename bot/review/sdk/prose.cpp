@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
 
 namespace abibot {
@@ -29,6 +30,20 @@ std::vector<Unchecked> unchecked_in(const std::string& subject, const std::vecto
     named.push_back({item.what.empty() ? subject : item.what + " of " + subject, item.reason, {stack.target}});
   }
   return named;
+}
+
+Report header_gaps(const HeaderChanges& changes, const Stack& stack) {
+  Report report;
+  const std::string sdk = "the " + stack.library->name + " SDK";
+  for (const auto& item : changes.unchecked) {
+    if (has(changes.parsed_anyway, item.what)) {
+      report.checked.push_back(
+          fmt::format("{} of {} parses without errors, but {}.", code(item.what), sdk, item.reason));
+    } else {
+      extend(report.unchecked, unchecked_in(sdk, {item}, stack));
+    }
+  }
+  return report;
 }
 
 }  // namespace abibot

@@ -22,4 +22,8 @@ std::string sdk_evidence(const Sdk& sdk);
 std::vector<Unchecked> unchecked_in(const std::string& subject, const std::vector<Unchecked>& items,
                                     const Stack& stack);
 
+/// What a comparison of the stack's SDK could not read. A header that parses without a third party's include is only
+/// noted, or every review of that SDK would be incomplete.
+Report header_gaps(const HeaderChanges& changes, const Stack& stack);
+
 }  // namespace abibot

@@ -125,7 +125,7 @@ Report check_skew(const SdkFacts& facts, const Stack& stack, const std::vector<P
   try {
     const auto& forward = facts.changes(built, run);
     const auto& backward = facts.changes(run, built);
-    extend(report.unchecked, unchecked_in("the " + stack.library->name + " SDK", forward.unchecked, stack));
+    report.append(header_gaps(forward, stack));
     const auto breaks = [](const HeaderChanges& changes) {
       return std::ranges::count(changes.changes, Impact::binary, &Change::impact) > 0;
     };

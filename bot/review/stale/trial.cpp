@@ -34,7 +34,7 @@ Trial allowing_for_headers(Report report, const HeaderChanges& compared, bool ot
   std::vector<std::string> gaps;
   for (const Unchecked& header : others_were_read ? compared.unchecked : std::vector<Unchecked>()) {
     if (header.what.empty()) continue;
-    add_once(gaps, code(base_name(header.what)));
+    if (!has(compared.parsed_anyway, header.what)) add_once(gaps, code(base_name(header.what)));
     std::erase_if(report.unchecked, [&](const Unchecked& item) { return item.what.starts_with(header.what); });
   }
   Trial trial = unless_unchecked(report);
@@ -91,7 +91,8 @@ Trial try_lone_sdk(const SdkFacts& facts, const Sdk& current, const Sdk& next) {
   const HeaderChanges& changes = facts.changes(current, next);
   const auto first = std::ranges::find(changes.changes, Impact::binary, &Change::impact);
   if (first == changes.changes.end()) {
-    return allowing_for_headers({.unchecked = changes.unchecked}, changes, !changes.changes.empty());
+    const bool read = !changes.changes.empty() || changes.parsed_anyway.size() == changes.unchecked.size();
+    return allowing_for_headers({.unchecked = changes.unchecked}, changes, read);
   }
   return blocked_by(fmt::format("it breaks the ABI of {}, so all that uses it must be built again: {}{}",
                                 current.label(), change_title(*first),
