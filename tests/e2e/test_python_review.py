@@ -222,3 +222,16 @@ def test_a_second_review_reads_no_wheel_and_works_offline(wheel_project, index):
     index.server.requests.clear()
     assert wheel_project.review("--offline").json == first
     assert not index.server.requests
+
+
+def test_match_warns_of_a_layout_that_differs_from_the_oldest_fitting_release(wheel_project, python_index, acme):
+    python_index.add("acme", "1.0", acme.provider("old"))
+    python_index.add("acme", "2.0", acme.provider("wide"))
+    wheel = python_index.add("kernels", "0.3", acme.extension("kernels", "old"))
+
+    releases = wheel_project.run("match", wheel, "--against", "acme", "--format", "json").json["releases"]
+
+    assert [(release["fits"], release["reason"]) for release in releases] == [
+        (True, "all symbols resolve, but if it was built with 1.0, `acme::Options` has another layout"),
+        (True, "all symbols resolve"),
+    ]

@@ -9,6 +9,7 @@
 #include "analyzers/support/parallel.hpp"
 #include "analyzers/support/text.hpp"
 #include "bot/review/layout/layout.hpp"
+#include "bot/review/layout/stated_build.hpp"
 #include "bot/review/python/obstacle.hpp"
 #include "bot/review/python/resolver.hpp"
 #include "bot/review/python/site.hpp"
@@ -98,6 +99,11 @@ class Matcher {
       releases[i].fits = fit.fits;
       releases[i].reason = std::move(fit.reason);
     });
+    std::vector<std::size_t> fitting;
+    for (std::size_t i = 0; i < releases.size(); ++i) {
+      if (releases[i].fits == true) fitting.push_back(i);
+    }
+    for (const std::size_t i : fitting) releases[i].reason += layout_doubt(*packages[i], *packages[fitting.back()]);
     for (std::size_t i = 0; i < releases.size(); ++i) {
       if (!packages[i] || original[i] == i) continue;
       const auto& same = releases[original[i]];
@@ -161,6 +167,22 @@ class Matcher {
     } catch (const Error& error) {
       return {.reason = error.what()};
     }
+  }
+
+  /// A consumer that does not say what it was built with may date from the oldest release that fits.
+  std::string layout_doubt(const Package& release, const Package& oldest) const {
+    if (&release == &oldest || !release.include_folder || !oldest.include_folder) return {};
+    const Library* library = python_.sources().config.library_of_wheel(match_.name);
+    for (const auto& consumer : request_.consumers) {
+      if (stated_build(consumer, match_.name, library != nullptr ? library->build_labels : std::vector<std::string>())
+              .known)
+        continue;
+      const Report report = check_layout(python_.sources(), consumer, {release}, {oldest});
+      const auto worst = std::ranges::max_element(report.findings, {}, &Finding::severity);
+      if (worst == report.findings.end()) continue;
+      return fmt::format(", but if it was built with {}, {} has another layout", oldest.version, code(worst->entity));
+    }
+    return {};
   }
 
   std::string consumer_name() const { return request_.consumers.front().label(); }
