@@ -11,7 +11,7 @@ namespace abibot {
 namespace {
 
 /// How far the work stands back for the receiver, in steps of `nice`.
-constexpr int kJobNiceness = 5;
+constexpr int kJobNiceness = 10;
 
 JobResult run_in_background(const JobRunner& runner, const QueuedJob& job, std::chrono::seconds limit,
                             const std::stop_token& stop) {

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include <cpprest/http_listener.h>
+#include <pplx/threadpool.h>
 
 #include "abibot/error.hpp"
 #include "analyzers/support/text.hpp"
@@ -17,6 +18,8 @@ namespace http = web::http;
 
 /// How long closing waits for clients to take their responses.
 constexpr std::chrono::seconds kClosingPatience{2};
+/// The library's 40 spend most of their time waking each other. Only `/readyz` and `/metrics` ever hold one.
+constexpr std::size_t kListenerThreads = 6;
 
 /// pplx ends the process if nobody looks at a task's exception. Here one only ever means that the client has left.
 template <class T>
@@ -128,6 +131,8 @@ struct Listener::State : std::enable_shared_from_this<State> {
 };
 
 Listener::Listener(const std::string& address, WebHandlers handlers) : state_(std::make_shared<State>()) {
+  static std::once_flag pool;
+  std::call_once(pool, crossplat::threadpool::initialize_with_threads, kListenerThreads);
   state_->handlers = std::move(handlers);
   try {
     state_->server = std::make_unique<http::experimental::listener::http_listener>(uri_of(address));

@@ -49,7 +49,7 @@ def symbols(count: int, folder: Path) -> Run:
         subprocess.run(command, input=assembly, text=True, check=True)
 
     defined = [name(i, "i" if i % 100 else "j") for i in range(count)]
-    link("libacme.so", "".join(f".globl {symbol}\n{symbol}: ret\n" for symbol in defined))
+    link("libacme.so", "".join(f".globl {symbol}\n.type {symbol}, @function\n{symbol}: ret\n" for symbol in defined))
     link("user.so", ".data\n" + "".join(f".quad {name(i, 'i')}\n" for i in range(count)), f"-L{folder}", "-lacme")
     run = abibot(folder, "wheel", folder / "user.so", "--with", folder / "libacme.so")
     expect(sum("provided" in f for f in run.json["findings"]) == count // 100, f"{count // 100} explained symbols")

@@ -25,7 +25,7 @@ from support.serve import Service, delivery_headers, peak_memory, push_payload
 # As many as the proxy in deploy/nginx keeps open.
 CONNECTIONS = 32
 # That of the service's own workers.
-NICENESS = 5
+NICENESS = 10
 # Brings a payload to the 21 kB and the number of fields that GitHub sends for a pull request.
 FILLER = json.dumps({f"field_{n}_url": f"https://forge.example/repos/owner/demo/{n}" for n in range(340)})
 
