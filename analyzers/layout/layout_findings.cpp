@@ -32,6 +32,21 @@ struct Cause {
   bool corrupts = false;
 };
 
+/// Instantiations that change alike have one cause, which is their template.
+void merge_instantiations(std::map<std::string, Cause>& causes, const HeaderModel& model) {
+  std::map<std::pair<std::string, bool>, Cause*> first;
+  for (auto entry = causes.begin(); entry != causes.end();) {
+    const auto record = model.records.find(entry->first);
+    const std::string& entity = record == model.records.end() ? entry->first : record->second.entity;
+    const auto [lead, fresh] = first.try_emplace({entity, entry->second.corrupts}, &entry->second);
+    if (!fresh) {
+      lead->second->holders.push_back(code(entry->first));
+      extend(lead->second->holders, entry->second.holders);
+    }
+    entry = fresh ? std::next(entry) : causes.erase(entry);
+  }
+}
+
 std::map<std::string, Cause> find_causes(const Reached& reached, const ModelPair& models) {
   std::map<std::string, TypeChange> changes;
   for (const auto& [name, reach] : reached.types) {
@@ -49,6 +64,7 @@ std::map<std::string, Cause> find_causes(const Reached& reached, const ModelPair
     if (root != name) cause.holders.push_back(code(name));
     cause.corrupts |= corrupts(change, reached.types.at(name));
   }
+  merge_instantiations(causes, models.built);
   return causes;
 }
 
@@ -96,7 +112,11 @@ Finding describe_cause(const std::string& name, const Cause& cause, const Layout
 }  // namespace
 
 Report find_layout_mismatches(const LayoutCase& binary, const ModelPair& models) {
-  const Reached reached = reach_types(binary.imports, models.built);
+  Reached reached = reach_types(binary.imports, models.built);
+  for (const std::string& symbol : binary.copied) {
+    if (symbol.starts_with("_ZTV") && reached.declared.contains(symbol))
+      reached.types.at(reached.declared.at(symbol)).extended = true;
+  }
   Report report;
   if (reached.declared.empty()) {
     report.unchecked.push_back({"type layouts of " + code(binary.object),

@@ -18,6 +18,8 @@ struct LayoutCase {
   std::string runs_on;
   /// Without it the release that it was built with is a guess, and nothing is an error.
   bool known = true;
+  /// The imports of which a program holds a copy of the old size, as it does of a vtable that its inline code installs.
+  std::vector<std::string> copied;
 };
 
 /// A `layout-mismatch` for each cause of a change that the imports reach, errors first. How many imports matched no

@@ -31,7 +31,7 @@ struct Reach {
   std::string step;
   /// An imported function takes or returns it by value.
   bool passed = false;
-  /// The binary imports its type information, as a class that derives from it does.
+  /// The binary has a vtable of its own for it: a copy, or that of a derived class, which imports its type information.
   bool extended = false;
 };
 

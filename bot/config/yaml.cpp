@@ -176,7 +176,9 @@ DataNode parse_yaml(std::string_view text) {
     const auto lines = split_lines(text);
     const auto line = std::min(static_cast<std::size_t>(error.mark.line) + 1, lines.size());
     const bool tab = line > 0 && lines[line - 1].find('\t') < lines[line - 1].find_first_not_of(" \t");
-    throw LineError(static_cast<int>(line), "it is not valid YAML: " + (tab ? "a tab is used to indent" : error.msg));
+    std::string cause = tab ? "a tab is used to indent" : error.msg;
+    if (contains(text, ":\u00a0")) cause += "; a colon is followed by a no-break space, which YAML takes for a letter";
+    throw LineError(static_cast<int>(line), "it is not valid YAML: " + cause);
   }
   return builder.take();
 }

@@ -64,6 +64,8 @@ const std::vector<RuleCase>& rule_cases() {
       {"variable", kMoves + "extern T v;", "error T"},
       {"slot_moved", "struct T { [[|virtual void g();]] virtual void f(); };", "warning T"},
       {"slot_added", "struct T { virtual void f(); [[|virtual void g();]] };", ""},
+      {"instantiations", "template <class X> struct T { X a; [[|X b;]] }; void f(T<int>, T<long>);", "error T<int>"},
+      {"copied_vtable", "struct T { virtual void f(); [[|virtual void g();]] };", "warning T"},
       {"renumbered", "enum T { a, [[|b,]] c }; void f(T);", "warning T"},
       {"appended", "enum T { a, [[|b,]] kCount }; void f(T);", ""},
       {"enum_widened", "enum T : [[char|int]] { a }; struct U { T t; }; void f(U*);", "error T"},
@@ -108,6 +110,7 @@ LayoutCase binary_of(const std::string& name) {
   for (const auto& [key, variable] : rule_model(true).variables) {
     if (key.starts_with(name + "_::")) binary.imports.push_back(variable.symbol);
   }
+  if (name == "copied_vtable") binary.copied = {binary.imports.emplace_back("_ZTVN14copied_vtable_1TE")};
   if (name == "no_constructor")
     std::erase_if(binary.imports, [](const auto& symbol) { return contains(symbol, "C1E"); });
   return binary;

@@ -42,14 +42,16 @@ Report compare_headers(const Sources& sources, const Meeting& meeting, const std
   std::array<HeaderModel, 2> models;
   parallel_for(2, [&](std::size_t side) { models[side] = shipped_headers(sources, *packages[side], linked); });
 
-  std::map<std::string, std::vector<std::string>> imports;
-  for (const Linkage& linkage : linked) extend(imports[linkage.object], linkage.imports);
-  Report report;
-  for (const auto& [object, symbols] : imports) {
-    const LayoutCase binary = {object, symbols, meeting.label(meeting.built_with), meeting.label(meeting.provider),
-                               meeting.known};
-    report.append(find_layout_mismatches(binary, {models[0], models[1]}));
+  std::map<std::string, LayoutCase> binaries;
+  for (const Linkage& linkage : linked) {
+    const LayoutCase blank = {
+        linkage.object, {}, meeting.label(meeting.built_with), meeting.label(meeting.provider), meeting.known};
+    LayoutCase& binary = binaries.try_emplace(linkage.object, blank).first->second;
+    extend(binary.imports, linkage.imports);
+    extend(binary.copied, linkage.copied);
   }
+  Report report;
+  for (const auto& [object, binary] : binaries) report.append(find_layout_mismatches(binary, {models[0], models[1]}));
   return report;
 }
 

@@ -72,6 +72,7 @@ void add_imports(const ElfFacts& binary, std::vector<Linkage>& libraries) {
         ++linkage.superseded;
       } else {
         linkage.imports.emplace_back(name);
+        if (symbol.is(ElfSymbol::copied)) linkage.copied.emplace_back(name);
       }
       break;
     }

@@ -18,6 +18,8 @@ struct Linkage {
   std::vector<std::string> imports;
   /// How many it serves under an older symbol version, which it keeps for binaries built against the older types.
   std::size_t superseded = 0;
+  /// Those of `imports` that a program copies into itself.
+  std::vector<std::string> copied;
 };
 
 /// One for each binary and each library of the provider that it takes a symbol from, the compiler's runtimes aside.
