@@ -40,7 +40,10 @@ WebRequest head_of(const http::http_request& request) {
 
 pplx::task<bool> send(const http::http_request& request, const WebResponse& response) {
   http::http_response reply(response.status);
-  reply.set_body(request.method() == http::methods::HEAD ? "" : response.body, response.content_type);
+  // The overload for a string casts between unrelated buffer types.
+  const std::string_view body = request.method() == http::methods::HEAD ? std::string_view() : response.body;
+  reply.set_body(std::vector<unsigned char>(body.begin(), body.end()));
+  reply.headers().set_content_type(response.content_type);
   for (const auto& [name, value] : response.headers) reply.headers().add(name, value);
   return request.reply(reply).then([](const pplx::task<void>& sent) { return succeeded(sent); });
 }

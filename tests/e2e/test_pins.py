@@ -122,8 +122,9 @@ def test_what_is_ambiguous_or_past_a_limit_is_refused_by_name(read_pins):
         "b/context.yaml": (start + '  note: "open\n  more: 1\n', ":3: a quote is not closed"),
         "c/context.yaml": (start + "\tother: 1\n", ":3: it is not valid YAML: a tab is used to indent"),
         "ca/context.yaml": (
-            "app:\n  a:\u00a01\n  b: 2\n",
-            ":3: it is not valid YAML: illegal map value; a colon is followed by a no-break space",
+            "app:\n  acme_ref:\u00a0v1\n  b: 2\n",
+            ":3: it is not valid YAML: illegal map value; a colon is followed by a no-break space"
+            ", which YAML takes for a letter",
         ),
         "d/context.yaml": (start + "loop: &a [*a]\n", ":3: an alias refers to the value that holds it"),
         "e/context.yaml": (start + bomb, ":9: with its aliases expanded it has more than 500000 values or 32 MB"),

@@ -72,7 +72,7 @@ TEST(Attempt, OnlyTheWorkHasALowerPriority) {
     return JobResult{};
   };
   attempt_job({run}, {}, {}, {});
-  EXPECT_EQ(of_work, std::min(own + 5, 19));
+  EXPECT_EQ(of_work, std::min(own + 10, 19));
   EXPECT_EQ(getpriority(PRIO_PROCESS, 0), own);
 }
 
