@@ -1,6 +1,7 @@
 #include "analyzers/support/lists.hpp"
 #include "analyzers/wheel/explain.hpp"
 #include "bot/review/image/check.hpp"
+#include "bot/review/pin_states.hpp"
 #include "bot/review/python/environment.hpp"
 #include "bot/review/review.hpp"
 #include "bot/review/settle.hpp"
@@ -43,7 +44,7 @@ Report explain_in_repository(const Sources& sources, const GitRepository& reposi
   std::vector<Report> parts(targets.size());
   parallel_for(parts.size(), [&](std::size_t i) { parts[i] = explain_for(readers, targets[i], pasted); });
   auto report = merge_targets(parts);
-  for (const auto& target : targets) report.targets.push_back({target.name, target.group, target.variant});
+  for (const auto& target : targets) report.targets.push_back(target_label(target));
   return report;
 }
 

@@ -33,6 +33,11 @@ std::string wheel_state(const Stack& stack) {
 
 }  // namespace
 
+TargetLabel target_label(const Target& target) {
+  if (!target.group.empty()) return {target.name, target.group, target.variant};
+  return {target.name, target.name.substr(0, target.name.find('[')), target.variant};
+}
+
 std::vector<PinState> library_states(const Stack& before, const Stack& after) {
   std::vector<PinState> states;
   for (const auto& [kind, state] :

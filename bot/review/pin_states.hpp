@@ -6,9 +6,12 @@
 #include "bot/review/moves.hpp"
 #include "bot/review/sdk/stack.hpp"
 
-// The versions that a report's table shows for one target.
+// The name and the versions that a report's table shows for one target.
 
 namespace abibot {
+
+/// The extras of a project go by its name, as the variants of a group do.
+TargetLabel target_label(const Target& target);
 
 /// A library's SDK, crate and wheel, moved or not.
 std::vector<PinState> library_states(const Stack& before, const Stack& after);

@@ -5,6 +5,7 @@
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
 #include "analyzers/support/today.hpp"
+#include "bot/review/pin_states.hpp"
 #include "bot/review/settle.hpp"
 #include "bot/review/target_review.hpp"
 
@@ -107,7 +108,7 @@ Report review(const Sources& sources, const GitRepository& repository, const Rev
     for (const auto* waivers : {&config.waivers, &request.waivers}) apply_waivers(report, *waivers, today());
     report.base = request.base;
     report.head = request.head;
-    for (const auto& target : project.targets) report.targets.push_back({target.name, target.group, target.variant});
+    for (const auto& target : project.targets) report.targets.push_back(target_label(target));
     return report;
   };
   if (request.on_partial && waits_for_layers(readers, moves)) request.on_partial(report_with(Layers::cached_only));

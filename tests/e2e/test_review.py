@@ -196,3 +196,9 @@ def test_a_variants_own_version_wins_over_the_groups_extra(abibot, repository, x
     result = abibot("pins", "--repo", repository.path, "--format", "json")
 
     assert ("lock-mismatch" in result.out) == mismatched
+
+
+def test_a_nested_projects_extra_is_named_in_the_table(review):
+    project = '[project]\nname = "kit"\n[project.optional-dependencies]\ncu13 = ["ferry-cu13==1.4.0"]\n'
+
+    assert "| kit/pyproject.toml | cu13 |" in review({"kit/pyproject.toml": project}, "--format", "markdown").out

@@ -110,6 +110,11 @@ def test_what_floats_is_yanked_or_has_expired(stale, example):
     assert "(`@all` soon" in stale({}, "--format=markdown", waive=waivers).out
 
 
+def test_a_ref_that_is_written_as_a_bare_version_stays_one(stale):
+    [sdk] = [pin for pin in stale(one_target(sdk="2.0.0", wheel="")).json["pins"] if pin["kind"] == "sdk"]
+    assert sdk["latest"] == "2.1.0"
+
+
 def test_a_source_that_does_not_answer_is_never_up_to_date(stale, tmp_path):
     result = stale(one_target(), libraries={"ferry": {"git": str(tmp_path / "gone")}})
     assert result.status == 3

@@ -91,7 +91,12 @@ void list_sdk(const Readers& readers, Track& track, Survey& survey) {
   } else {
     track.current.version = version_of_tag(*track.library, checkout.ref);
   }
-  keep_newer(track, tagged_releases(readers, *track.library));
+  auto releases = tagged_releases(readers, *track.library);
+  // A pin that is a bare version, which the project turns into the tag, stays one.
+  if (track.current.version && ref != checkout.ref && !ref.starts_with('v')) {
+    for (Candidate& release : releases) release.label = to_string(*release.version);
+  }
+  keep_newer(track, std::move(releases));
 }
 
 void list_crate(const Readers& readers, const Checkout& project, const std::vector<Pin>& pins, Track& track,

@@ -9,6 +9,7 @@
 #include "analyzers/support/parallel.hpp"
 #include "analyzers/support/text.hpp"
 #include "analyzers/support/today.hpp"
+#include "bot/review/pin_states.hpp"
 #include "bot/review/sdk/stack.hpp"
 #include "bot/review/settle.hpp"
 #include "bot/review/stale/search.hpp"
@@ -43,12 +44,6 @@ std::string mending_update(const std::vector<StalePin>& pins, const Finding& fin
     if (!pin.together.empty()) return "Its joint update mends this.";
   }
   return {};
-}
-
-/// The extras of a project go by its name, as the variants of a group do.
-TargetLabel stale_label(const Target& target) {
-  if (!target.group.empty()) return {target.name, target.group, target.variant};
-  return {target.name, target.name.substr(0, target.name.find('[')), target.variant};
 }
 
 std::vector<StaleNotice> expired_waivers(const Config& config) {
@@ -104,7 +99,7 @@ StaleReport find_stale_pins(const Sources& sources, const GitRepository& reposit
   }
   apply_waivers(report.standing, sources.config.waivers, today());
   extend(report.notices, expired_waivers(sources.config));
-  for (const Target& target : pins.targets) report.standing.targets.push_back(stale_label(target));
+  for (const Target& target : pins.targets) report.standing.targets.push_back(target_label(target));
   return report;
 }
 
