@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include <cpprest/http_listener.h>
+#include <openssl/crypto.h>
 #include <pplx/threadpool.h>
 
 #include "abibot/error.hpp"
@@ -135,7 +136,11 @@ struct Listener::State : std::enable_shared_from_this<State> {
 
 Listener::Listener(const std::string& address, WebHandlers handlers) : state_(std::make_shared<State>()) {
   static std::once_flag pool;
-  std::call_once(pool, crossplat::threadpool::initialize_with_threads, kListenerThreads);
+  std::call_once(pool, [] {
+    // What starts first ends last, and OpenSSL has to outlive the threads that use it.
+    OPENSSL_init_crypto(OPENSSL_INIT_LOAD_CRYPTO_STRINGS, nullptr);
+    crossplat::threadpool::initialize_with_threads(kListenerThreads);
+  });
   state_->handlers = std::move(handlers);
   try {
     state_->server = std::make_unique<http::experimental::listener::http_listener>(uri_of(address));

@@ -129,3 +129,12 @@ def test_an_override_is_no_mismatch(read_pins):
         "acme 2 uv.lock:3 lock",
     ]
     assert reading.mismatches == []
+
+
+def test_a_long_string_may_go_on_with_an_accented_letter(abibot, repository):
+    project = '[project]\nname = "a"\ndescription = """an \\\n  étude"""\ndependencies = ["acme==1"]\n'
+    repository.commit({"pyproject.toml": project})
+
+    pins = abibot("pins", "--repo", repository.path, "--format", "json").json["pins"]
+
+    assert [(pin["name"], pin["text"]) for pin in pins] == [("acme", "==1")]
