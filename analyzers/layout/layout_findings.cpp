@@ -32,13 +32,18 @@ struct Cause {
   bool corrupts = false;
 };
 
+/// The template that a type instantiates, else its own name.
+std::string entity_of(const HeaderModel& model, const std::string& name) {
+  const auto record = model.records.find(name);
+  return record == model.records.end() ? name : record->second.entity;
+}
+
 /// Instantiations that change alike have one cause, which is their template.
 void merge_instantiations(std::map<std::string, Cause>& causes, const HeaderModel& model) {
   std::map<std::pair<std::string, bool>, Cause*> first;
   for (auto entry = causes.begin(); entry != causes.end();) {
-    const auto record = model.records.find(entry->first);
-    const std::string& entity = record == model.records.end() ? entry->first : record->second.entity;
-    const auto [lead, fresh] = first.try_emplace({entity, entry->second.corrupts}, &entry->second);
+    const auto [lead, fresh] =
+        first.try_emplace({entity_of(model, entry->first), entry->second.corrupts}, &entry->second);
     if (!fresh) {
       lead->second->holders.push_back(code(entry->first));
       extend(lead->second->holders, entry->second.holders);
@@ -141,8 +146,7 @@ Report find_layout_mismatches(const LayoutCase& binary, const ModelPair& models)
 
   std::vector<std::string> spoiled;
   for (const auto& [name, reach] : reached.types) {
-    const auto record = models.built.records.find(name);
-    const std::string& entity = record == models.built.records.end() ? name : record->second.entity;
+    const std::string entity = entity_of(models.built, name);
     const auto is_spoiled = [&](const HeaderModel& model) {
       return !model.records.contains(name) && (model.spoiled.contains(name) || model.spoiled.contains(entity));
     };

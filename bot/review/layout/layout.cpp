@@ -118,6 +118,11 @@ Report check_build(const Sources& sources, const Package& consumer, const std::v
 
 }  // namespace
 
+StatedBuild stated_build(const Config& config, const Package& consumer, const std::string& provider) {
+  const Library* library = config.library_of_wheel(provider);
+  return stated_build(consumer, provider, library != nullptr ? library->build_labels : std::vector<std::string>());
+}
+
 Report check_layout(const Sources& sources, const Package& consumer, const std::vector<Package>& providers,
                     const std::vector<Package>& built_with) {
   Report report;
@@ -136,9 +141,7 @@ Report check_layout(const PythonSource& python, const Package& consumer, const P
   const std::optional<PythonVersion> running = parse_python_version(provider.version);
   if (!running || consumer.name == provider.name) return {};
   try {
-    const Library* library = python.sources().config.library_of_wheel(provider.name);
-    const StatedBuild stated =
-        stated_build(consumer, provider.name, library != nullptr ? library->build_labels : std::vector<std::string>());
+    const StatedBuild stated = stated_build(python.sources().config, consumer, provider.name);
     if (stated.known ? stated.allows(*running) : !search.infer) return {};
     const std::vector<Linkage> linked = linkages(consumer, provider);
     if (linked.empty()) return {};

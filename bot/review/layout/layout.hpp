@@ -6,6 +6,7 @@
 #include "abibot/package.hpp"
 #include "abibot/pin.hpp"
 #include "abibot/report.hpp"
+#include "bot/review/layout/stated_build.hpp"
 #include "bot/sources/python/python_source.hpp"
 #include "bot/sources/sources.hpp"
 
@@ -14,6 +15,9 @@
 // bad package or source, and both are safe for several threads.
 
 namespace abibot {
+
+/// What the consumer says of its build, read with the catalogue's labels for the provider.
+StatedBuild stated_build(const Config& config, const Package& consumer, const std::string& provider);
 
 /// Holds the consumer's binaries to the headers of `providers`, given the packages that it was built with. Each of
 /// those is compared with the first provider that has the same library.

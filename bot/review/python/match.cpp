@@ -9,7 +9,6 @@
 #include "analyzers/support/parallel.hpp"
 #include "analyzers/support/text.hpp"
 #include "bot/review/layout/layout.hpp"
-#include "bot/review/layout/stated_build.hpp"
 #include "bot/review/python/obstacle.hpp"
 #include "bot/review/python/resolver.hpp"
 #include "bot/review/python/site.hpp"
@@ -172,11 +171,8 @@ class Matcher {
   /// A consumer that does not say what it was built with may date from the oldest release that fits.
   std::string layout_doubt(const Package& release, const Package& oldest) const {
     if (&release == &oldest || !release.include_folder || !oldest.include_folder) return {};
-    const Library* library = python_.sources().config.library_of_wheel(match_.name);
     for (const auto& consumer : request_.consumers) {
-      if (stated_build(consumer, match_.name, library != nullptr ? library->build_labels : std::vector<std::string>())
-              .known)
-        continue;
+      if (stated_build(python_.sources().config, consumer, match_.name).known) continue;
       const Report report = check_layout(python_.sources(), consumer, {release}, {oldest});
       const auto worst = std::ranges::max_element(report.findings, {}, &Finding::severity);
       if (worst == report.findings.end()) continue;

@@ -8,17 +8,15 @@ from pathlib import Path
 from typing import Any
 
 import jsonschema
-import pytest
+
+from support.program import cannot_run
 
 
 @cache
 def published(name: str) -> Any:
     path = Path(os.environ.get("ABIBOT_NODE_MODULES", "node_modules"), "@octokit", name)
     if not path.is_file():
-        message = f"{path} is missing; ./dev installs it and sets ABIBOT_NODE_MODULES"
-        if os.environ.get("CI") == "true":
-            pytest.fail(message)
-        pytest.skip(message)
+        cannot_run(f"{path} is missing; ./dev installs it and sets ABIBOT_NODE_MODULES")
     return json.loads(path.read_bytes())
 
 

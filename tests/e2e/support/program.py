@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import pytest
 
@@ -20,15 +20,19 @@ def clean_environment(home: Path) -> dict[str, str]:
     return {name: os.environ[name] for name in kept if name in os.environ} | {"HOME": str(home)}
 
 
-def require_tool(name: str) -> str:
-    """The tool's path. Without it the test is skipped, or under CI fails."""
-    path = shutil.which(name, path=os.environ["PATH"] + ":/usr/sbin")
-    if path is not None:
-        return path
-    message = f"{name} is not installed; ./dev installs it, some tools only where micromamba is present"
+def cannot_run(message: str) -> NoReturn:
+    """Skips the test, or under CI fails it."""
     if os.environ.get("CI") == "true":
         pytest.fail(message)
     pytest.skip(message)
+
+
+def require_tool(name: str) -> str:
+    """The tool's path, without which the test cannot run."""
+    path = shutil.which(name, path=os.environ["PATH"] + ":/usr/sbin")
+    if path is None:
+        cannot_run(f"{name} is not installed; ./dev installs it, some tools only where micromamba is present")
+    return path
 
 
 @dataclass
