@@ -12,8 +12,9 @@ import yaml
 from support.bot import BREAK
 from support.example import BREAKING
 from support.github_state import READ_ONLY_TOKEN, WORKFLOW_TOKEN
-from support.program import PROGRAM, ROOT, clean_environment, require_tool
+from support.program import PROGRAM, ROOT, clean_environment
 from support.repository import Repository
+from support.tools import require_tool
 
 
 def checkout(bot, depth, *options):

@@ -5,21 +5,17 @@ import json
 import os
 import socket
 import ssl
-import subprocess
 from contextlib import closing
 
-import pytest
 import yaml
-from support.daemons import PATIENCE, daemon
-from support.program import PROGRAM, ROOT, require_tool
+from support.daemons import daemon
+from support.program import PROGRAM, ROOT
 from support.serve import delivery_headers, push_payload
-from support.server import free_port, wait_for
+from support.server import free_port
+from support.tools import require_tool, run
+from support.waiting import PATIENCE, wait_for
 
 DEPLOY = ROOT / "deploy"
-
-
-def run(*command, **options):
-    return subprocess.run(command, capture_output=True, text=True, **options)
 
 
 def replaced(text, replacements):
@@ -27,15 +23,6 @@ def replaced(text, replacements):
         assert old in text
         text = text.replace(old, str(new))
     return text
-
-
-@pytest.fixture
-def certificate(tmp_path):
-    """A folder with tls.crt and tls.key for 127.0.0.1."""
-    key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", "tls.key"]
-    names = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"]
-    run("openssl", "req", "-x509", *key, *names, "-out", "tls.crt", cwd=tmp_path, check=True)
-    return tmp_path
 
 
 def test_nginx_passes_deliveries_and_nothing_else(serve, certificate, tmp_path):

@@ -16,7 +16,7 @@ import pytest
 from support.example import BREAKING, MENDING
 from support.github import answer
 from support.reviewing import reviewed_commit
-from support.server import wait_for
+from support.waiting import wait_for
 
 DELIVERIES, PULLS, SEED = map(int, os.environ.get("ABIBOT_FAULT_RUN", "30,4,1").split(","))
 DELIVERIES_PER_KILL = 15

@@ -13,9 +13,9 @@ from support.example import BREAKING, CONTEXT
 from support.git_server import git_handler
 from support.github import answer, refuse
 from support.github_state import READ_ONLY_TOKEN, TOKEN
-from support.program import require_tool
 from support.serve import SECRET
 from support.server import Response
+from support.tools import require_tool
 
 MARKUP = (
     "x`</details><img src=planted> @planted [planted](//planted.example) **planted** | ##[error]planted $(planted) #1"

@@ -7,7 +7,8 @@ from support.bot import BREAK, finding_id, local_sources
 from support.example import BREAKING, MENDING, project_files
 from support.gitea import GiteaRepository
 from support.serve import SECRET, Service
-from support.server import Response, wait_for
+from support.server import Response
+from support.waiting import wait_for
 
 
 @dataclass

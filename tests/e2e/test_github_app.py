@@ -12,7 +12,8 @@ from support.github import refuse, store_and_hang_up
 from support.github_state import APP_LOGIN, timestamp
 from support.octokit import body_schema, description, faults, webhook_examples
 from support.program import ROOT
-from support.server import Response, wait_for
+from support.server import Response
+from support.waiting import wait_for
 
 
 def start(bot, serve, **settings):

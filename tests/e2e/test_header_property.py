@@ -4,9 +4,9 @@ import copy
 import os
 import random
 import re
-import subprocess
 
 import pytest
+from support.tools import output_of
 
 SEEDS = range(int(os.environ.get("ABIBOT_SEEDS", "6")))
 CLASSES = 25
@@ -69,12 +69,8 @@ def build(folder, classes):
     folder.mkdir()
     (folder / "api.hpp").write_text("\n".join(header))
     (folder / "main.cpp").write_text("\n".join([*source, "int main() {", *facts, "}"]))
-
-    def run(*command):
-        return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
-
-    run("g++", "-w", "-fdump-lang-class=classes", "main.cpp", "-o", "main")
-    symbols, dump = run("nm", "-j", "main").split(), (folder / "classes").read_text()
+    output_of("g++", "-w", "-fdump-lang-class=classes", "main.cpp", "-o", "main", cwd=folder)
+    symbols, dump = output_of("nm", "-j", folder / "main").split(), (folder / "classes").read_text()
     return [
         {
             "layout": layout,
@@ -83,7 +79,7 @@ def build(folder, classes):
                 r"\)\)(\w+::\w+)", "".join(re.findall(rf"(?s)Vtable for C{number:02}\n.*?\n\n", dump))
             ),
         }
-        for number, layout in enumerate(run("./main").splitlines())
+        for number, layout in enumerate(output_of(folder / "main").splitlines())
     ]
 
 

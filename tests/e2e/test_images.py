@@ -1,7 +1,6 @@
 """Reviews of a change to a target's image, against a real registry."""
 
 import json
-import os
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -10,9 +9,11 @@ from pathlib import Path
 import pytest
 from support import docker_run
 from support.example import Example
-from support.ferry_images import copy_python, ferry_files, installed, zipped
+from support.ferry_images import copy_python, ferry_files, installed
+from support.files import zipped
 from support.program import Program
 from support.registry import Registry, shared_library
+from support.tools import cannot_run
 
 BUMPED = "batch/cuda13.0"
 CONTEXT = """
@@ -134,9 +135,7 @@ def test_a_dockerfile_alone_is_a_target(project):
 def run_in_image(images, tmp_path):
     """Runs a printed command in a shell whose `docker` is the stand-in."""
     if not docker_run.can_enter_images():
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(
-            "neither chroot nor user namespaces are allowed"
-        )
+        cannot_run("neither chroot nor user namespaces are allowed")
     (tmp_path / "docker").write_text(f'#!/bin/sh\nexec {sys.executable} {docker_run.__file__} "$@"\n')
     (tmp_path / "docker").chmod(0o755)
     environment = {"PATH": f"{tmp_path}:/usr/bin", "BUNDLES": str(images.folder / "bundles")}

@@ -2,11 +2,11 @@
 
 import os
 import re
-import subprocess
 
 import pytest
 from support.example import BREAKING
-from support.program import PROGRAM, ROOT, clean_environment, require_tool
+from support.program import PROGRAM, ROOT, clean_environment
+from support.tools import output_of, require_tool, run
 
 BUILD = PROGRAM.parents[1]
 
@@ -38,12 +38,6 @@ int main() {
 """
 
 
-def output_of(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
 @pytest.fixture(scope="module")
 def package(tmp_path_factory):
     require_tool("dpkg-shlibdeps")
@@ -69,7 +63,7 @@ def test_the_installed_program_reviews_with_its_own_helpers(prefix, example, abi
     command = [prefix / "bin/abibot", "review", "--offline", "--base", example.base]
     command += ["--config", abibot.config(example.settings())]
     environment = clean_environment(abibot.home)
-    done = subprocess.run(command, cwd=example.project.path, env=environment, capture_output=True, text=True)
+    done = run(*command, cwd=example.project.path, env=environment)
     assert done.returncode == 1 and "does not compile" in done.stdout, done.stderr
 
 

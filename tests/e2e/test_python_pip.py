@@ -2,12 +2,12 @@
 
 import json
 import random
-import subprocess
 import sys
 from urllib.parse import unquote
 
 import pytest
 from support.program import clean_environment
+from support.tools import output_of
 
 MINOR = sys.version_info.minor
 OWN = f"cp3{MINOR}"
@@ -47,15 +47,9 @@ SPECIFIERS = ["", "==1.0", "==1.0+cu118", ">=0.1", "<1.10", "~=1.0", "!=1.10", "
 def pip_takes(project, index):
     command = [sys.executable, "-m", "pip", "install", "--isolated", "--disable-pip-version-check", "--no-cache-dir"]
     command += ["--dry-run", "--quiet", "--report=-", "--target=unused", "--index-url", index.url]
-    done = subprocess.run(
-        [*command, "-r", "requirements.txt"],
-        cwd=project.repository.path,
-        env=clean_environment(project.abibot.home),
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stderr
-    return {unquote(item["download_info"]["url"].split("/")[-1]) for item in json.loads(done.stdout)["install"]}
+    environment = clean_environment(project.abibot.home)
+    report = json.loads(output_of(*command, "-r", "requirements.txt", cwd=project.repository.path, env=environment))
+    return {unquote(item["download_info"]["url"].split("/")[-1]) for item in report["install"]}
 
 
 def assert_same_choice(project, index, requirements, files=None):

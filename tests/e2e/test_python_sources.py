@@ -6,6 +6,7 @@ import sys
 import zipfile
 
 import pytest
+from support.files import zipped
 from support.program import PROGRAM, clean_environment
 from support.python_index import Index
 from support.server import Response
@@ -137,9 +138,7 @@ def truncate_wheel(index, path):
 def rewrite(path, change):
     with zipfile.ZipFile(path) as wheel:
         files = {name: wheel.read(name) for name in wheel.namelist()}
-    with zipfile.ZipFile(path, "w") as wheel:
-        for name, content in (files | change(files)).items():
-            wheel.writestr(name, content)
+    path.write_bytes(zipped(files | change(files)))
 
 
 def truncate_library(index, path):

@@ -8,8 +8,10 @@ from urllib.parse import parse_qs, urlsplit
 
 import jwt
 import pytest
-from support.registry import run_tool, serve_registry, shared_library, write_files
+from support.files import write_files
+from support.registry import serve_registry, shared_library
 from support.server import Response
+from support.tools import output_of, require_tool
 
 LIBRARY = "usr/lib/libcore.so.1"
 LOGIN = base64.b64encode(b"user:secret").decode()
@@ -146,10 +148,8 @@ def test_a_password_from_dockers_config_a_helper_or_the_configuration(abibot, ch
         assert rules(check(image, env={"PATH": f"{abibot.home}:/usr/bin"})) == []
 
 
-def test_tokens_with_and_without_a_login(abibot, check, registry, http_server):
-    key, certificate = registry.folder / "key.pem", registry.folder / "certificate.pem"
-    curve = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"]
-    run_tool("openssl", "req", "-x509", *curve, "-nodes", "-subj", "/CN=test", "-keyout", key, "-out", certificate)
+def test_tokens_with_and_without_a_login(abibot, check, registry, http_server, certificate):
+    key, public = certificate / "tls.key", certificate / "tls.crt"
     registry.push("old", "private:1")
 
     def issue(request):
@@ -158,12 +158,12 @@ def test_tokens_with_and_without_a_login(abibot, check, registry, http_server):
         known = request.headers["Authorization"] == f"Basic {LOGIN}" or query.get("refresh_token") == ["refresh"]
         access = [{"type": "repository", "name": name, "actions": ["pull"]}] if known or name == "app" else []
         claims = {"iss": "test", "aud": query["service"][0], "exp": int(time.time()) + 3600, "access": access}
-        chain = {"x5c": ["".join(certificate.read_text().splitlines()[1:-1])]}
+        chain = {"x5c": ["".join(public.read_text().splitlines()[1:-1])]}
         token = jwt.encode(claims, key.read_text(), "ES256", chain)
         return Response(200, json.dumps({"access_token" if known else "token": token}).encode())
 
     issuer = http_server(issue)
-    auth = {"realm": f"{issuer.url}/token", "service": "a, b", "issuer": "test", "rootcertbundle": str(certificate)}
+    auth = {"realm": f"{issuer.url}/token", "service": "a, b", "issuer": "test", "rootcertbundle": str(public)}
     with serve_registry(registry.folder, {"token": auth}) as host:
         assert rules(check(f"{host}/app:1")) == []
         assert len(issuer.requests) == 1
@@ -254,7 +254,7 @@ def test_an_unknown_tag_and_a_layer_that_is_no_archive(check, registry, tmp_path
     assert cause(check("registry.example/app:none")) == f"{registry.host} has no tag none in app"
     (tmp_path / "layer").write_bytes(b"no archive" * 100)
     registry.umoci("tag", "old", "junk")
-    run_tool("umoci", "raw", "add-layer", "--image", f"{registry.layout}:junk", tmp_path / "layer")
+    output_of(require_tool("umoci"), "raw", "add-layer", "--image", f"{registry.layout}:junk", tmp_path / "layer")
     registry.push("junk", "app:junk")
     layer = registry.layers("app:junk")[1]["digest"]
     assert cause(check("registry.example/app:junk")).startswith(f"layer {layer} is broken: it is not a valid tar")

@@ -1,6 +1,5 @@
 """Each way in which a job could be lost or done twice, one at a time."""
 
-import os
 import signal
 import sqlite3
 import subprocess
@@ -8,10 +7,11 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from support.daemons import PATIENCE
 from support.example import MENDING
 from support.github import refuse
 from support.github_state import NAME, TOKEN
+from support.tools import cannot_run
+from support.waiting import PATIENCE
 
 
 def test_a_job_that_was_killed_after_its_comment_was_stored_resumes_without_a_second(reviewing):
@@ -95,7 +95,7 @@ def test_a_job_outlasts_a_full_disk(reviewing):
     assert service.stop() == 0
     mount = ["unshare", "--map-root-user", "--mount", "sh", "-c", 'mount -t tmpfs -o size=16m none "$0" && exec "$@"']
     if subprocess.run([*mount, service.state, "true"]).returncode != 0:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("this user may not make a mount namespace")
+        cannot_run("this user may not make a mount namespace")
     service.command[:0] = [*mount, str(service.state)]
     service.start()
     hold = reviewing.hold("pulls/get")

@@ -8,9 +8,9 @@ from urllib.parse import urlencode
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
-from support.daemons import PATIENCE
 from support.serve import SECRET, delivery_headers, peak_memory, push_payload, request
 from support.server import free_port
+from support.waiting import PATIENCE
 
 LIMIT = 25 * 2**20
 PUSH = json.dumps(push_payload()).encode()

@@ -3,8 +3,9 @@
 import json
 
 import pytest
-from support.example import CONTEXT, FILES, files_in, project_files
-from support.ferry_images import ferry_files, installed, zipped
+from support.example import CONTEXT, FILES, project_files
+from support.ferry_images import ferry_files, installed
+from support.files import files_in, zipped
 from support.registry import shared_library
 from support.server import folder_handler
 

@@ -10,10 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from support.server import wait_for
-
-# Long enough for a machine that is very busy. A test that passes never waits it out.
-PATIENCE = 180
+from support.waiting import wait_for
 
 
 def wait_for_port(process: subprocess.Popen, port: int, log: Path) -> None:

@@ -9,15 +9,12 @@ from typing import Any
 
 import pytest
 
+from support.files import files_in
 from support.program import PROGRAM, ROOT
 from support.repository import Repository
 
 FILES = ROOT / "tests/example"
 CONTEXT = "container/context.yaml"
-
-
-def files_in(folder: Path) -> dict[str, str]:
-    return {str(path.relative_to(folder)): path.read_text() for path in folder.rglob("*") if path.is_file()}
 
 
 def project_files(chat_sdk: str = "1.4.0", crate: str = "1.4.0") -> dict[str, str]:

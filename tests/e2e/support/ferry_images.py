@@ -1,18 +1,18 @@
 """Images that hold this machine's Python, and wheels of the example SDK that really load."""
 
 import importlib.util
-import io
 import re
 import shutil
 import subprocess
 import sys
 import sysconfig
-import zipfile
 from functools import cache
 from pathlib import Path
 
-from support.example import FILES, files_in
-from support.registry import Files, run_tool, shared_library, write_files
+from support.example import FILES
+from support.files import Files, files_in, write_files
+from support.registry import shared_library
+from support.tools import output_of, require_tool
 
 SITE = "usr/lib/python3/dist-packages"
 
@@ -63,14 +63,6 @@ def installed(files: Files) -> Files:
     return {f"{SITE}/{name}": content for name, content in files.items()}
 
 
-def zipped(files: dict[str, bytes | str]) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
-
-
 def copy_python(root: Path) -> None:
     """Makes the folder a small system with a shell, nm, the C++ runtime, Python and pip."""
     python = Path(sys.executable).resolve()
@@ -90,4 +82,4 @@ def copy_python(root: Path) -> None:
         (root / path[1:]).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(path, root / path[1:])
     write_files(root, {"etc/ld.so.conf": "", "dev/null": "", "tmp/.keep": ""})
-    run_tool("ldconfig", "-r", root)
+    output_of(require_tool("ldconfig"), "-r", root)

@@ -15,9 +15,10 @@ from typing import Any
 
 import pytest
 
-from support.daemons import PATIENCE, as_server_user, daemon, server_folder, server_user
-from support.program import require_tool
-from support.server import free_port, wait_for
+from support.daemons import as_server_user, daemon, server_folder, server_user
+from support.server import free_port
+from support.tools import require_tool
+from support.waiting import PATIENCE, wait_for
 
 PASSWORD = "only-for-tests"
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import jsonschema
 
-from support.program import cannot_run
+from support.tools import cannot_run
 
 
 @cache

@@ -1,12 +1,13 @@
 """`abibot pins` on a commit of given files."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import pytest
 
+from support.files import Files
 from support.program import Program
 from support.repository import Repository
 
@@ -53,7 +54,7 @@ class Reading:
 def read_pins(abibot: Program, repository: Repository) -> Callable[..., Reading]:
     """Commits the files, with `acme` in the catalogue, and checks that every pin's text stands at its location."""
 
-    def read(files: Mapping[str, str | bytes | None], **settings: Any) -> Reading:
+    def read(files: Files, **settings: Any) -> Reading:
         repository.commit({".github/abibot.yaml": json.dumps({"libraries": {"acme": ACME}} | settings), **files})
         result = abibot("pins", "--repo", repository.path, "--format=json", "--offline")
         for pin in result.json["pins"]:

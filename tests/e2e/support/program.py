@@ -1,14 +1,11 @@
-"""Runs the built program, and finds the outside tools that tests need."""
+"""Runs the built program."""
 
 import json
 import os
-import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NoReturn
-
-import pytest
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[3]
 PROGRAM = Path(os.environ.get("ABIBOT", ROOT / "build/bin/abibot"))
@@ -18,21 +15,6 @@ def clean_environment(home: Path) -> dict[str, str]:
     """No token, proxy or CI variable of the machine reaches the program."""
     kept = ("PATH", "TMPDIR", "ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS", "ABIBOT_DEBUG")
     return {name: os.environ[name] for name in kept if name in os.environ} | {"HOME": str(home)}
-
-
-def cannot_run(message: str) -> NoReturn:
-    """Skips the test, or under CI fails it."""
-    if os.environ.get("CI") == "true":
-        pytest.fail(message)
-    pytest.skip(message)
-
-
-def require_tool(name: str) -> str:
-    """The tool's path, without which the test cannot run."""
-    path = shutil.which(name, path=os.environ["PATH"] + ":/usr/sbin")
-    if path is None:
-        cannot_run(f"{name} is not installed; ./dev installs it, some tools only where micromamba is present")
-    return path
 
 
 @dataclass

@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 import tempfile
 import urllib.error
 import urllib.request
@@ -14,29 +13,12 @@ from typing import Any
 import pytest
 
 from support.daemons import daemon
-from support.program import require_tool
+from support.files import Files, write_files
 from support.server import Request, Response, free_port
-
-# A file's bytes or text, or for a symbolic link its target as a Path.
-Files = Mapping[str, bytes | str | Path]
+from support.tools import output_of, require_tool
 
 MANIFEST = "application/vnd.oci.image.manifest.v1+json"
 INDEX = "application/vnd.oci.image.index.v1+json"
-
-
-def run_tool(name: str, *arguments: object) -> None:
-    done = subprocess.run([require_tool(name), *map(str, arguments)], capture_output=True, text=True)
-    assert done.returncode == 0, f"{name} {arguments}: {done.stderr}"
-
-
-def write_files(root: Path, files: Files) -> None:
-    for name, content in files.items():
-        path = root / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if isinstance(content, Path):
-            path.symlink_to(content)
-        else:
-            path.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 def shared_library(soname: str, source: str, *options: object, links: bytes = b"") -> bytes:
@@ -44,7 +26,9 @@ def shared_library(soname: str, source: str, *options: object, links: bytes = b"
     with tempfile.TemporaryDirectory() as folder:
         write_files(Path(folder), {"a.cpp": source, "needed.so": links})
         inputs = [f"{folder}/a.cpp", *([f"{folder}/needed.so"] if links else [])]
-        run_tool("g++", "-shared", "-fPIC", *inputs, f"-Wl,-soname,{soname}", "-o", f"{folder}/built", *options)
+        output_of(
+            require_tool("g++"), "-shared", "-fPIC", *inputs, f"-Wl,-soname,{soname}", "-o", f"{folder}/built", *options
+        )
         return Path(folder, "built").read_bytes()
 
 
@@ -72,11 +56,11 @@ class Registry:
         self.host = host
         self.url = f"http://{host}"
         self.layout = folder / "layout"
-        run_tool("umoci", "init", "--layout", self.layout)
+        output_of(require_tool("umoci"), "init", "--layout", self.layout)
 
     def umoci(self, verb: str, name: str, *arguments: object) -> None:
         rootless = ["--rootless"] if os.geteuid() != 0 and verb in ("insert", "unpack") else []
-        run_tool("umoci", verb, *rootless, "--image", f"{self.layout}:{name}", *arguments)
+        output_of(require_tool("umoci"), verb, *rootless, "--image", f"{self.layout}:{name}", *arguments)
 
     def build(self, name: str, files: Files | Path, base: str = "", env: str = "", machine: str = "amd64") -> str:
         """Adds a layer with the files, or with what a folder holds, to `base` or to nothing."""
@@ -93,7 +77,9 @@ class Registry:
 
     def push(self, name: str, reference: str, *options: str) -> None:
         places = f"oci:{self.layout}:{name}", f"docker://{self.host}/{reference}"
-        run_tool("skopeo", "--insecure-policy", "copy", "--quiet", "--dest-tls-verify=false", *options, *places)
+        output_of(
+            require_tool("skopeo"), "--insecure-policy", "copy", "--quiet", "--dest-tls-verify=false", *options, *places
+        )
 
     def ask(self, method: str, target: str, headers: Mapping[str, str], body: bytes | None = None) -> Response:
         request = urllib.request.Request(self.url + target, body, dict(headers), method=method)

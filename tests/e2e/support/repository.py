@@ -2,8 +2,9 @@
 
 import os
 import subprocess
-from collections.abc import Mapping
 from pathlib import Path
+
+from support.files import Files, write_files
 
 
 class Repository:
@@ -18,15 +19,9 @@ class Repository:
         command = ["git", *identity, "-C", str(self.path), *arguments]
         return subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
 
-    def commit(self, files: Mapping[str, str | bytes | None], tag: str = "") -> str:
-        """Writes the files over what is there, removes those that are None, and returns the new commit."""
-        for name, content in files.items():
-            path = self.path / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            if content is None:
-                path.unlink()
-            else:
-                path.write_bytes(content.encode() if isinstance(content, str) else content)
+    def commit(self, files: Files, tag: str = "") -> str:
+        """Writes the files over what is there, and returns the new commit."""
+        write_files(self.path, files)
         self.git("add", "--all")
         self.git("commit", "--quiet", "--allow-empty", "--message=Change")
         if tag:

@@ -11,11 +11,11 @@ from typing import Any
 import pytest
 
 from support.bot import Bot, local_sources
-from support.daemons import PATIENCE
 from support.example import BREAKING
 from support.github_state import TOKEN
 from support.serve import Service
 from support.server import Handler, Response, Server
+from support.waiting import PATIENCE
 
 
 def reviewed_commit(comment: str) -> str:

@@ -13,9 +13,10 @@ from typing import Any
 
 import pytest
 
-from support.daemons import PATIENCE, wait_for_port
+from support.daemons import wait_for_port
 from support.program import PROGRAM, clean_environment
-from support.server import free_port, wait_for
+from support.server import free_port
+from support.waiting import PATIENCE, wait_for
 
 SECRET = "webhook-secret-of-the-tests"
 
