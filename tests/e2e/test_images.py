@@ -8,11 +8,13 @@ from pathlib import Path
 
 import pytest
 from support import docker_run
+from support.elf import library_bytes
 from support.example import Example
-from support.ferry_images import copy_python, ferry_files, installed
+from support.ferry_wheel import ferry_files
 from support.files import zipped
 from support.program import Program
-from support.registry import Registry, shared_library
+from support.python_image import copy_python, installed
+from support.registry import Registry
 from support.tools import cannot_run
 
 BUMPED = "batch/cuda13.0"
@@ -30,7 +32,7 @@ def images(registry, tmp_path_factory):
     root = tmp_path_factory.mktemp("system")
     copy_python(root)
     registry.build("python", root)
-    bare = shared_library("libferry_c.so", "int ferry_c;")
+    bare = library_bytes("libferry_c.so", "int ferry_c;")
     on_path = {"usr/lib/libferry_c.so": bare}
     variants = {
         "cu12": installed(ferry_files("1.4.0", cuda="12")) | on_path,

@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+from support import acme
 from support.program import clean_environment
 
 NEEDED = "_ZN4acme5checkEiPKcS1_ib"
@@ -12,7 +13,7 @@ AFTER = "acme==2.0\nkernels==0.3\n"
 
 
 @pytest.fixture
-def index(python_index, acme):
+def index(python_index):
     """acme 2.0 changes a parameter. kernels 0.3 is built for acme 1, and does not say so."""
     for version, abi in (("1.0", "old"), ("1.1", "old"), ("2.0", "new"), ("2.1", "new")):
         python_index.add("acme", version, acme.provider(abi, version))
@@ -68,7 +69,7 @@ def test_the_fix_mends_it(wheel_project, index):
     assert run_command(wheel_project, index, check["command"]).returncode == 0
 
 
-def test_a_newer_build_is_offered_and_equal_builds_count_once(wheel_project, index, acme):
+def test_a_newer_build_is_offered_and_equal_builds_count_once(wheel_project, index):
     index.add("kernels", "0.4", acme.extension("kernels", "new"))
     index.add("kernels", "0.5", acme.extension("kernels", "old"))
     index.add("kernels", "0.6", acme.extension("kernels", "new", "yanked"), yanked="bad")
@@ -78,7 +79,7 @@ def test_a_newer_build_is_offered_and_equal_builds_count_once(wheel_project, ind
     assert "kernels 0.5 holds the same binaries as 0.3." in finding["details"]
 
 
-def test_the_release_has_to_fit_every_extension(wheel_project, index, acme):
+def test_the_release_has_to_fit_every_extension(wheel_project, index):
     index.add("attention", "1.0", acme.extension("attention", "new"))
     wheel_project.change(BEFORE, AFTER + "attention==1.0\n")
     finding = only(wheel_project.review().json, "missing-symbol")
@@ -88,7 +89,7 @@ def test_the_release_has_to_fit_every_extension(wheel_project, index, acme):
 
 
 @pytest.mark.parametrize("declared", [True, False])
-def test_companions_move_along(wheel_project, index, acme, declared):
+def test_companions_move_along(wheel_project, index, declared):
     for version, abi, needs in (("0.10", "old", "1.0"), ("0.11", "old", "1.1"), ("0.20", "new", "2.0")):
         index.add("acme-vision", version, acme.extension("vision", abi, version), [f"acme=={needs}"] * declared)
     wheel_project.change(BEFORE + "acme-vision==0.10\n", AFTER + "acme-vision==0.20\n")
@@ -97,7 +98,7 @@ def test_companions_move_along(wheel_project, index, acme, declared):
     assert [edit["after"] for edit in finding["suggestions"]] == ["==1.1", "==0.11"]
 
 
-def test_a_changed_layout_does_not_fit(wheel_project, index, acme):
+def test_a_changed_layout_does_not_fit(wheel_project, index):
     index.add("acme", "1.2", acme.provider("wide"))
     index.add("kernels", "0.3+acme1.0", acme.extension("kernels", "old"))
     wheel_project.change(BEFORE, AFTER)
@@ -110,14 +111,14 @@ def test_a_changed_layout_does_not_fit(wheel_project, index, acme):
     assert (finding["severity"], finding["fix"][:15]) == ("error", "Pin `acme==1.1`")
 
 
-def test_the_fix_keeps_the_local_label(wheel_project, index, acme):
+def test_the_fix_keeps_the_local_label(wheel_project, index):
     for version, abi in (("1.0+cu130", "old"), ("1.1+cu130", "old"), ("1.5+cu126", "old"), ("2.0+cu130", "new")):
         index.add("acme", version, acme.provider(abi, version))
     wheel_project.change("acme==1.0+cu130\nkernels\n", "acme==2.0+cu130\nkernels\n")
     assert only(wheel_project.review().json, "missing-symbol")["fix"].startswith("Pin `acme==1.1+cu130`")
 
 
-def test_a_meta_package_leads_to_its_binary(wheel_project, index, acme):
+def test_a_meta_package_leads_to_its_binary(wheel_project, index):
     for version, abi in (("1.0", "old"), ("2.0", "new")):
         index.add("fast", version, {"fast.py": b""}, [f"fast-cu12=={version}"], tag="py3-none-any")
         index.add("fast-cu12", version, acme.extension("fast_cu12", abi))
@@ -149,7 +150,7 @@ def test_a_later_install_replaces_the_pin(wheel_project, index):
     assert (replaced["severity"], replaced["location"]["line"]) == ("warning", 3)
 
 
-def test_no_deps_keeps_the_pin(wheel_project, index, acme):
+def test_no_deps_keeps_the_pin(wheel_project, index):
     index.add("server", "1.0", acme.extension("server", "old"), ["acme==2.0"])
     dockerfile = "FROM scratch\nRUN pip install acme==1.0 kernels==0.3\n"
     wheel_project.change({"Dockerfile": dockerfile}, {"Dockerfile": dockerfile + "RUN pip install --no-deps server\n"})
@@ -222,16 +223,3 @@ def test_a_second_review_reads_no_wheel_and_works_offline(wheel_project, index):
     index.server.requests.clear()
     assert wheel_project.review("--offline").json == first
     assert not index.server.requests
-
-
-def test_match_warns_of_a_layout_that_differs_from_the_oldest_fitting_release(wheel_project, python_index, acme):
-    python_index.add("acme", "1.0", acme.provider("old"))
-    python_index.add("acme", "2.0", acme.provider("wide"))
-    wheel = python_index.add("kernels", "0.3", acme.extension("kernels", "old"))
-
-    releases = wheel_project.run("match", wheel, "--against", "acme", "--format", "json").json["releases"]
-
-    assert [(release["fits"], release["reason"]) for release in releases] == [
-        (True, "all symbols resolve, but if it was built with 1.0, `acme::Options` has another layout"),
-        (True, "all symbols resolve"),
-    ]

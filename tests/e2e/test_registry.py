@@ -8,8 +8,9 @@ from urllib.parse import parse_qs, urlsplit
 
 import jwt
 import pytest
+from support.elf import library_bytes
 from support.files import write_files
-from support.registry import serve_registry, shared_library
+from support.registry import serve_registry
 from support.server import Response
 from support.tools import output_of, require_tool
 
@@ -22,12 +23,12 @@ HTPASSWD = "user:$2b$04$X.GlKvGg06Zc5WSMEM.VheutdDo8tkdwpaMHLASpxnNpAj1MFoTIm"
 @pytest.fixture(scope="module")
 def consumer(registry):
     """A library that `app:1` serves and `app:2` does not. `app:2` has the layer of `app:1` below its own."""
-    old = shared_library("libcore.so.1", "int work(int) { return 1; }")
-    new = shared_library("libcore.so.1", "int work(long) { return 1; }")
+    old = library_bytes("libcore.so.1", "int work(int) { return 1; }")
+    new = library_bytes("libcore.so.1", "int work(long) { return 1; }")
     registry.push(registry.build("old", {LIBRARY: old, "lib": Path("usr/lib")}), "app:1")
     registry.push(registry.build("new", {LIBRARY: new}, base="old"), "app:2")
     source = "int work(int); int use() { return work(1); }"
-    write_files(registry.folder, {"libcore.so": old, "libuse.so": shared_library("libuse.so", source, links=old)})
+    write_files(registry.folder, {"libcore.so": old, "libuse.so": library_bytes("libuse.so", source, links=old)})
     return registry.folder / "libuse.so"
 
 

@@ -3,11 +3,11 @@
 import json
 
 import pytest
+from support.elf import library_bytes
 from support.example import CONTEXT, FILES, project_files
-from support.ferry_images import ferry_files, installed
-from support.files import files_in, zipped
-from support.registry import shared_library
-from support.server import folder_handler
+from support.ferry_wheel import ferry_files
+from support.files import files_in
+from support.python_image import installed
 
 HEADER = "include/ferry/ferry.h"
 GROUP = "app:\n  cuda13.0:\n  ferry_ref: {}\n"
@@ -123,42 +123,24 @@ def test_a_source_that_does_not_answer_is_never_up_to_date(stale, tmp_path):
     assert result.json["summary"].startswith("No native pin is known to be behind.")
 
 
-def wheel(name, version, files, *requires):
-    info = f"{name}-{version}.dist-info"
-    metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
-    metadata += "".join(f"Requires-Dist: {requirement}\n" for requirement in requires)
-    tag = "py3-none-linux_x86_64" if files else "py3-none-any"
-    return f"{name}-{version}-{tag}.whl", zipped(
-        files | {f"{info}/METADATA": metadata, f"{info}/WHEEL": f"Tag: {tag}\n"}
-    )
-
-
-def test_wheels_move_with_the_extensions_that_are_tied_to_them(stale, example, http_server):
-    old, new = (shared_library("libcore.so", f"void run({kind}) {{}}") for kind in ("int", "unsigned"))
+def test_wheels_move_with_the_extensions_that_are_tied_to_them(stale, example, python_index):
+    old, new = (library_bytes("libcore.so", f"void run({kind}) {{}}") for kind in ("int", "unsigned"))
 
     def extension(kind, core):
         source = f"void run({kind}); void go() {{ run(1); }}"
-        return {"plug/_plug.so": shared_library("_plug.so", source, "-Wl,-rpath,$ORIGIN/../core", links=core)}
+        return {"plug/_plug.so": library_bytes("_plug.so", source, "-Wl,-rpath,$ORIGIN/../core", links=core)}
 
-    wheels = [wheel("core", v, {"core/libcore.so": old if v < "2" else new}) for v in ("1.0", "1.1", "1.2", "2.0")]
-    wheels += [
-        wheel("plug", "1.0", extension("int", old), "core<2"),
-        wheel("plug", "2.0", extension("unsigned", new), "core==2.0"),
-    ]
-    wheels += [wheel("pure", version, {}) for version in ("1.0", "2.0")]
-    for name, content in wheels:
-        (example.wheels / name).write_bytes(content)
-    yanked = {"core-1.0": ' data-yanked="leaks memory"', "core-1.2": " data-yanked"}
-    page = "".join(f'<a href="/{name}"{yanked.get(name[:8], "")}>{name}</a>' for name, _ in wheels)
-    for name in ("core", "plug", "pure"):
-        (example.wheels / name).mkdir()
-        (example.wheels / name / "index.html").write_text(page)
-    index = http_server(folder_handler(example.wheels))
+    for version, yanked in {"1.0": "leaks memory", "1.1": None, "1.2": True, "2.0": None}.items():
+        python_index.add("core", version, {"core/libcore.so": old if version < "2" else new}, yanked=yanked)
+    python_index.add("plug", "1.0", extension("int", old), ["core<2"])
+    python_index.add("plug", "2.0", extension("unsigned", new), ["core==2.0"])
+    for version in ("1.0", "2.0"):
+        python_index.add("pure", version, tag="py3-none-any")
 
     files = dict.fromkeys([CONTEXT, "Cargo.toml", "pyproject.toml"]) | {
         "requirements.txt": "core==1.0\nplug==1.0\npure==1.0\n"
     }
-    result = stale(files, online=True, sources={"python": [index.url], "cargo": str(example.crates)})
+    result = stale(files, online=True, sources={"python": [python_index.url], "cargo": str(example.crates)})
     core, plug = result.json["pins"]
     assert summary(result.json) == [
         ("wheel", "core", "1.0", "2.0", 2, "1.1"),

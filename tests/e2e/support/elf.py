@@ -1,9 +1,12 @@
 """Builds small shared libraries, and asks the real dynamic loader about them."""
 
 import re
-import subprocess
+import tempfile
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
+
+from support.tools import output_of, run
 
 LOADER = "/lib64/ld-linux-x86-64.so.2"
 
@@ -13,7 +16,7 @@ def shared(path: Path, source: str, *options: object, compiler: str = "gcc", lan
     path.parent.mkdir(parents=True, exist_ok=True)
     command = [compiler, "-w", "-shared", "-fPIC", "-o", str(path), f"-Wl,-soname,{path.name},--no-as-needed"]
     command += ["-x", language, "-", "-x", "none", *map(str, options)]
-    subprocess.run(command, input=source, text=True, check=True, capture_output=True)
+    output_of(*command, input=source)
     return path
 
 
@@ -21,11 +24,21 @@ def shared_cxx(path: Path, source: str, *options: object) -> Path:
     return shared(path, source, *options, compiler="g++", language="c++")
 
 
+@cache
+def library_bytes(name: str, source: str, *options: str, links: bytes = b"") -> bytes:
+    """A C++ library for a wheel or an image. It needs only what it uses, of the runtime and of the library `links`."""
+    with tempfile.TemporaryDirectory() as folder:
+        if links:
+            Path(folder, "linked.so").write_bytes(links)
+            options += (f"{folder}/linked.so",)
+        return shared_cxx(Path(folder, name), source, "-Wl,--as-needed", *options).read_bytes()
+
+
 def loader_faults(path: Path, folders: Iterable[Path]) -> set[tuple[str, str]]:
     """What ld.so misses, as rule and name."""
     environment = {"LD_TRACE_LOADED_OBJECTS": "1", "LD_WARN": "yes", "LD_BIND_NOW": "yes"}
     environment["LD_LIBRARY_PATH"] = ":".join(map(str, folders))
-    done = subprocess.run([LOADER, "--inhibit-cache", path], env=environment, capture_output=True, text=True)
+    done = run(LOADER, "--inhibit-cache", path, env=environment)
     patterns = {
         "missing-library": r"(\S+) => not found",
         "missing-version": r": version `(\S+)' not found",

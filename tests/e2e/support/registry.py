@@ -21,17 +21,6 @@ MANIFEST = "application/vnd.oci.image.manifest.v1+json"
 INDEX = "application/vnd.oci.image.index.v1+json"
 
 
-def shared_library(soname: str, source: str, *options: object, links: bytes = b"") -> bytes:
-    """Builds C++ with g++. `links` is a library that it needs."""
-    with tempfile.TemporaryDirectory() as folder:
-        write_files(Path(folder), {"a.cpp": source, "needed.so": links})
-        inputs = [f"{folder}/a.cpp", *([f"{folder}/needed.so"] if links else [])]
-        output_of(
-            require_tool("g++"), "-shared", "-fPIC", *inputs, f"-Wl,-soname,{soname}", "-o", f"{folder}/built", *options
-        )
-        return Path(folder, "built").read_bytes()
-
-
 @contextmanager
 def serve_registry(folder: Path, auth: dict[str, Any] | None = None) -> Iterator[str]:
     """Serves the storage in the folder, and gives its `host:port`."""

@@ -77,14 +77,13 @@ class Server:
 
 
 def folder_handler(root: Path, ranges: bool = True) -> Handler:
-    """Serves a folder's files, `index.html` for a folder, and byte ranges unless told not to."""
+    """Serves a folder's files, and byte ranges unless told not to."""
 
     def handle(request: Request) -> Response:
         path = root / request.path.lstrip("/")
-        path = path / "index.html" if path.is_dir() else path
         if not path.is_file():
             return Response(404)
-        headers = {"Content-Type": "text/html" if path.suffix == ".html" else "application/octet-stream"}
+        headers = {"Content-Type": "application/octet-stream"}
         if not ranges:
             return Response(200, path.read_bytes(), headers)
         headers["Accept-Ranges"] = "bytes"
