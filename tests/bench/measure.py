@@ -52,8 +52,8 @@ def expect(right: object, what: str) -> None:
         raise SystemExit(f"wrong answer: expected {what}")
 
 
-def measure(command: Sequence[object] | str, empty: Path | None = None, budget: float = 3) -> Run:
-    """The median of as many runs as fit in the budget, and at least three unless one takes 20 s.
+def measure(command: Sequence[object] | str, empty: Path | None = None) -> Run:
+    """The median of as many runs as fit in 3 s, and at least three unless one takes 20 s.
 
     A string is a line of bash. The folder `empty` is removed before each run.
     """
@@ -71,7 +71,7 @@ def measure(command: Sequence[object] | str, empty: Path | None = None, budget: 
         first, done = once(["/usr/bin/time", "--format=%M", f"--output={usage.name}"])
         peak = int(usage.read().split()[-1]) / 1024
     times = [first] if first > 20 else []
-    while first <= 20 and (len(times) < 3 or sum(times) < budget):
+    while first <= 20 and (len(times) < 3 or sum(times) < 3):
         seconds, done = once([])
         times.append(seconds)
     return Run(statistics.median(times), peak, done.returncode, done.stdout + done.stderr * (not done.stdout))

@@ -22,6 +22,9 @@ from support.example import BREAKING, Example
 from support.program import PROGRAM
 from support.serve import Service, delivery_headers, peak_memory, push_payload
 
+# Deliveries a second.
+STEADY_RATE = 500
+STEADY_SECONDS = 10
 # As many as the proxy in deploy/nginx keeps open.
 CONNECTIONS = 32
 # That of the service's own workers.
@@ -35,7 +38,6 @@ class ReceiverFigures:
     # Deliveries a second when each connection sends as soon as it has its answer.
     most_per_second: float
     # At the steady rate, from when a delivery was due to when its answer came.
-    steady_per_second: int
     median_ms: float
     p99_ms: float
     peak_mb: float
@@ -44,8 +46,8 @@ class ReceiverFigures:
     reviews: int
 
     def cells(self) -> list[str]:
-        ours = f"99% within {self.p99_ms:.0f} ms at {self.steady_per_second}/s; at most {self.most_per_second:.0f}/s"
-        met = self.p99_ms <= 100 and self.most_per_second >= self.steady_per_second
+        ours = f"99% within {self.p99_ms:.0f} ms at {STEADY_RATE}/s; at most {self.most_per_second:.0f}/s"
+        met = self.p99_ms <= 100 and self.most_per_second >= STEADY_RATE
         work = f"The receiver, processors {self.busy:.0%} busy"
         return [work, f"{ours}, {self.peak_mb:.0f} MB", "", "", "", "100 ms", "met" if met else "missed"]
 
@@ -100,7 +102,9 @@ def reviews_running(folder: Path) -> Iterator[list[int]]:
             yield statuses
         finally:
             ended.set()
-    assert [loop.result() for loop in loops] and set(statuses) == {1}, "a review did not find the example's error"
+    for loop in loops:
+        loop.result()
+    assert set(statuses) == {1}, "a review did not find the example's error"
 
 
 def processor_ticks() -> tuple[int, int]:
@@ -109,15 +113,15 @@ def processor_ticks() -> tuple[int, int]:
     return ticks[3] + ticks[4], sum(ticks)
 
 
-def measure_receiver(folder: Path, rate: int = 500, seconds: int = 10, database: str = "") -> ReceiverFigures:
+def measure_receiver(folder: Path, database: str = "") -> ReceiverFigures:
     """`folder` should be on a real disk. Fails unless every acknowledged job is still there after a kill."""
-    count = rate * seconds
+    count = STEADY_RATE * STEADY_SECONDS
     requests = [webhook_request(number + 1) for number in range(2 * count)]
     service = Service(folder / "service", ["--offline", "--workers", 0], {"ABIBOT_DATABASE_URL": database})
     try:
         with reviews_running(folder) as reviews:
             before = processor_ticks()
-            steady = asyncio.run(send_all(service.port, requests[:count], rate))
+            steady = asyncio.run(send_all(service.port, requests[:count], STEADY_RATE))
             flood = asyncio.run(send_all(service.port, requests[count:], float("inf")))
             idle, total = (now - then for now, then in zip(processor_ticks(), before, strict=True))
         peak = peak_memory(service)
@@ -128,7 +132,6 @@ def measure_receiver(folder: Path, rate: int = 500, seconds: int = 10, database:
         service.kill()
     return ReceiverFigures(
         most_per_second=count / flood[-1],
-        steady_per_second=rate,
         median_ms=1000 * steady[count // 2],
         p99_ms=1000 * steady[count * 99 // 100],
         peak_mb=peak / 2**20,

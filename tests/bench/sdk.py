@@ -1,6 +1,5 @@
 """NIXL's headers, and pull requests of Dynamo."""
 
-import re
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +15,7 @@ CLANG = "clang++-19 -std=c++17 -fsyntax-only"
 def unpack(nixl: Path, folder: Path) -> list[Path]:
     """The source folders of both tags."""
     for tag in TAGS:
-        (folder / tag).mkdir(exist_ok=True)
+        (folder / tag).mkdir()
         paths = [
             API,
             "src/utils/common",
@@ -92,7 +91,7 @@ def quiet_rows(dynamo: Path, start: str, folder: Path) -> Iterator[Row]:
         start,
     ]
     commits = [entry.split() for entry in subprocess.check_output(list(map(str, log)), text=True).split("\0")[1:]]
-    head = next(commit for commit, *paths in commits if paths and all(re.search(r"\.rs$", path) for path in paths))
+    head = next(commit for commit, *paths in commits if paths and all(path.endswith(".rs") for path in paths))
     ours = abibot(folder, "review", "--repo", dynamo, "--base", f"{head}^", "--head", head)
     expect(ours.status == 0 and not ours.json["findings"], "an empty report")
     peer = measure([PROGRAM, "--version"])

@@ -37,16 +37,12 @@ def fetched(bot):
     return any(".git/" in request.path for request in bot.github.server.requests)
 
 
-def pull_workflow(bot, token=WORKFLOW_TOKEN):
-    return bot.workflow("pull_request", bot.github.event("opened", 1), token)
-
-
 @pytest.mark.parametrize(("depth", "options"), [(1, []), (2, []), (2, ["--filter=blob:none"])])
 def test_any_checkout_serves_and_one_of_depth_two_needs_no_fetch(bot, depth, options):
     bot.push({"README.txt": "An earlier commit\n"})
     head = bot.push(BREAKING)
-    env = pull_workflow(bot)
-    result = bot.program("review", "--post", "--pr", *bot.options(), env=env, cwd=checkout(bot, depth, *options))
+    env = bot.pull_workflow()
+    result = bot.step(env, cwd=checkout(bot, depth, *options))
     assert result.status == 1, result.err
     assert BREAK in bot.comment()
     assert bot.github.state.check_runs[-1]["head_sha"] == head
@@ -57,15 +53,15 @@ def test_any_checkout_serves_and_one_of_depth_two_needs_no_fetch(bot, depth, opt
 
 def test_a_checkout_that_cannot_serve_says_what_to_set(bot):
     bot.push(BREAKING)
-    result = bot.program("review", "--pr", "--offline", *bot.options(), env=pull_workflow(bot), cwd=checkout(bot, 1))
+    result = bot.program("review", "--pr", "--offline", *bot.options(), env=bot.pull_workflow(), cwd=checkout(bot, 1))
     assert result.status == 3
     assert "set `fetch-depth: 2` on actions/checkout" in result.err
 
 
 def test_a_read_only_token_falls_back_to_the_summary_and_annotations(bot):
     bot.push(BREAKING)
-    env = pull_workflow(bot, READ_ONLY_TOKEN)
-    result = bot.program("review", "--post", "--pr", *bot.options(), env=env)
+    env = bot.pull_workflow(READ_ONLY_TOKEN)
+    result = bot.step(env)
     assert result.status == 1
     assert "the comment was not posted" in result.err
     assert BREAK in Path(env["GITHUB_STEP_SUMMARY"]).read_text()
@@ -95,7 +91,7 @@ def run_action(bot, env, **inputs):
 def test_the_step_fails_as_fail_on_says(bot, fail_on, status):
     bot.push(BREAKING)
     (bot.program.home / "abibot-cache").symlink_to(bot.cache)
-    env = pull_workflow(bot) | {"PATH": f"{PROGRAM.parent}:{os.defpath}"}
+    env = bot.pull_workflow() | {"PATH": f"{PROGRAM.parent}:{os.defpath}"}
     assert run_action(bot, env, config=bot.options(fail_on=fail_on)[1]).returncode == status
     assert BREAK in bot.comment()
 
@@ -105,7 +101,7 @@ def test_a_container_gets_inputs_as_words_and_the_token_by_name(bot, tmp_path):
     docker = tmp_path / "docker"
     docker.write_text('#!/bin/sh\nprintf "%s\\n" "$@"\nexit 3\n')
     docker.chmod(0o755)
-    env = pull_workflow(bot) | {"PATH": f"{tmp_path}:{os.defpath}", "ABIBOT_TOKEN": WORKFLOW_TOKEN}
+    env = bot.pull_workflow() | {"PATH": f"{tmp_path}:{os.defpath}", "ABIBOT_TOKEN": WORKFLOW_TOKEN}
     done = run_action(bot, env, image="registry.example/abibot", command="stale", config="a $(b).yaml")
     words = done.stdout.splitlines()
     assert done.returncode == 3

@@ -69,10 +69,6 @@ def requiring(requirement):
     return MENDING | {"Cargo.toml": MENDING["Cargo.toml"].replace('"=1.4.0"', requirement)}
 
 
-def new_errors(result):
-    return [f for f in result.json["findings"] if (f["status"], f["severity"]) == ("new", "error")]
-
-
 def reasons(result):
     assert result.status == 3, result.out
     return " ".join(item["reason"] for item in result.json["unchecked"])
@@ -82,7 +78,7 @@ def test_the_published_crate_is_read_and_then_cached(review, crates):
     # No git tag has this version, so only the registry can supply it.
     crates.publish("1.5.0", crates.crate("v2.0.0"))
     for options in ([], ["--offline"]):
-        [error] = new_errors(review(project_files(crate="1.5.0"), *options))
+        [error] = review(project_files(crate="1.5.0"), *options).findings()
         assert "from the registry, checksum" in error["evidence"][0]
     assert [request.path for request in crates.server.requests].count("/ferry-sys-1.5.0.crate") == 1
 
@@ -133,7 +129,7 @@ def test_a_bad_archive_is_unchecked(review, crates, archive, cause):
 
 def test_git_tags_stand_in_for_a_registry_that_fails(review, crates):
     crates.server.handler = lambda request: Response(503)
-    [error] = new_errors(review(project_files(crate="2.0.0")))
+    [error] = review(project_files(crate="2.0.0")).findings()
     assert "stands in for the published" in error["evidence"][0] and "HTTP 503" in error["evidence"][0]
 
 
@@ -164,5 +160,5 @@ def test_a_git_pin_is_fetched_only_from_an_allowed_host(review, example, http_se
     assert f"{upstream.host} is not an allowed host" in reasons(review(pinned))
     assert upstream.requests == []
 
-    [error] = new_errors(review({}, allow_hosts=[upstream.host]))
+    [error] = review({}, allow_hosts=[upstream.host]).findings()
     assert error["headline"] == "`ferry-sys v2.0.0` does not compile"

@@ -6,9 +6,8 @@ import re
 import jsonschema
 import pytest
 import yaml
-from support.program import ROOT
+from support.program import CONFIG, ROOT
 
-FILE = ".github/abibot.yaml"
 SCHEMA = json.loads((ROOT / "config/abibot.schema.json").read_text())
 OPERATOR_ONLY = "may be set only in the operator's configuration (`--config`)"
 
@@ -43,15 +42,15 @@ def load(text):
     ],
 )
 def test_an_error_names_the_line_and_the_cause(abibot, repository, text, error):
-    repository.commit({FILE: text + "\n"})
+    repository.commit({CONFIG: text + "\n"})
     result = abibot("pins", "--repo", repository.path)
-    assert (result.status, result.out, result.err) == (2, "", f"abibot: {FILE}:{error}\n")
+    assert (result.status, result.out, result.err) == (2, "", f"abibot: {CONFIG}:{error}\n")
 
 
 def test_layers_merge_key_by_key(abibot, repository):
     own = "\ufeffLibraries:\r\n  acme: {Refs: ACME_REF, wheels: [Acme_Core]} # ü\r\n"
     own += "targets: {app: {python: 3.10, cuda: 12.8}}\r\n"
-    repository.commit({FILE: own, "context.yaml": "app: {acme_ref: v1, nixl_ref: v2, core_version: 3}\n"})
+    repository.commit({CONFIG: own, "context.yaml": "app: {acme_ref: v1, nixl_ref: v2, core_version: 3}\n"})
     operator = abibot.config(
         {"libraries": {"acme": {"wheel_refs": ["core_version"]}}, "targets": {"app": {"cuda": 13}}}
     )
@@ -114,12 +113,12 @@ def test_init_drafts_a_file_that_holds_with_and_without_its_proposals(abibot, re
     draft = abibot("init", cwd=repository.path).out
     assert "#   app/cuda13.0: CUDA 13.0, torch\n" in draft
     before = abibot("pins", cwd=repository.path).out
-    repository.commit({FILE: draft})
+    repository.commit({CONFIG: draft})
     assert abibot("pins", cwd=repository.path).out == before
 
     accepted = re.sub(r"^#(?=\w|  +[\w'-]\S*:( [\[{h].*)?$| +- )", "", draft, flags=re.MULTILINE)
     jsonschema.validate(load(accepted), SCHEMA)
     assert load(accepted)["images"] == {"host.example/app:1": {"ships": {"torch": "2.9.1"}}}
-    repository.commit({FILE: accepted})
+    repository.commit({CONFIG: accepted})
     (target,) = abibot("pins", "--format=json", cwd=repository.path).json["targets"]
     assert [pin["name"] for pin in target["pins"]] == ["torch", "nixl-cu13"]

@@ -1,9 +1,10 @@
 """`abibot doctor`."""
 
 import pytest
-from support.bot import CONFIG, local_sources
+from support.bot import local_sources
 from support.git_server import git_handler
 from support.github_state import NAME, TOKEN, WORKFLOW_TOKEN
+from support.program import CONFIG
 from support.serve import SECRET
 from support.server import Response, free_port
 

@@ -4,7 +4,6 @@ import base64
 import json
 import math
 import re
-import subprocess
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from support.github import answer, refuse
 from support.github_state import READ_ONLY_TOKEN, TOKEN
 from support.serve import SECRET
 from support.server import Response
-from support.tools import require_tool
+from support.tools import output_of, require_tool
 
 MARKUP = (
     "x`</details><img src=planted> @planted [planted](//planted.example) **planted** | ##[error]planted $(planted) #1"
@@ -29,7 +28,7 @@ class Rendered(HTMLParser):
         super().__init__()
         self.elements, self.prose, self.open = [], [], []
         command = [require_tool("cmark-gfm"), "--unsafe", "-e", "table", "-e", "autolink", "-e", "strikethrough"]
-        self.feed(subprocess.run(command, input=markdown, text=True, capture_output=True, check=True).stdout)
+        self.feed(output_of(*command, input=markdown))
 
     def handle_starttag(self, tag, attributes):
         self.elements.append((tag, dict(attributes)))
@@ -52,6 +51,7 @@ def assert_only_text(markdown, own_site):
     for tag, attributes in page.elements:
         assert tag != "img"
         assert attributes.get("href", own_site).startswith(own_site)
+    # Emphasis or a link would make the word a piece of text on its own.
     assert "planted" not in page.prose
     assert not re.search(r"@\w|#\d", "".join(page.prose))
 
@@ -67,11 +67,10 @@ def planted_files():
 
 
 def test_text_from_a_pull_request_adds_no_markup(bot):
-    state = bot.github.state
+    state, app = bot.github.state, bot.github.app_environment()
     bot.push(planted_files())
-    assert bot.review("--post", env=bot.github.app_environment()).status == 1
+    assert bot.review("--post", env=app).status == 1
     texts = [bot.comment(), state.check_runs[-1]["output"]["summary"], state.line_comments[0]["body"]]
-    app = bot.github.app_environment()
     for command in (MARKUP, f"recheck {MARKUP.replace(' ', '')}", f"explain {MARKUP}\nundefined symbol: {MARKUP}"):
         texts.append(bot.say("maintainer", f"/abibot {command} planted", app))
     bot.say("maintainer", f"/abibot waive {finding_id(bot.comment())} --> {MARKUP}", app)
@@ -82,9 +81,9 @@ def test_text_from_a_pull_request_adds_no_markup(bot):
 
 def test_text_from_a_pull_request_adds_no_workflow_command(bot):
     bot.push(planted_files())
-    env = bot.workflow("pull_request", bot.github.event("opened", 1), READ_ONLY_TOKEN)
+    env = bot.pull_workflow(READ_ONLY_TOKEN)
     for form in ("text", "markdown", "json"):
-        result = bot.program("review", "--post", "--pr", "--format", form, *bot.options(), env=env)
+        result = bot.step(env, "--format", form)
         output = result.out + result.err
         commands = [line for line in output.splitlines() if line.lstrip().startswith("::")]
         assert commands

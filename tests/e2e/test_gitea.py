@@ -43,10 +43,10 @@ class Hosted:
 
 @pytest.fixture
 def host(gitea, serve, example, abibot):
-    def start(private=False, **settings):
+    def start(private=False):
         repository = gitea.create_repository(private=private, empty=True)
         repository.push(example.project.path, "main:refs/heads/main")
-        config = abibot.config(example.settings(stated_images=True) | settings)
+        config = abibot.config(example.settings(stated_images=True))
         service = serve(*gitea.serve_arguments(), "--config", config, token=gitea.bot.token)
         repository.add_webhook(service.webhook_url, SECRET)
         return Hosted(repository, service)

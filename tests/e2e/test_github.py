@@ -6,11 +6,12 @@ import json
 import time
 
 import pytest
-from support.bot import BREAK, CONFIG
+from support.bot import BREAK
 from support.example import BREAKING, CONTEXT, MENDING, project_files
 from support.github import refuse, store_and_hang_up
 from support.github_state import APP_LOGIN, TOKEN, WORKFLOW_TOKEN
 from support.octokit import Operation
+from support.program import CONFIG
 from support.server import Response
 
 

@@ -2,9 +2,7 @@
 
 import json
 import math
-import sqlite3
 import time
-from contextlib import closing
 
 from support.bot import BREAK, finding_id, local_sources
 from support.example import BREAKING, MENDING
@@ -98,8 +96,7 @@ def test_the_weekly_issue_is_opened_once_on_schedule(bot, serve, http_server):
     settings = local_sources(bot.example, registry=http_server(lambda _: Response(404)).url)
     service = start(bot, serve, **settings)
     service.wait_for_log("job done", kind="schedule")
-    with closing(sqlite3.connect(service.state / "jobs.sqlite", timeout=60)) as store, store:
-        store.execute("UPDATE repositories SET due_at = 1")
+    service.make_reports_due()
     service.wait_for_log("job done", kind="stale")
     (issue,) = state.issues
     assert (issue["title"], issue["user"]["login"]) == ("Stale native pins", APP_LOGIN)

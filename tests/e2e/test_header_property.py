@@ -1,4 +1,7 @@
-"""Mutates generated headers at random, and holds `abibot headers` to what g++ makes of each side."""
+"""Mutates generated headers at random, and holds `abibot headers` to what g++ makes of each side.
+
+ABIBOT_SEEDS sets the number of runs.
+"""
 
 import copy
 import os

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from support import docker_run
 from support.elf import library_bytes
-from support.example import Example
+from support.example import CONTEXT, Example
 from support.ferry_wheel import ferry_files
 from support.files import zipped
 from support.program import Program
@@ -18,13 +18,12 @@ from support.registry import Registry
 from support.tools import cannot_run
 
 BUMPED = "batch/cuda13.0"
-CONTEXT = """
+VARIANTS = """
 batch:
   ferry_ref: 1.4.0
   cuda12.9: {runtime_image: registry.example/batch, runtime_image_tag: cu12}
   cuda13.0: {runtime_image: registry.example/batch, runtime_image_tag: TAG}
 """
-CONTEXT_FILE = "container/context.yaml"
 
 
 @pytest.fixture(scope="module")
@@ -59,8 +58,8 @@ class Project:
 
     def review(self, tag, files=None, before="good", **settings):
         repository = self.example.project
-        base = repository.commit({CONTEXT_FILE: CONTEXT.replace("TAG", before)})
-        head = repository.commit({CONTEXT_FILE: CONTEXT.replace("TAG", tag)} | (files or {}))
+        base = repository.commit({CONTEXT: VARIANTS.replace("TAG", before)})
+        head = repository.commit({CONTEXT: VARIANTS.replace("TAG", tag)} | (files or {}))
         return self.compare(base, head, **settings)
 
     def compare(self, base, head, mirror=None, **settings):
@@ -78,7 +77,7 @@ def project(abibot, example, images):
 
 
 def new_errors(result):
-    findings = [item for item in result.json["findings"] if (item["status"], item["severity"]) == ("new", "error")]
+    findings = result.findings()
     assert result.status == (1 if findings else 0), result.out
     assert all(finding["targets"] == [BUMPED] for finding in findings)
     return {finding["rule"]: finding for finding in findings}
@@ -103,11 +102,10 @@ def test_going_back_is_a_fix(project):
 
 
 def test_the_projects_installs_go_on_top_of_the_image(project):
-    (project.example.wheels / "ferry_cu13-1.4.0-py3-none-linux_x86_64.whl").write_bytes(zipped(ferry_files("1.4.0")))
+    for cuda in ("12", "13"):
+        wheel = project.example.wheels / f"ferry_cu{cuda}-1.4.0-py3-none-linux_x86_64.whl"
+        wheel.write_bytes(zipped(ferry_files("1.4.0", cuda)))
     dockerfile = "ARG IMAGE\nFROM $IMAGE\nRUN uv pip install --no-deps ferry-cu13==1.4.0\n"
-    (project.example.wheels / "ferry_cu12-1.4.0-py3-none-linux_x86_64.whl").write_bytes(
-        zipped(ferry_files("1.4.0", cuda="12"))
-    )
     assert new_errors(project.review("newer", {"container/Dockerfile.batch": dockerfile})) == {}
 
 
@@ -127,7 +125,7 @@ def test_a_statement_stands_in_for_its_own_tag_while_the_registry_is_out_of_reac
 def test_a_dockerfile_alone_is_a_target(project):
     dockerfile = "ARG TAG={}\nFROM registry.example/batch:${{TAG}}\n"
     repository = project.example.project
-    base = repository.commit({CONTEXT_FILE: None, "Cargo.toml": None, "Dockerfile": dockerfile.format("good")})
+    base = repository.commit({CONTEXT: None, "Cargo.toml": None, "Dockerfile": dockerfile.format("good")})
     [finding] = project.compare(base, repository.commit({"Dockerfile": dockerfile.format("mixed")})).json["findings"]
     assert (finding["rule"], finding["targets"]) == ("missing-symbol", ["Dockerfile"])
     assert (finding["location"]["file"], finding["location"]["line"]) == ("Dockerfile", 1)

@@ -1,4 +1,7 @@
-"""Generates libraries at random, replaces some by other builds, and holds `abibot wheel` to the real ld.so."""
+"""Generates libraries at random, replaces some by other builds, and holds `abibot wheel` to the real ld.so.
+
+ABIBOT_SEEDS sets the number of runs.
+"""
 
 import os
 import random

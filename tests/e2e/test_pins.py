@@ -77,6 +77,14 @@ def test_the_configuration_assigns_files_and_makes_targets(read_pins):
     ]
 
 
+@pytest.mark.parametrize(("xpu", "mismatched"), [("v0.14.0", []), ("v0.15.0", ["app/cuda13.0", "app/xpu"])])
+def test_a_variants_own_version_wins_over_the_groups_extra(read_pins, xpu, mismatched):
+    context = f"app:\n  vllm_ref: v0.15.0\n  cuda13.0: {{}}\n  xpu: {{vllm_ref: {xpu}}}\n"
+    project = '[project]\nname = "a"\n[project.optional-dependencies]\napp = ["vllm==0.16.0"]\n'
+    findings = read_pins({"context.yaml": context, "pyproject.toml": project}).json["findings"]
+    assert [(item["rule"], *item["targets"]) for item in findings] == [("lock-mismatch", name) for name in mismatched]
+
+
 def test_a_context_of_another_tool_is_left_alone(read_pins):
     reading = read_pins({"chart/context.yaml": "a: {{ b }}\n---\n- c\n", "requirements.txt": "acme==1+cu128\n"})
     assert (reading.status, reading.targets["requirements.txt"]["cuda"]) == (0, "12.8")

@@ -131,10 +131,6 @@ def test_an_override_is_no_mismatch(read_pins):
     assert reading.mismatches == []
 
 
-def test_a_long_string_may_go_on_with_an_accented_letter(abibot, repository):
-    project = '[project]\nname = "a"\ndescription = """an \\\n  étude"""\ndependencies = ["acme==1"]\n'
-    repository.commit({"pyproject.toml": project})
-
-    pins = abibot("pins", "--repo", repository.path, "--format", "json").json["pins"]
-
-    assert [(pin["name"], pin["text"]) for pin in pins] == [("acme", "==1")]
+def test_a_long_string_may_go_on_with_an_accented_letter(read_pins):
+    text = project('description = """an \\\n  étude"""\ndependencies = ["acme==1"]')
+    assert read_pins({"pyproject.toml": text}).of() == ["acme ==1 pyproject.toml:5"]

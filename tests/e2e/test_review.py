@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 from support.example import BREAKING, CONTEXT, MENDING, demo, project_files
+from support.program import CONFIG
 
 BATCH = ["batch/cuda12.9", "batch/cuda13.0"]
 CHAT = ["chat/cuda12.9", "chat/cuda13.0"]
@@ -22,10 +23,6 @@ def review(abibot, example):
     return run
 
 
-def findings(result, status="new", severity="error"):
-    return [f for f in result.json["findings"] if (f["status"], f["severity"]) == (status, severity)]
-
-
 def compiles(example, crate, sdk):
     """g++'s own answer."""
     example.sdk.git("checkout", "--quiet", sdk)
@@ -38,19 +35,19 @@ def test_a_crate_that_is_ahead_of_one_sdk_breaks_that_group_alone(review, exampl
     result = review(BREAKING)
 
     assert result.status == 1
-    [error] = findings(result)
+    [error] = result.findings()
     assert (error["rule"], error["targets"]) == ("binding-does-not-compile", BATCH)
     assert (error["location"]["file"], error["location"]["line"]) == ("Cargo.toml", 7)
     assert "2 compile errors, the first at `wrapper.cpp:6`" in error["message"]
     assert error["fix"].startswith("Keep `ferry-sys =1.4.0`, which compiles against the SDK 1.4.0 and v2.0.0")
     assert [(edit["before"], edit["after"]) for edit in error["suggestions"]] == [("=2.0.0", "=1.4.0")]
-    assert {target for f in findings(result, "fixed") for target in f["targets"]} == set(CHAT)
+    assert {target for f in result.findings("fixed") for target in f["targets"]} == set(CHAT)
     assert not compiles(example, crate="v2.0.0", sdk="1.4.0")
     assert compiles(example, crate="1.4.0", sdk="1.4.0") and compiles(example, crate="1.4.0", sdk="v2.0.0")
 
 
 def test_one_error_with_a_fix_for_each_group_is_said_once(review):
-    [error] = findings(review(project_files(crate="2.0.0")))
+    [error] = review(project_files(crate="2.0.0")).findings()
 
     assert error["targets"] == BATCH + CHAT
     keep, move = "Keep `ferry-sys =1.4.0`, which compiles against the SDK 1.4.0", "move the SDK to `v2.0.0`"
@@ -73,7 +70,7 @@ def test_the_suggested_pin_makes_the_review_green(review):
     result = review(MENDING)
 
     assert (result.status, result.json["verdict"], result.json["unchecked"]) == (0, "ok", [])
-    assert [f["rule"] for f in findings(result, severity="note")] == ["header-change"]
+    assert [f["rule"] for f in result.findings(severity="note")] == ["header-change"]
 
 
 def test_an_unread_image_is_never_green(review):
@@ -83,9 +80,9 @@ def test_an_unread_image_is_never_green(review):
     assert [item["targets"] for item in result.json["unchecked"]] == [[target] for target in CHAT]
 
 
-def test_an_sdk_that_leaves_its_wheel_behind_is_a_skew(review, example):
+def test_an_sdk_that_leaves_its_wheel_behind_is_a_skew(review):
     context = project_files()[CONTEXT].replace("1.4.0\n", "v2.0.0\n")
-    errors = findings(review({CONTEXT: context}))
+    errors = review({CONTEXT: context}).findings()
 
     assert {(f["rule"], tuple(f["targets"])) for f in errors} == {("sdk-runtime-skew", tuple(BATCH))}
     assert errors[0]["location"]["file"] == CONTEXT
@@ -98,7 +95,7 @@ def test_a_skew_that_nothing_uses_is_a_warning(review, example):
     result = review({CONTEXT: project_files()[CONTEXT].replace("1.4.0\n", "v2.0.0\n")})
 
     assert (result.status, result.json["verdict"]) == (0, "warning")
-    assert [(f["rule"], f["targets"]) for f in findings(result, severity="warning")] == [("sdk-runtime-skew", BATCH)]
+    assert [(f["rule"], f["targets"]) for f in result.findings(severity="warning")] == [("sdk-runtime-skew", BATCH)]
 
 
 @pytest.mark.parametrize(
@@ -132,13 +129,12 @@ def test_bad_input_is_named_and_fixes_nothing(review, change, what, reason):
 
     assert (result.status, result.json["verdict"]) == (3, "incomplete")
     assert any(what in item["what"] and reason in item["reason"] for item in result.json["unchecked"]), result.out
-    assert findings(result, "fixed") == []
+    assert result.findings("fixed") == []
 
 
 def test_a_waiver_counts_only_from_the_base_commit(review, example):
-    [error] = findings(review(BREAKING))
-    path = ".github/abibot.yaml"
-    waiver = {path: BREAKING[path] + f'waive:\n  - {{id: "{error["id"]}", reason: batch is not built}}\n'}
+    [error] = review(BREAKING).findings()
+    waiver = {CONFIG: BREAKING[CONFIG] + f'waive:\n  - {{id: "{error["id"]}", reason: batch is not built}}\n'}
 
     example.project.commit(project_files())
     assert review(BREAKING | waiver).status == 1
@@ -146,14 +142,14 @@ def test_a_waiver_counts_only_from_the_base_commit(review, example):
     example.project.commit(project_files() | waiver)
     result = review(BREAKING | waiver)
     assert result.status == 0
-    assert findings(result)[0]["waived"] == "batch is not built"
+    assert result.findings()[0]["waived"] == "batch is not built"
 
 
 def test_a_build_script_is_never_run(review, example, tmp_path):
     trace = tmp_path / "ran"
     example.sdk.commit({"rust/build.rs": f'fn main() {{ std::fs::write("{trace}", "").unwrap(); }}\n'}, tag="v2.0.1")
 
-    assert [f["rule"] for f in findings(review(project_files(crate="2.0.1")))] == ["binding-does-not-compile"]
+    assert [f["rule"] for f in review(project_files(crate="2.0.1")).findings()] == ["binding-does-not-compile"]
     assert not trace.exists()
 
 
@@ -185,17 +181,6 @@ def test_a_change_of_the_loaders_path_that_changes_no_finding_is_quiet(review):
     result = review({"Dockerfile.batch": "ENV LD_LIBRARY_PATH=/opt/lib\n"}, stated_images=False)
 
     assert (result.status, result.json["findings"], result.json["unchecked"], result.json["verify"]) == (0, [], [], [])
-
-
-@pytest.mark.parametrize(("xpu", "mismatched"), [("v0.14.0", False), ("v0.15.0", True)])
-def test_a_variants_own_version_wins_over_the_groups_extra(abibot, repository, xpu, mismatched):
-    context = f"app:\n  vllm_ref: v0.15.0\n  cuda13.0: {{}}\n  xpu: {{vllm_ref: {xpu}}}\n"
-    project = '[project]\nname = "a"\n[project.optional-dependencies]\napp = ["vllm==0.16.0"]\n'
-    repository.commit({"context.yaml": context, "pyproject.toml": project})
-
-    result = abibot("pins", "--repo", repository.path, "--format", "json")
-
-    assert ("lock-mismatch" in result.out) == mismatched
 
 
 def test_a_nested_projects_extra_is_named_in_the_table(review):

@@ -1,9 +1,7 @@
 """Each way in which a job could be lost or done twice, one at a time."""
 
 import signal
-import sqlite3
 import subprocess
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -123,8 +121,7 @@ def test_a_report_that_fell_due_while_the_service_was_down_is_made_once(reviewin
     assert service.wait_for_log("job done", kind="schedule")["detail"] == "stale pins are reported at 0 0 29 2 *"
     service.wait_until_idle()
     assert service.stop() == 0
-    with closing(sqlite3.connect(service.state / "jobs.sqlite")) as store, store:
-        store.execute("UPDATE repositories SET due_at = 1")
+    service.make_reports_due()
     service.start()
     service.wait_for_log("job done", kind="stale")
     service.wait_until_idle()

@@ -1,10 +1,11 @@
 """Slash commands, as a workflow runs them against the stand-in for GitHub."""
 
 import pytest
-from support.bot import BREAK, CONFIG, finding_id
+from support.bot import BREAK, finding_id
 from support.example import BREAKING
 from support.github import refuse
 from support.github_state import TOKEN, timestamp
+from support.program import CONFIG
 
 
 @pytest.fixture(autouse=True)
@@ -94,7 +95,7 @@ def test_the_rate_of_commands_is_limited_for_each_person(bot):
 def test_a_command_that_runs_twice_has_one_reply(bot):
     environment = bot.workflow("issue_comment", bot.github.comment_event(1, "maintainer", "/abibot"), TOKEN)
     for _ in range(2):
-        assert bot.program("review", "--post", "--pr", *bot.options(), env=environment).status == 0
+        assert bot.step(environment).status == 0
     assert len(bot.github.state.written_by("robot")) == 1
 
 

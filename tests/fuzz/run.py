@@ -11,7 +11,7 @@ from support.program import ROOT
 
 HERE = Path(__file__).parent
 BINARY_SEEDS = """
-    g++ -shared -fPIC -Os -s -I"$EXAMPLE/sdk/1.4.0/include" "$EXAMPLE/sdk/1.4.0/rust/wrapper.cpp" \
+    g++ -shared -fPIC -Os -s -Iexample/sdk/1.4.0/include example/sdk/1.4.0/rust/wrapper.cpp \
         -Wl,-z,noseparate-code,-rpath,'$ORIGIN',-soname,libseed.so -o libseed.so
     mkdir -p tree/seed tree/seed-1.0.dist-info
     cp libseed.so tree/seed/
@@ -27,7 +27,7 @@ BINARY_SEEDS = """
 def make_seeds(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(ROOT / "tests/example", folder / "example")
-    subprocess.run(["bash", "-ec", BINARY_SEEDS], cwd=folder, env=os.environ | {"EXAMPLE": "example"}, check=True)
+    subprocess.run(["bash", "-ec", BINARY_SEEDS], cwd=folder, check=True)
 
 
 def main(build: str, seconds: str = "60", *names: str) -> int:

@@ -12,12 +12,11 @@ import yaml
 
 from support.example import Example
 from support.github import GitHub
-from support.github_state import TOKEN
+from support.github_state import TOKEN, WORKFLOW_TOKEN
 from support.program import ROOT, Program, Result
 from support.repository import Repository
 
 BREAK = "`ferry-sys =2.0.0` does not compile for batch"
-CONFIG = ".github/abibot.yaml"
 
 
 def finding_id(comment: str, rule: str = "binding-does-not-compile") -> str:
@@ -76,11 +75,18 @@ class Bot:
             "GITHUB_TOKEN": token,
         }
 
+    def pull_workflow(self, token: str = WORKFLOW_TOKEN) -> dict[str, str]:
+        """The environment of a step that the opening of pull request 1 started."""
+        return self.workflow("pull_request", self.github.event("opened", 1), token)
+
+    def step(self, env: dict[str, str], *arguments: Any, cwd: Path | None = None) -> Result:
+        """Answers the workflow's event."""
+        return self.program("review", "--post", "--pr", *arguments, *self.options(), env=env, cwd=cwd)
+
     def say(self, user: str, text: str, env: dict[str, str] | None = None) -> str:
         """Comments on pull request 1, lets abibot answer, and returns its reply if it made one."""
         event = self.github.comment_event(1, user, text)
-        environment = self.workflow("issue_comment", event, TOKEN) | (env or {})
-        result = self.program("review", "--post", "--pr", *self.options(), env=environment)
+        result = self.step(self.workflow("issue_comment", event, TOKEN) | (env or {}))
         assert result.status == 0, result.err
         comments = [comment for comment in self.github.state.comments if comment["id"] > event["comment"]["id"]]
         replies = [comment["body"] for comment in comments if comment["body"].startswith("<!-- abibot:reply")]

@@ -20,6 +20,7 @@ from support.server import free_port
 from support.tools import require_tool
 from support.waiting import PATIENCE, wait_for
 
+BOT = "abibot"
 PASSWORD = "only-for-tests"
 
 # Everything that would reach beyond loopback is off.
@@ -140,15 +141,16 @@ class GiteaRepository:
         body = {"branch": start, "new_branch": branch, "message": "Change " + ", ".join(files), "files": changes}
         return self.api("POST", "/contents", body)["commit"]["sha"]
 
-    def open_pull(self, head: str, base: str = "main") -> int:
+    def open_pull(self, head: str) -> int:
         """`head` is a branch, or `user:branch` for a fork."""
-        return self.api("POST", "/pulls", {"head": head, "base": base, "title": f"Merge {head}"})["number"]
+        return self.api("POST", "/pulls", {"head": head, "base": "main", "title": f"Merge {head}"})["number"]
 
     def comment(self, number: int, text: str) -> dict[str, Any]:
         return self.api("POST", f"/issues/{number}/comments", {"body": text})
 
-    def comments(self, number: int, author: str = "abibot") -> list[dict[str, Any]]:
-        return [item for item in self.api("GET", f"/issues/{number}/comments") if item["user"]["login"] == author]
+    def comments(self, number: int) -> list[dict[str, Any]]:
+        """The bot's."""
+        return [item for item in self.api("GET", f"/issues/{number}/comments") if item["user"]["login"] == BOT]
 
 
 class Gitea:
@@ -158,7 +160,7 @@ class Gitea:
         self.url = url
         self.owner = User("owner", owner_token, url)
         self._numbers = itertools.count(1)
-        self.bot = self._create_user("abibot", ["write:repository", "write:issue", "read:user"])
+        self.bot = self._create_user(BOT, ["write:repository", "write:issue", "read:user"])
 
     def _create_user(self, name: str, scopes: list[str]) -> User:
         account = {"username": name, "email": f"{name}@example.invalid", "password": PASSWORD}
@@ -167,7 +169,7 @@ class Gitea:
         token = call(f"{self.url}/api/v1/users/{name}/tokens", "POST", {"name": "test", "scopes": scopes}, basic)
         return User(name, token["sha1"], self.url)
 
-    def create_user(self, role: str = "user") -> User:
+    def create_user(self, role: str) -> User:
         return self._create_user(f"{role}{next(self._numbers)}", ["all"])
 
     def create_repository(self, *, private: bool = False, empty: bool = False, bot: str = "write") -> GiteaRepository:

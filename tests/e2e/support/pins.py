@@ -8,7 +8,7 @@ from typing import Any
 import pytest
 
 from support.files import Files
-from support.program import Program
+from support.program import CONFIG, Program
 from support.repository import Repository
 
 ACME = {
@@ -55,7 +55,7 @@ def read_pins(abibot: Program, repository: Repository) -> Callable[..., Reading]
     """Commits the files, with `acme` in the catalogue, and checks that every pin's text stands at its location."""
 
     def read(files: Files, **settings: Any) -> Reading:
-        repository.commit({".github/abibot.yaml": json.dumps({"libraries": {"acme": ACME}} | settings), **files})
+        repository.commit({CONFIG: json.dumps({"libraries": {"acme": ACME}} | settings), **files})
         result = abibot("pins", "--repo", repository.path, "--format=json", "--offline")
         for pin in result.json["pins"]:
             place = pin["location"]

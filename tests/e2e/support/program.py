@@ -9,6 +9,8 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[3]
 PROGRAM = Path(os.environ.get("ABIBOT", ROOT / "build/bin/abibot"))
+# A repository's own configuration.
+CONFIG = ".github/abibot.yaml"
 
 
 def clean_environment(home: Path) -> dict[str, str]:
@@ -27,6 +29,9 @@ class Result:
     def json(self) -> Any:
         assert self.out, f"no output; status {self.status}: {self.err}"
         return json.loads(self.out)
+
+    def findings(self, status: str = "new", severity: str = "error") -> list[Any]:
+        return [item for item in self.json["findings"] if (item["status"], item["severity"]) == (status, severity)]
 
 
 @dataclass

@@ -27,9 +27,3 @@ class Repository:
         if tag:
             self.git("tag", tag)
         return self.git("rev-parse", "HEAD")
-
-    def edit(self, name: str, old: str, new: str) -> str:
-        """Commits a file with `old` replaced."""
-        text = (self.path / name).read_text()
-        assert old in text, f"{old} is not in {name}"
-        return self.commit({name: text.replace(old, new)})

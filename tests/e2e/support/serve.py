@@ -5,9 +5,11 @@ import hmac
 import http.client
 import json
 import signal
+import sqlite3
 import subprocess
 import uuid
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -102,6 +104,11 @@ class Service:
     def wait_for_log(self, message: str, count: int = 1, **fields: Any) -> dict[str, Any]:
         """The `count`th such line, as in `wait_for_log("job done", kind="review")`."""
         return wait_for(lambda: self.log(message, **fields)[count - 1 :], f"{message} {fields} in the log")[0]
+
+    def make_reports_due(self) -> None:
+        """Moves each repository's next stale report into the past."""
+        with closing(sqlite3.connect(self.state / "jobs.sqlite", timeout=PATIENCE)) as store, store:
+            store.execute("UPDATE repositories SET due_at = 1")
 
     def wait_until_idle(self, seconds: float = PATIENCE) -> None:
         """Until the queue is empty. A delivery that the forge has yet to send is not waited for."""

@@ -33,12 +33,11 @@ Handler = Callable[[Request], Response | None]
 
 
 class Server:
-    """Answers with `handler`, or hangs up where that gives None, and records requests and the bytes sent."""
+    """Answers with `handler`, or hangs up where that gives None, and records the requests."""
 
     def __init__(self, handler: Handler) -> None:
         self.handler = handler
         self.requests: list[Request] = []
-        self.sent = 0
         server = self
 
         class Connection(BaseHTTPRequestHandler):
@@ -58,7 +57,6 @@ class Server:
                     self.send_header(name, value)
                 self.end_headers()
                 if self.command != "HEAD":
-                    server.sent += len(response.body)
                     self.wfile.write(response.body)
 
             do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = answer
