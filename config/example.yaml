@@ -14,6 +14,7 @@ libraries:
     defines: [ACME_SHARED=1]
     language: c++
     standard: c++17
+    versioned: ["acme_*_attr"]           # a later release still serves their old form, as through symbol versions
     refs: [acme_ref]                     # context.yaml keys, Dockerfile ARGs and shell variables that hold the SDK ref
     crates: [acme-sys]
     crate_path: bindings/rust            # stands in for the published crate when the registry does not answer

@@ -50,6 +50,7 @@ libraries:
     headers: [include/rdma]
     include: [include]
     language: c
+    versioned: [fi_mr_attr]  # read only as far as the API version that the program asks for
     refs: [libfabric_ref, libfabric_version, nixl_libfabric_ref]
     crates: [ofi-libfabric-sys]
     crate_path: bindings/rust
@@ -64,6 +65,7 @@ libraries:
     git: https://github.com/NVIDIA/nccl
     tags: ["v{version}-1"]
     headers: [src/nccl.h.in]
+    defines: [NCCL_OS_LINUX]
     language: c
     refs: [nccl_ref, nccl_tag]
     wheels: [nvidia-nccl-cu12, nvidia-nccl-cu13]
@@ -100,6 +102,7 @@ libraries:
               libavutil/imgutils.h, libavutil/opt.h, libavutil/pixdesc.h, libavutil/pixfmt.h, libavutil/samplefmt.h,
               libswresample/swresample.h, libswscale/swscale.h]
     language: c
+    versioned: [AVClass]  # read only as far as its own `version`
     refs: [ffmpeg_ref, ffmpeg_version]
 
   nv-codec-headers:

@@ -28,6 +28,12 @@ void finish_change(Change& change) {
   if (change.effect.empty()) change.effect = effect_of(change.kind, change.impact);
 }
 
+void sort_changes(std::vector<Change>& changes) {
+  std::ranges::stable_sort(changes, [](const Change& a, const Change& b) {
+    return std::tie(b.impact, a.entity) < std::tie(a.impact, b.entity);
+  });
+}
+
 }  // namespace
 
 std::vector<Unchecked> unread_headers(const HeaderModel& model) {
@@ -45,8 +51,8 @@ std::vector<Unchecked> unread_headers(const HeaderModel& model) {
 
 HeaderChanges compare(const HeaderModel& before, const HeaderModel& after) {
   Comparison comparison(before, after);
-  for (const auto step : {compare_names, compare_enums, compare_layouts, compare_vtables, compare_functions,
-                          compare_variables, compare_macros}) {
+  for (const auto step : {compare_names, compare_enums, compare_layouts, compare_passing, compare_vtables,
+                          compare_functions, compare_variables, compare_macros}) {
     step(comparison);
   }
   HeaderChanges result;
@@ -54,9 +60,7 @@ HeaderChanges compare(const HeaderModel& before, const HeaderModel& after) {
     finish_change(change);
     result.changes.push_back(std::move(change));
   }
-  std::ranges::stable_sort(result.changes, [](const Change& a, const Change& b) {
-    return std::tie(b.impact, a.entity) < std::tie(a.impact, b.entity);
-  });
+  sort_changes(result.changes);
 
   result.unchecked = unread_headers(after);
   for (auto& item : unread_headers(before)) {
@@ -79,6 +83,17 @@ HeaderChanges compare(const HeaderModel& before, const HeaderModel& after) {
         {prose_list(names), "not found in the new headers, where a parse error may be the cause"});
   }
   return result;
+}
+
+void allow_versioned(HeaderChanges& compared, const std::vector<std::string>& globs) {
+  for (Change& change : compared.changes) {
+    const auto matches = [&](const std::string& glob) { return glob_match(glob, change.entity); };
+    if (change.impact != Impact::binary || std::ranges::none_of(globs, matches)) continue;
+    change.impact = Impact::compatible;
+    change.effect =
+        "The program is not affected: by the catalogue's `versioned`, the library still serves the old form.";
+  }
+  sort_changes(compared.changes);
 }
 
 }  // namespace abibot

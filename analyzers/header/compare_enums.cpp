@@ -3,21 +3,12 @@
 #include <fmt/format.h>
 
 #include "analyzers/header/comparison.hpp"
+#include "analyzers/header/conventions.hpp"
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
 
 namespace abibot {
 namespace {
-
-/// Whether an enumerator only counts the others, and so moves whenever one is added. One that forces the enum's size,
-/// or another such count, may follow it.
-bool is_sentinel(const Enum& enumeration, const Enumerator& enumerator) {
-  const auto counts = [](const Enumerator& item) {
-    return has_word(item.name,
-                    "last max maximum count num number end size total sentinel limit lastentry maxcode nb force");
-  };
-  return std::all_of(&enumerator, enumeration.enumerators.data() + enumeration.enumerators.size(), counts);
-}
 
 struct EnumDifference {
   std::vector<std::string> lines;
@@ -47,10 +38,7 @@ void compare_enumerators(Comparison& comparison, const Enum& old, const Enum& ne
                           : offered && !old.is_scoped                       ? Impact::source
                                                                             : Impact::compatible;
   const auto full_name = [&](const Enumerator& enumerator) {
-    const std::string_view scope = old.is_scoped                       ? old.name
-                                   : comparison.before.language == "c" ? ""
-                                                                       : scope_of(old.name);
-    return scope.empty() ? enumerator.name : fmt::format("{}::{}", scope, enumerator.name);
+    return enumerator_name(comparison.before, old, enumerator);
   };
   ByName<const Enumerator*> unmatched;
   ByName<std::string> names_by_value;

@@ -4,24 +4,12 @@
 
 #include "analyzers/header/comparison.hpp"
 #include "analyzers/header/function_pairs.hpp"
+#include "analyzers/header/signatures.hpp"
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
 
 namespace abibot {
 namespace {
-
-std::string first_symbol(const Function& function) {
-  return function.symbols.empty() ? "" : function.symbols.front();
-}
-
-/// One way in which a signature differs.
-struct SignatureDifference {
-  ChangeKind kind = ChangeKind::parameters_changed;
-  /// If the call links.
-  Impact impact = Impact::compatible;
-  std::string text;
-  Change* cause = nullptr;
-};
 
 class FunctionComparison {
  public:
@@ -110,6 +98,12 @@ class FunctionComparison {
   }
 
   void note_removed(const Function& old) {
+    if (const auto* next = find_in(comparison_.superseded, old.name)) {
+      add(ChangeKind::symbol_changed, Impact::compatible, old, **next, "superseded by " + code((*next)->name)).effect =
+          "The program calls the old symbol, which a library that numbers its functions keeps. Headers do not show "
+          "that.";
+      return;
+    }
     const Impact impact = loss_impact(old);
     if (Change* cause = comparison_.removed_scope(old.name)) return follow_from(*cause, impact, old, {});
     if (impact == Impact::compatible || (impact == Impact::source && has_stand_in(old))) return;
@@ -125,61 +119,6 @@ class FunctionComparison {
   Change& lost_instantiation(const Record& owner) {
     return comparison_.add(ChangeKind::function_inlined, Impact::binary, owner,
                            code(owner.name) + " is no longer an `extern template`", "extern template " + owner.name);
-  }
-
-  std::vector<SignatureDifference> signature_differences(const Function& old, const Function& next) const {
-    std::vector<SignatureDifference> found;
-    const auto compare_type = [&](ChangeKind kind, const std::string& label, TypeId a, TypeId b, Flow flow) {
-      const Type& old_type = comparison_.before.type(a);
-      const Type& new_type = comparison_.after.type(b);
-      if (const auto impact = type_impact(comparison_, a, b, old.is_virtual && flow == Flow::in ? Flow::both : flow)) {
-        found.push_back(
-            {kind, *impact, label + ": " + arrow(old_type, new_type), comparison_.alias_cause(old_type, new_type)});
-      }
-    };
-    const auto note = [&](ChangeKind kind, std::string text, Impact impact = Impact::binary) {
-      found.push_back({kind, impact, std::move(text)});
-    };
-    for (std::size_t i = 0; i < std::max(old.parameters.size(), next.parameters.size()); ++i) {
-      const std::string label = fmt::format("parameter {}", i + 1);
-      if (i >= next.parameters.size()) {
-        note(ChangeKind::parameters_changed,
-             fmt::format("{} ({}) is removed", label, code(comparison_.before.type(old.parameters[i].type).spelled)));
-      } else if (i >= old.parameters.size()) {
-        const bool optional = !next.parameters[i].initial.empty() && !old.imported && !old.is_virtual;
-        note(ChangeKind::parameters_changed,
-             fmt::format("{} ({}) is added", label, code(comparison_.after.type(next.parameters[i].type).spelled)),
-             optional ? Impact::compatible : Impact::binary);
-      } else {
-        compare_type(ChangeKind::parameters_changed, label, old.parameters[i].type, next.parameters[i].type, Flow::in);
-      }
-    }
-    if (old.convention.ends_with("...") != next.convention.ends_with("...")) {
-      note(ChangeKind::parameters_changed, next.convention.ends_with("...") ? "now variadic" : "no longer variadic");
-    } else if (old.convention != next.convention) {
-      const auto text = [](const std::string& convention) { return convention.empty() ? "default" : convention; };
-      note(ChangeKind::calling_convention_changed,
-           "calling convention: " + arrow(text(old.convention), text(next.convention)));
-    }
-    if (old.is_static != next.is_static) {
-      note(ChangeKind::static_changed, next.is_static ? "now static" : "no longer static");
-    } else if (old.qualifiers != next.qualifiers) {
-      const auto text = [](const std::string& qualifiers) { return qualifiers.empty() ? "none" : code(qualifiers); };
-      note(ChangeKind::qualifiers_changed,
-           fmt::format("qualifiers: {} → {}", text(old.qualifiers), text(next.qualifiers)),
-           old.qualifiers.empty() && next.qualifiers == "const" && !old.is_virtual ? Impact::compatible
-                                                                                   : Impact::source);
-    }
-    const Type& old_result = comparison_.before.type(old.result);
-    const Type& new_result = comparison_.after.type(next.result);
-    const bool in_register =
-        new_result.kind != Type::Kind::record && new_result.kind != Type::Kind::other && new_result.bits <= 64;
-    if (old_result.kind == Type::Kind::none && new_result.kind != Type::Kind::none && in_register && !old.is_virtual) {
-      note(ChangeKind::return_type_changed, "result: " + arrow(old_result, new_result), Impact::compatible);
-    } else if (old_result.spelled != "auto" && new_result.spelled != "auto") {
-      compare_type(ChangeKind::return_type_changed, "result", old.result, next.result, Flow::out);
-    }
-    return found;
   }
 
   bool is_renamed(const Function& old, const Function& next) const {
@@ -259,7 +198,7 @@ class FunctionComparison {
     if (next.is_deleted) {
       if (loss_impact(old) != Impact::compatible)
         add(ChangeKind::function_deleted, loss_impact(old), old, next, "now deleted");
-    } else if (const auto differences = signature_differences(old, next); !differences.empty()) {
+    } else if (const auto differences = signature_differences(comparison_, old, next); !differences.empty()) {
       report_signature(old, next, differences);
     } else if (next.is_pure && !old.is_pure) {
       add(ChangeKind::made_pure, linked && !next.imported ? Impact::binary : Impact::source, old, next,

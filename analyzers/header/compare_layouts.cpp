@@ -3,16 +3,13 @@
 #include <fmt/format.h>
 
 #include "analyzers/header/comparison.hpp"
+#include "analyzers/header/conventions.hpp"
 #include "analyzers/header/record_shape.hpp"
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
 
 namespace abibot {
 namespace {
-
-bool is_reserved(const Field& field) {
-  return has_word(field.name, "reserved rsvd rsv resv pad padding unused spare dummy filler placeholder mbz future");
-}
 
 std::string place_text(std::uint64_t bits) {
   return bits % 8 == 0 ? std::to_string(bits / 8) : fmt::format("{} bit {}", bits / 8, bits % 8);
@@ -50,8 +47,9 @@ class LayoutDifference {
 
     std::vector<std::string> lines = own_;
     extend(lines, moved_);
-    const std::string summary = extent.empty() ? lines.front() : own_.empty() ? extent : extent + ": " + own_.front();
-    Change* change = !binary ? nullptr : own_.empty() && cause_ != nullptr ? cause_ : changed_default();
+    std::string summary = extent.empty() ? lines.front() : extent;
+    if (!extent.empty() && !own_.empty()) summary += ": " + own_.front();
+    Change* change = binary ? outer_cause() : nullptr;
     if (change != nullptr) {
       attribute(*change, Impact::binary, old_.name);
       change->details.push_back(fmt::format("{} changes with it: {}", code(old_.name), summary));
@@ -68,8 +66,10 @@ class LayoutDifference {
   }
 
  private:
-  /// The change of a template's default argument, by which this spelling names another instantiation; or null.
-  Change* changed_default() const {
+  /// The change that this one follows from, or null: that of a type which it holds, or that of a template's default
+  /// argument, by which this spelling names another instantiation.
+  Change* outer_cause() const {
+    if (own_.empty() && cause_ != nullptr) return cause_;
     Change* cause = old_.mangled != next_.mangled ? comparison_.mangling_cause({}, {old_.name}) : nullptr;
     return cause != nullptr && cause->kind == ChangeKind::template_parameters_changed ? cause : nullptr;
   }
@@ -176,7 +176,7 @@ class LayoutDifference {
     const Type& old_type = comparison_.before.type(field.type);
     const Type& new_type = comparison_.after.type(now.type);
     const bool touched = comparison_.exposure.is_touched(old_, field);
-    const bool nameable = offered_ && field.access != Access::closed;
+    const bool nameable = offered_ && is_nameable(field);
     auto impact = type_impact(comparison_, field.type, now.type, Flow::both);
     Change* alias = impact ? comparison_.alias_cause(old_type, new_type) : nullptr;
     blame(old_type);
@@ -222,7 +222,7 @@ class LayoutDifference {
   }
 
   void compare_lost_field(const Field& field, std::multimap<std::uint64_t, const Field*>& fresh) {
-    const bool nameable = offered_ && field.access != Access::closed && !comparison_.after.macros.contains(field.name);
+    const bool nameable = offered_ && is_nameable(field) && !comparison_.after.macros.contains(field.name);
     bool retired = field.in_union;
     for (auto [entry, end] = fresh.equal_range(field.offset); entry != end; ++entry) {
       const Field& now = *entry->second;
@@ -261,60 +261,12 @@ class LayoutDifference {
   bool uninitialised_ = false;
 };
 
-std::vector<const Record*> records_in_place(const HeaderModel& model, const Record& record) {
-  std::vector<const Record*> parts;
-  const auto add = [&](TypeId type) {
-    for (const auto& use : model.type(type).uses) {
-      const Record* part = use.holding == Holding::value ? find_in(model.records, use.name) : nullptr;
-      if (part != nullptr && part != &record) parts.push_back(part);
-    }
-  };
-  for (const Base& base : record.bases) add(base.type);
-  for (const Field& field : record.fields) add(field.type);
-  return parts;
-}
-
-const Record* new_record(const Comparison& comparison, const Record& old) {
-  return find_in(comparison.after.records, comparison.successor(old.name));
-}
-
-/// The innermost record that became, or ceased to be, trivial for calls.
-const Record* passing_cause(const Comparison& comparison, const Record& record) {
-  for (const Record* part : records_in_place(comparison.before, record)) {
-    const Record* next = new_record(comparison, *part);
-    if (next != nullptr && (part->passing == "address") != (next->passing == "address"))
-      return passing_cause(comparison, *part);
-  }
-  return &record;
-}
-
-void compare_passing(Comparison& comparison, const Record& old, const Record& next) {
-  const Crossing* crossing = comparison.exposure.crossing(old.name);
-  if (old.passing == next.passing || crossing == nullptr || !crossing->is_passed) return;
-  const auto text = [](const Record& record) {
-    return record.passing == "address" ? "by address" : "in " + record.passing;
-  };
-  const std::string how = fmt::format("passed {}, not {}", text(next), text(old));
-  if (Change* const* layout = find_in(comparison.relaid, old.name)) {
-    (*layout)->details.push_back(fmt::format("{} is {}", code(old.name), how));
-    return;
-  }
-  const std::string why = next.passing == "address"  ? "no longer trivial for calls, so "
-                          : old.passing == "address" ? "now trivial for calls, so "
-                                                     : "";
-  Change& change = comparison.add_for_type(ChangeKind::passing_changed, Impact::binary, *passing_cause(comparison, old),
-                                           why + how, text(old), text(next));
-  attribute(change, Impact::binary, old.name);
-  extend(change.affected, comparison.exposure.affected(old.name));
-}
-
 /// A record is compared after those that it holds, as their change may be the cause of its own.
 void compare_layout(Comparison& comparison, const Record& old, std::set<const Record*>& done) {
   if (!done.insert(&old).second) return;
   for (const Record* part : records_in_place(comparison.before, old)) compare_layout(comparison, *part, done);
-  if (const Record* next = new_record(comparison, old)) {
+  if (const Record* next = comparison.new_record(old)) {
     LayoutDifference(comparison, old, *next).report();
-    compare_passing(comparison, old, *next);
   } else if (comparison.exposure.crossing(old.name) != nullptr && comparison.after.spoiled.contains(old.name)) {
     comparison.hidden.insert(old.entity);
   }

@@ -47,7 +47,7 @@ void find_successors(Comparison& comparison) {
     if (const Alias* old = find_in(before.aliases, name)) pair_by_use(comparison, old->type, alias.type);
   }
   for (const auto& [name, record] : before.records) {
-    const Record* next = find_in(after.records, comparison.successor(name));
+    const Record* next = comparison.new_record(record);
     for (std::size_t i = 0; next != nullptr && i < std::min(record.fields.size(), next->fields.size()); ++i) {
       const Field& field = record.fields[i];
       if (field.offset == next->fields[i].offset) pair_by_use(comparison, field.type, next->fields[i].type);
@@ -147,7 +147,7 @@ void compare_presence(Comparison& comparison, const ByName<T>& old_types, const 
 
 void compare_class_marks(Comparison& comparison) {
   for (const auto& [name, old] : comparison.before.records) {
-    const Record* next = find_in(comparison.after.records, comparison.successor(name));
+    const Record* next = comparison.new_record(old);
     if (next == nullptr) continue;
     if (old.abi_tags != next->abi_tags) {
       const auto text = [](const std::string& tags) { return tags.empty() ? "none" : code(tags); };

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "analyzers/header/comparison.hpp"
+#include "analyzers/header/conventions.hpp"
 #include "analyzers/support/text.hpp"
 
 namespace abibot {
@@ -23,9 +24,8 @@ ByName<std::string> constants_of(const HeaderModel& model) {
   ByName<std::string> values;
   for (const auto& [name, enumeration] : model.enums) {
     if (enumeration.is_scoped) continue;
-    const std::string scope(model.language == "c" ? "" : scope_of(name));
     for (const auto& item : enumeration.enumerators)
-      values.emplace(scope.empty() ? item.name : scope + "::" + item.name, item.value);
+      values.emplace(enumerator_name(model, enumeration, item), item.value);
   }
   for (const auto& [name, variable] : model.variables) values.emplace(name, variable.value);
   for (const auto& [name, macro] : model.macros) values.emplace(name, macro.value);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "analyzers/header/comparison.hpp"
+#include "analyzers/header/conventions.hpp"
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
 
@@ -84,7 +85,7 @@ using VtableCauses = std::map<const Record*, Change*>;
 /// The binary change that covers the record's vtable, if any. Bases come first, as their change may be the cause.
 Change* compare_vtable(Comparison& comparison, const Record& old, VtableCauses& done) {
   if (const auto [known, first] = done.try_emplace(&old); !first) return known->second;
-  const Record* next = find_in(comparison.after.records, comparison.successor(old.name));
+  const Record* next = comparison.new_record(old);
   if (next == nullptr || old.vtables.empty() || next->vtables.empty()) return nullptr;
   Change* cause = nullptr;
   for (const Base& base : old.bases) {

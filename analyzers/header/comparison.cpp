@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/header/conventions.hpp"
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
 
@@ -61,7 +62,8 @@ Change* cause_in(const ByName<Change*>& causes, std::string_view name) {
 Comparison::Comparison(const HeaderModel& old_model, const HeaderModel& new_model)
     : before(old_model),
       after(new_model),
-      exposure(old_model),
+      superseded(superseded_functions(old_model, new_model)),
+      exposure(old_model, superseded),
       old_damage(damaged_files(old_model)),
       new_damage(damaged_files(new_model)) {}
 
@@ -157,23 +159,6 @@ std::string arrow(std::string_view from, std::string_view to) {
 std::string arrow(const Type& from, const Type& to) {
   if (from.spelled != to.spelled) return arrow(from.spelled, to.spelled);
   return fmt::format("{} ({})", code(from.spelled), arrow(from.canonical, to.canonical));
-}
-
-bool has_word(std::string_view name, std::string_view words) {
-  std::string spaced;
-  for (std::size_t i = 0; i < name.size(); ++i) {
-    const auto letter = static_cast<unsigned char>(name[i]);
-    if (i > 0 && std::isupper(letter) != 0 && std::islower(static_cast<unsigned char>(name[i - 1])) != 0) spaced += ' ';
-    spaced += std::isalpha(letter) != 0 ? static_cast<char>(std::tolower(letter)) : ' ';
-  }
-  const auto wanted = split_words(words);
-  return std::ranges::any_of(split_words(spaced), [&](std::string_view word) { return has(wanted, word); });
-}
-
-bool declares(const HeaderModel& model, std::string_view name) {
-  return model.records.contains(name) || model.enums.contains(name) || model.aliases.contains(name) ||
-         model.templates.contains(name) || model.variables.contains(name) || model.macros.contains(name) ||
-         model.other_names.contains(std::string(name));
 }
 
 }  // namespace abibot

@@ -33,6 +33,8 @@ struct Comparison {
   bool is_new(const Declared& declared) const;
   /// The new name of an old record or enum.
   const std::string& successor(const std::string& name) const;
+  /// Null if the new headers lack it.
+  const Record* new_record(const Record& old) const { return find_in(after.records, successor(old.name)); }
   /// The change of the innermost class or template around a name that was removed as a whole; null if none was.
   Change* removed_scope(std::string_view name) const;
   /// The change of an alias that explains why two types differ; null if none does.
@@ -42,6 +44,8 @@ struct Comparison {
 
   const HeaderModel& before;
   const HeaderModel& after;
+  /// As `superseded_functions` gives them.
+  const ByName<const Function*> superseded;
   const Exposure exposure;
   /// The headers on each side that have an error or a missing include.
   std::vector<const HeaderFile*> old_damage;
@@ -70,23 +74,18 @@ void add_symbols(Change& change, const std::string& name, const std::vector<std:
 std::string arrow(std::string_view from, std::string_view to);
 /// The same for types as they are spelled, with what they stand for where the spelling does not tell.
 std::string arrow(const Type& from, const Type& to);
-/// Whether one of the words of a name such as `kMaxSize` or `MAX_SIZE2` is among the lower-case `words`.
-bool has_word(std::string_view name, std::string_view words);
-/// Whether a model has anything of this name, functions aside.
-bool declares(const HeaderModel& model, std::string_view name);
 /// The sentence for `Change::effect`.
 std::string_view effect_of(ChangeKind kind, Impact impact);
 
 /// What it does to a program that a value has another type; nothing if the type is the same. A change within a record
 /// or enum is that type's own, and does not count here.
 std::optional<Impact> type_impact(const Comparison& comparison, TypeId old_type, TypeId new_type, Flow flow);
-/// A direct or indirect base, with its offset in `record`.
-std::optional<Base> find_base(const HeaderModel& model, const Record& record, std::string_view name);
 
 // The steps, in the order in which they run.
 void compare_names(Comparison& comparison);
 void compare_enums(Comparison& comparison);
 void compare_layouts(Comparison& comparison);
+void compare_passing(Comparison& comparison);
 void compare_vtables(Comparison& comparison);
 void compare_functions(Comparison& comparison);
 void compare_variables(Comparison& comparison);

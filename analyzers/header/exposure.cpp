@@ -2,26 +2,23 @@
 
 #include <algorithm>
 
+#include "analyzers/header/conventions.hpp"
+
 namespace abibot {
+namespace {
 
-std::string_view scope_of(std::string_view name) {
-  std::size_t end = 0;
-  int depth = 0;
-  for (std::size_t i = 0; i + 1 < name.size(); ++i) {
-    const std::string_view rest = name.substr(i);
-    if (depth == 0 && i == (end == 0 ? 0 : end + 2) && rest.starts_with("operator ")) break;
-    depth += rest[0] == '<' || rest[0] == '(' ? 1 : rest[0] == '>' || rest[0] == ')' ? -1 : 0;
-    if (depth == 0 && rest.starts_with("::")) end = i;
-  }
-  return name.substr(0, end);
+bool holds_callbacks(const HeaderModel& model, const std::string& type) {
+  const Record* record = find_in(model.records, type);
+  return record != nullptr && std::ranges::any_of(record->fields, [&](const Field& field) {
+           const Type* target = pointee(model, model.type(field.type));
+           return target != nullptr && target->kind == Type::Kind::function;
+         });
 }
 
-std::string_view last_name(std::string_view name) {
-  const std::size_t scope = scope_of(name).size();
-  return name.substr(scope == 0 ? 0 : scope + 2);
-}
+}  // namespace
 
-Exposure::Exposure(const HeaderModel& model) : model_(model) {
+Exposure::Exposure(const HeaderModel& model, const ByName<const Function*>& superseded)
+    : model_(model), library_made_(library_made_structs(model)) {
   std::set<std::string_view> imported;
   for (const auto& function : model.functions) {
     if (function.imported) imported.insert(last_name(function.name));
@@ -33,6 +30,7 @@ Exposure::Exposure(const HeaderModel& model) : model_(model) {
     for (const auto& word : macro.mentions) mentions_[word].emplace();
   }
   for (const auto& function : model.functions) {
+    if (superseded.contains(function.name)) continue;
     // An inline function may hand its arguments on to the library, cast to `void*` if need be.
     const bool forwards = function.owner.empty() && std::ranges::any_of(function.mentions, [&](const auto& word) {
                             return imported.contains(word);
@@ -76,7 +74,7 @@ bool Exposure::is_used(const Declared& declared, const std::string& owner) const
 }
 
 bool Exposure::is_touched(const Record& record, const Field& field) const {
-  if (field.access != Access::closed || is_mentioned(field.name, record.name)) return true;
+  if (is_nameable(field) || is_mentioned(field.name, record.name)) return true;
   const Type* type = &model_.type(field.type);
   while (type->kind == Type::Kind::array) type = &model_.type(type->parts.front());
   return record.constructible &&
@@ -88,7 +86,7 @@ const Crossing* Exposure::crossing(const std::string& type) const {
 }
 
 void Exposure::add_function(const Function& function) {
-  const Affected root{function.name, function.symbols.empty() ? "" : function.symbols.front()};
+  const Affected root{function.name, first_symbol(function)};
   if (!function.owner.empty() && !function.is_static) {
     roots_[function.owner].push_back(root);
     reach(function.owner, {.is_made = true});
@@ -103,7 +101,7 @@ void Exposure::add_root(const Affected& root, const Type& type, bool from_progra
     auto& roots = roots_[use.name];
     if (roots.empty() || roots.back() != root) roots.push_back(root);
     const bool in_place = use.holding != Holding::pointer;
-    reach(use.name, {.is_made = from_program || in_place,
+    reach(use.name, {.is_made = in_place || (from_program && !library_made_.contains(use.name)),
                      .is_embedded = in_place,
                      .is_passed = use.holding == Holding::callback || (in_call && use.holding == Holding::value)});
   }
@@ -118,19 +116,23 @@ void Exposure::reach(const std::string& type, Crossing how) {
 
 void Exposure::follow(const Record& record) {
   const bool is_made = crossings_[record.name].is_made;
+  // Into a struct that it got from the library, a program may still put a table of its own callbacks.
+  const auto points_to_made = [&](const std::string& type) {
+    if (library_made_.contains(type)) return false;
+    return is_made || (library_made_.contains(record.name) && holds_callbacks(model_, type));
+  };
   const auto follow_type = [&](const Type& type, bool through_pointers, bool is_base) {
     for (const auto& use : type.uses) {
       const bool in_place = use.holding != Holding::pointer;
       if (!in_place && !through_pointers) continue;
       holders_[use.name].insert(record.name);
-      reach(use.name, {is_made || in_place, in_place && !is_base, use.holding == Holding::callback});
+      reach(use.name, {in_place || points_to_made(use.name), in_place && !is_base, use.holding == Holding::callback});
     }
   };
   for (const auto& base : record.bases) follow_type(model_.type(base.type), true, true);
   for (const auto& field : record.fields) {
     if (!is_touched(record, field)) continue;
-    follow_type(model_.type(field.type), field.access != Access::closed || is_mentioned(field.name, record.name),
-                false);
+    follow_type(model_.type(field.type), is_nameable(field) || is_mentioned(field.name, record.name), false);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "abibot/header_changes.hpp"
+#include "analyzers/header/lookup.hpp"
 
 namespace abibot {
 
@@ -23,7 +24,8 @@ struct Crossing {
 /// What a program that is compiled against a model can come to depend on. The model must outlive it.
 class Exposure {
  public:
-  explicit Exposure(const HeaderModel& model);
+  /// No type crosses through a `superseded` function, as the library keeps the old types with it.
+  Exposure(const HeaderModel& model, const ByName<const Function*>& superseded);
 
   /// A program may name it.
   bool is_offered(const Declared& declared) const;
@@ -45,6 +47,7 @@ class Exposure {
   void follow(const Record& record);
 
   const HeaderModel& model_;
+  const std::set<std::string> library_made_;
   /// For each identifier in inline code and macros, the classes that the code belongs to; empty for none.
   ByName<std::set<std::string>> mentions_;
   ByName<Crossing> crossings_;
@@ -52,16 +55,5 @@ class Exposure {
   ByName<std::set<std::string>> holders_;
   std::vector<std::string> pending_;
 };
-
-/// The two parts of a qualified name: `a::b<c::d>::e` has the scope `a::b<c::d>` and the last name `e`.
-std::string_view scope_of(std::string_view name);
-std::string_view last_name(std::string_view name);
-
-/// The entry, or null.
-template <class T>
-const T* find_in(const ByName<T>& entries, std::string_view name) {
-  const auto entry = entries.find(name);
-  return entry != entries.end() ? &entry->second : nullptr;
-}
 
 }  // namespace abibot

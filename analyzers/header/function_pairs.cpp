@@ -9,13 +9,6 @@ namespace {
 /// Past this many pairs of overloads, those that differ count as removed and added.
 constexpr std::size_t kOverloadPairLimit = 10000;
 
-std::string identity_of(const HeaderModel& model, const Function& function) {
-  if (!function.symbols.empty()) return function.symbols.front();
-  std::string key = function.name + function.qualifiers + model.type(function.result).canonical;
-  for (const auto& parameter : function.parameters) key += "," + model.type(parameter.type).canonical;
-  return key;
-}
-
 /// 0 for equal signatures.
 int overload_distance(const Comparison& comparison, const Function& a, const Function& b) {
   const std::size_t shared = std::min(a.parameters.size(), b.parameters.size());
@@ -69,11 +62,11 @@ bool is_special_member(const HeaderModel& model, const Function& function) {
 std::vector<FunctionPair> pair_functions(const Comparison& comparison) {
   std::unordered_map<std::string, const Function*> by_identity;
   for (const auto& function : comparison.after.functions)
-    by_identity.emplace(identity_of(comparison.after, function), &function);
+    by_identity.emplace(function_key(comparison.after, function), &function);
   std::vector<FunctionPair> pairs;
   std::set<const Function*> taken;
   for (const auto& function : comparison.before.functions) {
-    const auto same = by_identity.find(identity_of(comparison.before, function));
+    const auto same = by_identity.find(function_key(comparison.before, function));
     pairs.push_back({&function, same != by_identity.end() ? same->second : nullptr});
     taken.insert(pairs.back().next);
   }

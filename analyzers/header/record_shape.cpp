@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "analyzers/header/exposure.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/header/lookup.hpp"
 
 namespace abibot {
 namespace {
@@ -43,13 +42,34 @@ std::vector<Field> all_fields(const HeaderModel& model, const Record& record) {
   return fields;
 }
 
-bool states_its_extent(const Record& record) {
-  if (record.fields.empty() || record.fields.front().access != Access::open) return false;
-  const std::string first = replace_all(lower(record.fields.front().name), "_", "");
-  const std::string second = record.fields.size() > 1 ? lower(record.fields[1].name) : "";
-  return first == "structsize" || first == "cbsize" || first == "sizeofstruct" || first == "compmask" ||
-         first.ends_with("fieldmask") || first.ends_with("attrmask") ||
-         (first == "size" && (second == "magic" || second == "version"));
+std::optional<Base> find_base(const HeaderModel& model, const Record& record, std::string_view name) {
+  std::vector<Base> queue = record.bases;
+  std::set<std::string_view> seen;
+  for (std::size_t i = 0; i < queue.size(); ++i) {
+    const Base base = queue[i];
+    const std::string& base_name = model.type(base.type).name;
+    if (base_name == name) return base;
+    const Record* inner = find_in(model.records, base_name);
+    if (inner == nullptr || !seen.insert(base_name).second) continue;
+    for (const Base& next : inner->bases) {
+      queue.push_back({next.type, base.offset + next.offset, base.is_virtual || next.is_virtual, next.is_empty,
+                       std::max(base.access, next.access)});
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<const Record*> records_in_place(const HeaderModel& model, const Record& record) {
+  std::vector<const Record*> parts;
+  const auto add = [&](TypeId type) {
+    for (const auto& use : model.type(type).uses) {
+      const Record* part = use.holding == Holding::value ? find_in(model.records, use.name) : nullptr;
+      if (part != nullptr && part != &record) parts.push_back(part);
+    }
+  };
+  for (const Base& base : record.bases) add(base.type);
+  for (const Field& field : record.fields) add(field.type);
+  return parts;
 }
 
 std::vector<Scalar> scalars_of(const HeaderModel& model, TypeId type) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <string_view>
 #include <vector>
 
 #include "abibot/header_model.hpp"
@@ -10,8 +12,11 @@ namespace abibot {
 /// moves into a base and keeps its place is still found among them.
 std::vector<Field> all_fields(const HeaderModel& model, const Record& record);
 
-/// Whether a struct starts with its own size or with a mask of its valid fields, as those do that are meant to grow.
-bool states_its_extent(const Record& record);
+/// A direct or indirect base, with its offset in `record`.
+std::optional<Base> find_base(const HeaderModel& model, const Record& record, std::string_view name);
+
+/// The records that its bases and fields hold by value.
+std::vector<const Record*> records_in_place(const HeaderModel& model, const Record& record);
 
 /// A number or an address within a value, with its offset in bits.
 struct Scalar {

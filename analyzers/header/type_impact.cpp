@@ -149,21 +149,4 @@ std::optional<Impact> type_impact(const Comparison& comparison, TypeId old_type,
   return TypeMatcher{comparison}.match(old_type, new_type, flow);
 }
 
-std::optional<Base> find_base(const HeaderModel& model, const Record& record, std::string_view name) {
-  std::vector<Base> queue = record.bases;
-  std::set<std::string_view> seen;
-  for (std::size_t i = 0; i < queue.size(); ++i) {
-    const Base base = queue[i];
-    const std::string& base_name = model.type(base.type).name;
-    if (base_name == name) return base;
-    const Record* inner = find_in(model.records, base_name);
-    if (inner == nullptr || !seen.insert(base_name).second) continue;
-    for (const Base& next : inner->bases) {
-      queue.push_back({next.type, base.offset + next.offset, base.is_virtual || next.is_virtual, next.is_empty,
-                       std::max(base.access, next.access)});
-    }
-  }
-  return std::nullopt;
-}
-
 }  // namespace abibot

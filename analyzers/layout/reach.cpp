@@ -8,16 +8,13 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/header/record_shape.hpp"
+#include "analyzers/header/conventions.hpp"
+#include "analyzers/header/lookup.hpp"
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
 
 namespace abibot {
 namespace {
-
-bool points(const Type& type) {
-  return (type.kind == Type::Kind::pointer || type.kind == Type::Kind::reference) && !type.parts.empty();
-}
 
 std::string plain_name(std::string_view name) {
   return replace_all(lower(name), "_", "");
@@ -54,7 +51,7 @@ class TypeWalk {
       for (const std::string& symbol : function.symbols) {
         if (!imports_.contains(symbol) || !reached_.declared.emplace(symbol, function.name).second) continue;
         functions.emplace_back(&function, symbol);
-        note_handles(function);
+        handles_.merge(handed_out(model_, function));
         note_described(function);
       }
     }
@@ -71,30 +68,11 @@ class TypeWalk {
   }
 
  private:
-  /// Notes the types of which the library makes objects for the binary: it returns a pointer to one or stores one
-  /// through a parameter. A function that also takes the type may just pass it back, and does not count.
-  void note_handles(const Function& function) {
-    std::set<std::string> taken = {function.owner};
-    for (const Parameter& parameter : function.parameters) {
-      const Type& type = model_.type(parameter.type);
-      if (!points(type)) continue;
-      const Type& target = model_.type(type.parts.front());
-      if (target.kind == Type::Kind::pointer && points(target)) handles_.insert(model_.type(target.parts.front()).name);
-      taken.insert(target.name);
-    }
-    const Type& result = model_.type(function.result);
-    if (result.kind == Type::Kind::pointer && points(result)) {
-      const std::string& name = model_.type(result.parts.front()).name;
-      if (!taken.contains(name)) handles_.insert(name);
-    }
-  }
-
   void note_described(const Function& function) {
     for (std::size_t i = 1; i < function.parameters.size(); ++i) {
-      const Type& type = model_.type(function.parameters[i - 1].type);
-      if (points(type) && describes(function.parameters[i], function.parameters[i - 1])) {
-        described_.insert(model_.type(type.parts.front()).name);
-      }
+      const Type* target = pointee(model_, model_.type(function.parameters[i - 1].type));
+      if (target != nullptr && describes(function.parameters[i], function.parameters[i - 1]))
+        described_.insert(target->name);
     }
   }
 
@@ -110,8 +88,9 @@ class TypeWalk {
   void start_at(const Function& function, const std::string& symbol) {
     for (std::size_t i = 0; i < function.parameters.size(); ++i) {
       const Type& type = model_.type(function.parameters[i].type);
-      const Type& held = points(type) ? model_.type(type.parts.front()) : type;
-      add(held, {points(type) ? grip_through(held) : Grip::owned, symbol, "", fmt::format("parameter {}", i + 1)});
+      const Type* target = pointee(model_, type);
+      add(target != nullptr ? *target : type,
+          {target != nullptr ? grip_through(*target) : Grip::owned, symbol, "", fmt::format("parameter {}", i + 1)});
       if (type.kind == Type::Kind::record) passed_.insert(type.name);
     }
     const Type& result = model_.type(function.result);

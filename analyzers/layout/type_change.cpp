@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/header/conventions.hpp"
 #include "analyzers/header/record_shape.hpp"
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
@@ -16,12 +17,6 @@ template <class T>
 const T* named(const std::vector<T>& items, const std::string& name) {
   const auto found = std::ranges::find(items, name, &T::name);
   return found == items.end() ? nullptr : &*found;
-}
-
-bool is_reserved(const Field& field) {
-  constexpr std::array<std::string_view, 5> kWords = {"reserved", "unused", "pad", "spare", "rsvd"};
-  const std::string name = lower(field.name);
-  return name.empty() || std::ranges::any_of(kWords, [&](std::string_view word) { return contains(name, word); });
 }
 
 std::string position(std::uint64_t bits) {
@@ -99,7 +94,7 @@ class RecordComparison {
 
   void note_move(const Field& field) {
     change_.moved = true;
-    change_.public_moved |= field.access == Access::open;
+    change_.public_moved |= field.access == Access::open && !field.is_internal;
   }
 
   void compare_field(const Field& field) {
@@ -175,14 +170,6 @@ class RecordComparison {
   std::vector<std::string> renamed_;
 };
 
-/// Whether the enumerator only counts or bounds the others, and so moves with every addition.
-bool is_sentinel(const Enumerator& enumerator, const Enum& before, const Enum& after) {
-  constexpr std::array<std::string_view, 7> kWords = {"num", "count", "max", "last", "end", "nb", "size"};
-  const std::string name = lower(enumerator.name);
-  return enumerator.name == before.enumerators.back().name && enumerator.name == after.enumerators.back().name &&
-         std::ranges::any_of(kWords, [&](std::string_view word) { return contains(name, word); });
-}
-
 TypeChange enum_change(const Enum& before, const Enum& after) {
   TypeChange change;
   if (before.size != after.size) {
@@ -191,7 +178,7 @@ TypeChange enum_change(const Enum& before, const Enum& after) {
   }
   for (const Enumerator& was : before.enumerators) {
     const Enumerator* is = named(after.enumerators, was.name);
-    if (is == nullptr || is->value == was.value || is_sentinel(was, before, after)) continue;
+    if (is == nullptr || is->value == was.value || (is_sentinel(before, was) && is_sentinel(after, *is))) continue;
     change.reinterpreted = true;
     change.lines.push_back(fmt::format("{} went from {} to {}", code(was.name), was.value, is->value));
   }

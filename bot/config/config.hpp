@@ -27,6 +27,8 @@ struct Library {
   std::vector<std::string> defines;
   std::string language;
   std::string standard;
+  /// Globs over the entities whose old form a later release still serves, in a way that its headers do not show.
+  std::vector<std::string> versioned;
   /// The context.yaml keys, Dockerfile ARGs and shell variables that hold the SDK ref, in lower case.
   std::vector<std::string> refs;
 
@@ -57,8 +59,8 @@ struct Library {
   std::vector<std::string> umbrella_include;
 
   void serialize(auto& archive) {
-    archive(name, git, tags, headers, include, defines, language, standard, refs, crates, crate_path, build_check,
-            wheels, wheel_refs, companions, build_labels, module, preloads, sonames, dlopen, umbrella,
+    archive(name, git, tags, headers, include, defines, language, standard, versioned, refs, crates, crate_path,
+            build_check, wheels, wheel_refs, companions, build_labels, module, preloads, sonames, dlopen, umbrella,
             umbrella_include);
   }
 };

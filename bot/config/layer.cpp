@@ -83,6 +83,7 @@ class LayerReader {
         Setting::key("defines", entry.defines, config_value::macro),
         Setting::key("language", entry.language, config_value::language),
         Setting::key("standard", entry.standard, config_value::standard),
+        Setting::key("versioned", entry.versioned),
         Setting::key("refs", entry.refs, lower),
         Setting::key("crates", entry.crates),
         Setting::key("crate_path", entry.crate_path, config_value::inner_path),

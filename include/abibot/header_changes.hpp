@@ -119,6 +119,10 @@ struct HeaderChanges {
 /// What a program that was built against `before` meets in `after`. Swap them for the other direction.
 HeaderChanges compare(const HeaderModel& before, const HeaderModel& after);
 
+/// Makes compatible the binary changes of the entities that match one of the globs: those whose old form the library is
+/// known to go on serving, through symbol versions or a version that the program states. It holds for upgrades only.
+void allow_versioned(HeaderChanges& compared, const std::vector<std::string>& globs);
+
 /// The public headers that were not read in full, each with the reason.
 std::vector<Unchecked> unread_headers(const HeaderModel& model);
 

@@ -148,8 +148,10 @@ struct Field {
   bool is_bit_field = false;
   bool in_union = false;
   Access access = Access::open;
+  /// It follows a comment which says that such fields are not for programs.
+  bool is_internal = false;
 
-  void serialize(auto& archive) { archive(name, type, offset, width, is_bit_field, in_union, access); }
+  void serialize(auto& archive) { archive(name, type, offset, width, is_bit_field, in_union, access, is_internal); }
 };
 
 struct Base {

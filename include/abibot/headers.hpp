@@ -46,7 +46,7 @@ struct HeaderOptions {
 };
 
 /// Part of every cache key of a model. Raise it whenever the reader or the model changes.
-inline constexpr int kHeaderReaderVersion = 1;
+inline constexpr int kHeaderReaderVersion = 2;
 
 /// Reads headers with Clang, in a child process. A header that cannot be parsed, or that crashes Clang, is marked in
 /// `HeaderModel::headers` and costs only its own declarations. Throws Error if there is no header to read.

@@ -33,6 +33,7 @@ def test_bash_completes_commands_and_options(abibot):
     [
         (["review", "--format", "xml"], "xml"),
         (["headers", "absent.h", "other.h"], "absent.h"),
+        (["headers", "1", "2", "--library", "absent"], "--library absent"),
         (["wheel", "./absent.whl", "--offline"], "absent.whl"),
         (["pins", "--repo", "absent"], "absent"),
         (["explain", "--config", "absent.yaml"], "absent.yaml"),
@@ -52,3 +53,18 @@ def test_headers_compares_revisions_and_its_status_tells_the_outcome(abibot, rep
         return abibot("headers", old, new, "--git", repository.path, "--path", "include").status
 
     assert [status("HEAD~3", "HEAD~2"), status("HEAD~2", "HEAD~1"), status("HEAD~1", "HEAD")] == [0, 1, 3]
+
+
+def test_headers_takes_a_catalogue_entry_whose_versioned_types_may_change_in_an_upgrade(abibot, repository):
+    for tag, fields in (("r1.0", "a"), ("r1.1", "a, b")):
+        text = f"struct attr {{ long {fields}; }};\n#ifdef ON\nint f(struct attr*);\n#endif\n"
+        repository.git("tag", tag, repository.commit({"include/api.h": text, "src/private.h": "#error private"}))
+    entry = {"git": repository.path, "tags": "r{version}", "headers": "include", "defines": "ON"}
+
+    def status(old, new, **more):
+        config = abibot.config({"libraries": {"acme": entry | more}})
+        return abibot("headers", old, new, "--library", "acme", "--config", config, "--offline").status
+
+    assert status("1.0", "1.1") == 1
+    assert status("1.0", "1.1", versioned="at*") == 0
+    assert status("1.1", "1.0", versioned="at*") == 1

@@ -76,6 +76,58 @@ TEST(Compare, AStructThatStatesItsExtentMayGrowAtItsEndBehindAPointer) {
   EXPECT_THAT(grown("a, b", "struct T { S s; int z; }; void f(T*);"), ElementsAre("binary layout-changed S"));
 }
 
+TEST(Compare, AStructThatOnlyAnAllocatorMakesMayGrowAtItsEnd) {
+  const auto grown = [](const std::string& fields, const std::string& use) {
+    const std::string rest = "typedef struct S S; void use(S*); " + use;
+    return breaks_in("struct S { long a; };" + rest, "struct S { long " + fields + "; };" + rest, "c");
+  };
+  EXPECT_THAT(grown("a, b", "S* s_alloc(void);"), IsEmpty());
+  EXPECT_THAT(grown("a, b", "int s_create(S** made);"), IsEmpty());
+  for (const char* use :
+       {"S* s_find(void);", "S* s_alloc(S* storage);", "S* s_alloc(void); void s_init(S*);",
+        "S* s_alloc(void); void copy(S);", "S* s_alloc(void); struct T { S s; }; void f(struct T*);"}) {
+    EXPECT_THAT(grown("a, b", use), ElementsAre("binary layout-changed S")) << use;
+  }
+  EXPECT_THAT(grown("b, a", "S* s_alloc(void);"), ElementsAre("binary layout-changed S"));
+}
+
+TEST(Compare, WhatAnAllocatedStructPointsToIsTheLibrarysUnlessItHoldsCallbacks) {
+  const auto grown = [](const std::string& field) {
+    const std::string rest =
+        "}; struct Info { struct Part* part; }; struct Info* info_new(void); void f(struct Info*);";
+    return breaks_in("struct Part {" + field + rest, "struct Part {" + field + "long more;" + rest, "c");
+  };
+  EXPECT_THAT(grown("long a;"), IsEmpty());
+  EXPECT_THAT(grown("void (*call)(void);"), ElementsAre("binary layout-changed Part"));
+}
+
+TEST(Compare, FieldsThatACommentCallsInternalMayChange) {
+  const auto cut = [](const std::string& comment, const std::string& use) {
+    const std::string start = "struct S { long a; /* " + comment + " */ long ";
+    return breaks_in(start + "b, c; };" + use, start + "c; };" + use, "c");
+  };
+  const std::string handed = "struct S* find(void); void use(struct S*);";
+  EXPECT_THAT(cut("< private >", handed), IsEmpty());
+  EXPECT_THAT(cut("The fields below are not public.", handed), IsEmpty());
+  EXPECT_THAT(cut("The fields below are public.", handed), ElementsAre("binary layout-changed S"));
+  EXPECT_THAT(cut("< private > */ long z; /*< public >", handed), ElementsAre("binary layout-changed S"));
+  EXPECT_THAT(cut("< private >", "void fill(struct S*);"), ElementsAre("binary layout-changed S"));
+}
+
+TEST(Compare, AFunctionThatAMacroLeadsToANumberedOneKeepsItsOldTypes) {
+  const auto first = model_of("struct Info { long a; }; int get(struct Info*);", {.language = "c"});
+  const auto leading_to = [](const std::string& name) {
+    return model_of("struct Info { long z, a; }; int " + name + "(struct Info*);\n#define get " + name,
+                    {.language = "c"});
+  };
+  EXPECT_THAT(breaks_between(first, leading_to("get_v2")), IsEmpty());
+  EXPECT_THAT(changes_between(first, leading_to("get_v2")), Contains("compatible symbol-changed get"));
+  EXPECT_THAT(changes_between(leading_to("get_v2"), leading_to("get_v3")),
+              Contains("compatible symbol-changed get_v2"));
+  EXPECT_THAT(breaks_between(leading_to("get_v3"), leading_to("get_v2")), Contains("binary function-removed get_v3"));
+  EXPECT_THAT(breaks_between(first, leading_to("fetch")), Contains("binary function-removed get"));
+}
+
 TEST(Compare, ACopyConstructorThatBecomesImplicitIsNoFormOfANewConstructor) {
   EXPECT_THAT(breaks_in("struct S { S(int); S(const S&) = default; };", "struct S { S(int); S() = default; };"),
               IsEmpty());

@@ -7,6 +7,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "analyzers/header/clang/names.hpp"
+#include "analyzers/header/lookup.hpp"
 #include "analyzers/support/text.hpp"
 
 namespace abibot {

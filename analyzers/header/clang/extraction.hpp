@@ -88,7 +88,5 @@ std::string value_text(const clang::Expr& expression, const clang::ASTContext& c
 std::string convention_text(const clang::FunctionType& type);
 /// `Slot::signature`.
 std::string signature_text(const clang::FunctionDecl& function);
-/// What tells a function from all others of one model.
-std::string function_key(const HeaderModel& model, const Function& function);
 
 }  // namespace abibot

@@ -8,6 +8,7 @@
 
 #include "analyzers/header/clang/extraction.hpp"
 #include "analyzers/header/clang/names.hpp"
+#include "analyzers/header/lookup.hpp"
 #include "analyzers/support/text.hpp"
 
 namespace abibot {
@@ -115,13 +116,6 @@ void describe_method(const clang::CXXMethodDecl& method, Function& into) {
 
 std::string signature_text(const clang::FunctionDecl& function) {
   return parameter_text(function, true);
-}
-
-std::string function_key(const HeaderModel& model, const Function& function) {
-  if (!function.symbols.empty()) return function.symbols.front();
-  std::string key = function.name + function.qualifiers + model.type(function.result).canonical;
-  for (const auto& parameter : function.parameters) key += "," + model.type(parameter.type).canonical;
-  return key;
 }
 
 void Extraction::add_function(const clang::FunctionDecl& any) {

@@ -8,6 +8,7 @@
 #include "analyzers/header/clang/extraction.hpp"
 #include "analyzers/header/clang/names.hpp"
 #include "analyzers/header/clang/passing.hpp"
+#include "analyzers/header/conventions.hpp"
 #include "analyzers/support/text.hpp"
 
 namespace abibot {
@@ -43,6 +44,22 @@ bool has_inline_copy(const clang::CXXRecordDecl& record) {
   return record.hasSimpleCopyConstructor() || std::ranges::any_of(record.ctors(), [](const auto* constructor) {
            return constructor->isCopyOrMoveConstructor() && constructor->isDefaulted() && !constructor->isDeleted();
          });
+}
+
+/// What the last comment that says anything between two places in one file says of the fields after it.
+FieldMark mark_between(const clang::ASTContext& context, clang::SourceLocation from, clang::SourceLocation to) {
+  const auto& sources = context.getSourceManager();
+  const auto [file, start] = sources.getDecomposedExpansionLoc(from);
+  const auto [last_file, end] = sources.getDecomposedExpansionLoc(to);
+  FieldMark mark = FieldMark::none;
+  if (file.isInvalid() || file != last_file) return mark;
+  std::string_view text = sources.getBufferData(file).slice(start, end);
+  for (auto open = text.find("/*"); open != std::string_view::npos; open = text.find("/*")) {
+    const std::string_view comment = text.substr(open, text.find("*/", open) - open);
+    if (const FieldMark said = field_mark(comment); said != FieldMark::none) mark = said;
+    text.remove_prefix(open + comment.size());
+  }
+  return mark;
 }
 
 std::string method_name(const clang::CXXMethodDecl& method) {
@@ -127,13 +144,18 @@ void Extraction::add_record(const clang::RecordDecl& named) {
 
 void Extraction::add_fields(const clang::RecordDecl& record, const Field& around, Record& into) {
   const auto& layout = context_.getASTRecordLayout(&record);
+  bool is_internal = around.is_internal;
+  clang::SourceLocation previous = record.getBraceRange().getBegin();
   for (const auto* field : record.fields()) {
+    const FieldMark mark = mark_between(context_, std::exchange(previous, field->getEndLoc()), field->getBeginLoc());
+    if (mark != FieldMark::none) is_internal = mark == FieldMark::internal;
     if (field->isUnnamedBitField()) continue;
     Field described{.name = field->getNameAsString(),
                     .offset = around.offset + layout.getFieldOffset(field->getFieldIndex()),
                     .is_bit_field = field->isBitField(),
                     .in_union = around.in_union || record.isUnion(),
-                    .access = std::max(around.access, access_of(field->getAccess()))};
+                    .access = std::max(around.access, access_of(field->getAccess())),
+                    .is_internal = is_internal};
     if (field->isAnonymousStructOrUnion()) {
       add_fields(*field->getType()->getAsRecordDecl(), described, into);
       continue;

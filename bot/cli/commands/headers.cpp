@@ -7,10 +7,12 @@
 
 #include "abibot/error.hpp"
 #include "abibot/header_changes.hpp"
+#include "analyzers/support/lists.hpp"
 #include "analyzers/support/parallel.hpp"
 #include "analyzers/support/text.hpp"
 #include "bot/cli/command.hpp"
 #include "bot/render/headers/changes.hpp"
+#include "bot/sources/sdk/upstream.hpp"
 
 namespace abibot {
 namespace {
@@ -47,27 +49,52 @@ HeaderModel read_local_headers(const Arguments& arguments, const Cache& cache, c
   return cached_headers(cache, {.folder = header_root(given)}, options);
 }
 
-HeaderModel read_git_headers(const Arguments& arguments, const Cache& cache, const std::string& given,
+/// The catalogue's entry for `--library`, or a blank one, with `--git` for its repository.
+Library chosen_library(const Arguments& arguments, const Config& config) {
+  const std::string name = lower(arguments.value("--library"));
+  const auto entry = config.libraries.find(name);
+  if (!name.empty() && (entry == config.libraries.end() || entry->second.headers.empty())) {
+    throw Error(fmt::format("--library {}: the catalogue has no such library with `headers`", name),
+                Error::Kind::usage);
+  }
+  Library library = name.empty() ? Library() : entry->second;
+  if (arguments.has("--git")) library.git = arguments.value("--git");
+  return library;
+}
+
+HeaderOptions chosen_options(const Arguments& arguments, const Library& library) {
+  HeaderOptions options = header_options(library, arguments.value("--platform", "x86_64"));
+  if (arguments.has("--path")) options.paths = arguments.values("--path");
+  extend(options.defines, arguments.values("-D"));
+  options.language = arguments.value("--lang", options.language);
+  options.standard = arguments.value("--std", options.standard);
+  return options;
+}
+
+HeaderModel read_git_headers(const Arguments& arguments, const Cache& cache, const Checkout& given,
                              HeaderOptions options) {
-  const GitRepository repository(arguments.value("--git"));
   for (const auto& folder : arguments.values("-I"))
     (folder.starts_with('/') ? options.system_include : options.include).push_back(folder);
-  return cached_headers(cache, repository, repository.commit(given), options);
+  return cached_headers(cache, given.repository, given.commit, options);
 }
 
 Exit run_headers(const Arguments& arguments) {
   const Sources sources = arguments.sources();
-  HeaderOptions options{.paths = arguments.values("--path"),
-                        .defines = arguments.values("-D"),
-                        .language = arguments.value("--lang"),
-                        .standard = arguments.value("--std"),
-                        .platform = arguments.value("--platform", "x86_64")};
+  const Library library = chosen_library(arguments, sources.config);
+  HeaderOptions options = chosen_options(arguments, library);
+  const Upstream upstream(sources);
+  const auto checkout = [&](const std::string& revision) {
+    if (!library.name.empty()) return upstream.at(library, revision);
+    const GitRepository repository(library.git);
+    return Checkout{repository, repository.commit(revision)};
+  };
   const std::array given = {arguments.value("OLD"), arguments.value("NEW")};
   std::array<HeaderModel, 2> models;
   const auto read_side = [&](std::size_t side) {
     try {
-      models.at(side) = (arguments.has("--git") ? read_git_headers : read_local_headers)(arguments, sources.cache,
-                                                                                         given.at(side), options);
+      models.at(side) = library.git.empty()
+                            ? read_local_headers(arguments, sources.cache, given.at(side), options)
+                            : read_git_headers(arguments, sources.cache, checkout(given.at(side)), options);
     } catch (const Error& error) {
       if (error.kind() == Error::Kind::usage || contains(error.what(), given.at(side))) throw;
       throw Error(fmt::format("{}: {}", given.at(side), error.what()), error.kind());
@@ -82,7 +109,8 @@ Exit run_headers(const Arguments& arguments) {
     read_side(side);
     if (unread_headers(models.at(side)).size() > unread_headers(as_c).size()) models.at(side) = std::move(as_c);
   }
-  const HeaderChanges result = compare(models[0], models[1]);
+  HeaderChanges result = compare(models[0], models[1]);
+  if (is_later_release(library, given[1], given[0])) allow_versioned(result, library.versioned);
   print(render(result, arguments.format(), arguments.render_options()));
   return verdict(result) == Verdict::error ? Exit::failed : result.unchecked.empty() ? Exit::ok : Exit::incomplete;
 }
@@ -97,6 +125,7 @@ Command headers_command() {
           {{.name = "OLD", .help = "A header or a folder of headers; with --git, a revision", .required = true},
            {.name = "NEW", .help = "The same for the later version", .required = true},
            {"--git", "REPO", "The repository in which OLD and NEW are revisions"},
+           {"--library", "NAME", "Take the repository and the options from this entry of the catalogue"},
            {.name = "--path", .value = "DIR", .help = "A public folder or header (default: all)", .repeated = true},
            {.name = "-I", .value = "DIR", .help = "An include folder, beside those that are found", .repeated = true},
            {.name = "-D", .value = "NAME[=VALUE]", .help = "A macro to define", .repeated = true},

@@ -35,10 +35,13 @@ const HeaderModel& SdkFacts::model(const Sdk& sdk) const {
 }
 
 const HeaderChanges& SdkFacts::changes(const Sdk& built, const Sdk& run) const {
-  return changes_.get(key_of(built) + key_of(run), [&] {
+  const bool is_upgrade = is_later_release(*run.library, run.checkout.ref, built.checkout.ref);
+  return changes_.get(key_of(built) + key_of(run) + (is_upgrade ? run.library->name : ""), [&] {
     if (key_of(built) == key_of(run)) return HeaderChanges();
     parallel_for(2, [&](std::size_t side) { model(side == 0 ? built : run); });
-    return compare(model(built), model(run));
+    HeaderChanges compared = compare(model(built), model(run));
+    if (is_upgrade) allow_versioned(compared, run.library->versioned);
+    return compared;
   });
 }
 

@@ -173,4 +173,10 @@ std::optional<PythonVersion> version_of_tag(const Library& library, const std::s
   return std::nullopt;
 }
 
+bool is_later_release(const Library& library, const std::string& ref, const std::string& than) {
+  const auto later = version_of_tag(library, ref);
+  const auto earlier = version_of_tag(library, than);
+  return later && earlier && *later > *earlier;
+}
+
 }  // namespace abibot

@@ -55,4 +55,7 @@ class Upstream {
 /// The version that a tag of the library stands for; nothing for a branch or commit id.
 std::optional<PythonVersion> version_of_tag(const Library& library, const std::string& tag);
 
+/// False unless both refs name releases.
+bool is_later_release(const Library& library, const std::string& ref, const std::string& than);
+
 }  // namespace abibot
