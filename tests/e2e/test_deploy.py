@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import shutil
 import socket
 import ssl
 from contextlib import closing
@@ -12,7 +13,7 @@ from support.daemons import daemon
 from support.program import PROGRAM, ROOT
 from support.serve import delivery_headers, push_payload
 from support.server import free_port
-from support.tools import require_tool, run
+from support.tools import cannot_run, require_tool, run
 from support.waiting import PATIENCE, wait_for
 
 DEPLOY = ROOT / "deploy"
@@ -73,11 +74,23 @@ def test_the_dockerfile_is_well_formed_and_not_for_root():
     assert "\nUSER 10001:10001\n" in (DEPLOY / "container/Dockerfile").read_text()
 
 
+def modern_compose(env):
+    """The first docker-compose on PATH that is not version 1, which Debian 12 ships and which cannot read the file."""
+    for folder in os.get_exec_path():
+        if program := shutil.which("docker-compose", path=folder):
+            # Some builds of later versions call themselves `dev`.
+            version = run(program, "version", "--short", env=env)
+            if version.returncode == 0 and not version.stdout.startswith("1."):
+                return program
+    cannot_run("docker-compose 2 or later is not installed; ./dev installs it where micromamba is present")
+
+
 def test_compose_accepts_the_file_and_exposes_only_the_proxy(tmp_path):
     (tmp_path / "env").touch()
-    command = [require_tool("docker-compose"), "--env-file", tmp_path / "env", "-f", DEPLOY / "container/compose.yaml"]
     home = {"HOME": str(tmp_path)}
-    assert "ABIBOT_WEBHOOK_SECRET" in run(*command, "config", env=home).stderr
+    command = [modern_compose(home), "--env-file", tmp_path / "env", "-f", DEPLOY / "container/compose.yaml"]
+    refused = run(*command, "config", env=home)
+    assert refused.returncode != 0 and "ABIBOT_WEBHOOK_SECRET" in refused.stderr
     checked = run(*command, "config", env=home | {"ABIBOT_WEBHOOK_SECRET": "s"})
     assert (checked.returncode, checked.stderr) == (0, "")
     services = yaml.safe_load(checked.stdout)["services"]
