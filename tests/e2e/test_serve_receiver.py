@@ -1,15 +1,20 @@
 """What `abibot serve` answers, logs and counts. No worker runs."""
 
 import json
+import os
 import resource
+import shutil
 import signal
 import socket
 from urllib.parse import urlencode
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
+from support.daemons import as_server_user, daemon, server_folder, server_user
+from support.program import PROGRAM, clean_environment
 from support.serve import SECRET, delivery_headers, peak_memory, push_payload, request
 from support.server import free_port
+from support.tools import run
 from support.waiting import PATIENCE
 
 LIMIT = 25 * 2**20
@@ -164,6 +169,22 @@ def test_reads_its_secret_from_a_file_and_stops_on_a_signal(serve, tmp_path):
     assert service.process.wait(PATIENCE) == 0
     assert service.log()[-1]["message"] == "stopped"
     assert "from-a-file" not in service.log_file.read_text()
+
+
+def test_hides_its_environment_from_the_other_processes_of_its_user():
+    """The parsers are such processes. Root may read anything, so the service runs as an ordinary user."""
+    with server_folder() as folder:
+        port = free_port()
+        # That user may be unable to reach the build folder.
+        command = [shutil.copy(PROGRAM, folder), "serve", "--offline", "--workers", "0"]
+        command += ["--listen", f"127.0.0.1:{port}", "--state", folder / "state"]
+        env = clean_environment(folder) | {"ABIBOT_WEBHOOK_SECRET": SECRET}
+        options = {"cwd": folder, "env": env, **as_server_user()}
+        assert SECRET in run("cat", "/proc/self/environ", **options).stdout
+        with daemon(command, port, folder / "serve.log", **options) as service:
+            environ = f"/proc/{service.pid}/environ"
+            assert os.stat(environ).st_uid != server_user().pw_uid
+            assert "Permission denied" in run("cat", environ, **options).stderr
 
 
 def test_a_wrong_call_names_its_cause(abibot, receiver, tmp_path):
