@@ -1,3 +1,4 @@
+import socket
 from pathlib import Path
 
 import pytest
@@ -37,3 +38,11 @@ def http_server():
     yield start
     for server in servers:
         server.close()
+
+
+@pytest.fixture
+def refusing_url():
+    """A loopback address that refuses connections. Its port is held, so that no other test's server gets it."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"

@@ -9,7 +9,7 @@ import tarfile
 import pytest
 from support.example import MENDING, project_files
 from support.git_server import git_handler
-from support.server import Response, folder_handler, free_port
+from support.server import Response, folder_handler
 
 INDEX = "fe/rr/ferry-sys"
 
@@ -52,13 +52,12 @@ def crates(example, http_server):
 
 
 @pytest.fixture
-def review(abibot, example, crates):
+def review(abibot, example, crates, refusing_url):
     def run(files, *options, env=None, **more):
         example.project.commit(files)
         settings = example.settings(stated_images=True) | more
-        # No registry answers at this port, so the statements of what the images ship count.
-        mirror = {"registry.example": f"http://127.0.0.1:{free_port()}"}
-        settings["sources"] |= {"cargo": crates.server.url, "images": mirror}
+        # No registry answers, so the statements of what the images ship count.
+        settings["sources"] |= {"cargo": crates.server.url, "images": {"registry.example": refusing_url}}
         revisions = ["--repo", example.project.path, "--base", example.base, "--head", "HEAD"]
         return abibot("review", *revisions, "--config", abibot.config(settings), "--format=json", *options, env=env)
 

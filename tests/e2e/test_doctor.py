@@ -6,7 +6,7 @@ from support.git_server import git_handler
 from support.github_state import NAME, TOKEN, WORKFLOW_TOKEN
 from support.program import CONFIG
 from support.serve import SECRET
-from support.server import Response, free_port
+from support.server import Response
 
 
 def doctor(bot, env, *arguments, settings=None):
@@ -45,13 +45,13 @@ def test_credentials_that_cannot_post_are_named(bot, env, status, words):
     assert words in detail
 
 
-def test_each_source_is_tried(bot, http_server, tmp_path):
+def test_each_source_is_tried(bot, http_server, refusing_url, tmp_path):
     token = tmp_path / "token"
     token.write_text(f"\ufeff{TOKEN}\r\n")
     settings = local_sources(bot.example, registry=http_server(lambda _: Response(401)).url)
     settings["libraries"]["ferry"] = {"git": http_server(git_handler(bot.example.sdk.path)).url + "/ferry.git"}
     settings["sources"] |= {
-        "python": [f"http://127.0.0.1:{free_port()}"],
+        "python": [refusing_url],
         "cargo": http_server(lambda _: Response(404)).url,
     }
     status, problems = doctor(bot, {"ABIBOT_TOKEN_FILE": str(token)}, settings=settings)

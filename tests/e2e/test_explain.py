@@ -77,7 +77,7 @@ def test_without_a_provider_the_kind_of_failure_is_named(abibot, text, expected)
 
 
 def test_a_text_without_an_error_is_never_fine(abibot):
-    assert explained(abibot, "all tests passed").status in (2, 3)
+    assert explained(abibot, "all tests passed").status == 3
 
 
 def test_a_name_that_would_print_as_gigabytes_stays_mangled(abibot):

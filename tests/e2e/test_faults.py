@@ -7,26 +7,37 @@ sequence of choices, but not how the threads interleave.
 import http.client
 import os
 import random
-import threading
 import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.example import BREAKING, MENDING
-from support.github import answer
+from support.github import answer, refuse, store_and_hang_up
 from support.reviewing import reviewed_commit
 from support.waiting import wait_for
 
 DELIVERIES, PULLS, SEED = map(int, os.environ.get("ABIBOT_FAULT_RUN", "30,4,1").split(","))
 DELIVERIES_PER_KILL = 15
+
+
+def store_and_time_out(do):
+    do()
+    return answer(504, {"message": "Gateway Timeout"})
+
+
+def answer_slowly(do):
+    time.sleep(0.5)
+    return do()
+
+
 FAULTS = {
-    "502": lambda do: answer(502, {"message": "Bad Gateway"}),
-    "rate limit": lambda do: answer(429, {"message": "Slow down"}, Retry_After="1"),
+    "502": refuse(502, "Bad Gateway"),
+    "rate limit": refuse(429, "Slow down", Retry_After="1"),
     "hang-up": lambda do: None,
-    "stored, then hang-up": lambda do: (do(), None)[1],
-    "stored, then 504": lambda do: (do(), answer(504, {"message": "Gateway Timeout"}))[1],
-    "slow": lambda do: (threading.Event().wait(0.5), do())[1],
+    "stored, then hang-up": store_and_hang_up,
+    "stored, then 504": store_and_time_out,
+    "slow": answer_slowly,
 }
 
 
@@ -118,8 +129,6 @@ def test_every_pull_request_ends_with_one_comment_for_its_newest_commit(store, r
         sending.result()
     run.failing = False
     services[0].wait_until_idle(1800)
-    # A killed client leaves half a request.
-    reviewing.github.violations.clear()
 
     jobs = Counter(line["message"] for service in services for line in service.log(kind="review"))
     print(f"\n{store}: {sum(map(len, run.pushed.values()))} pushes", *sorted((run.counts + jobs).items()), sep="\n  ")

@@ -2,7 +2,6 @@
 
 import json
 import math
-import time
 
 from support.bot import BREAK, finding_id, local_sources
 from support.example import BREAKING, MENDING
@@ -71,23 +70,6 @@ def test_an_event_that_arrives_late_reviews_the_newest_commit(bot, serve):
     work(start(bot, serve), "pull_request", late)
     assert newest[:10] in bot.comment()
     assert len(bot.github.state.written_by(APP_LOGIN)) == 1
-
-
-def test_a_newer_push_lets_a_write_that_is_under_way_finish_first(bot, serve):
-    bot.push(BREAKING)
-    service = start(bot, serve)
-
-    def push_meanwhile(do):
-        bot.push(MENDING)
-        service.deliver("pull_request", bot.github.event("synchronize", 1))
-        # Time for a worker that would not wait to overtake this write.
-        time.sleep(2)
-        return do()
-
-    bot.github.plant("issues/create-comment", push_meanwhile)
-    work(service, "pull_request", bot.github.event("opened", 1))
-    assert bot.github.state.pulls[1][:10] in bot.comment()
-    assert bot.github.count("issues/create-comment") == 1
 
 
 def test_the_weekly_issue_is_opened_once_on_schedule(bot, serve, http_server):

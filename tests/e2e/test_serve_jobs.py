@@ -56,6 +56,8 @@ def test_a_write_that_is_under_way_lands_before_the_next_job_starts(reviewing):
     hold.release()
     service.wait_for_log("job done", delivery="newer")
     reviewing.assert_reviewed(1)
+    # One for each pull request.
+    assert reviewing.github.count("issues/create-comment") == 2
 
 
 def test_sigterm_lets_the_running_job_finish_and_keeps_new_ones(reviewing):

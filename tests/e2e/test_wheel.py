@@ -27,7 +27,7 @@ def rules(result):
         ("void f(S&)", "void f(const S&)", "const"),
         ("void f(S)", "void f(S&&)", "&&"),
         ("void f(int)", "inline namespace v2 { void f(int) {} } void unrelated()", "v2"),
-        ("void f(std::string)", "void unrelated()", "othing"),
+        ("void f(std::string)", "void unrelated()", "Nothing near it"),
     ],
 )
 def test_a_missing_symbol_is_explained_by_the_nearest(abibot, tmp_path, needed, provided, said):
@@ -38,7 +38,7 @@ def test_a_missing_symbol_is_explained_by_the_nearest(abibot, tmp_path, needed, 
     (finding,) = result.json["findings"]
     assert (result.status, finding["rule"], finding["entity"]) == (1, "missing-symbol", "acme::f")
     assert said in finding["message"]
-    assert ("provided" in finding) == (said != "othing")
+    assert ("provided" in finding) == (said != "Nothing near it")
 
 
 def test_the_other_string_abi_is_named(abibot, tmp_path):

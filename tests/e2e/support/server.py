@@ -45,7 +45,12 @@ class Server:
             disable_nagle_algorithm = True
 
             def answer(self) -> None:
-                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                length = int(self.headers.get("Content-Length", 0))
+                body = self.rfile.read(length)
+                # A client that is killed may leave half a request.
+                if len(body) < length:
+                    self.close_connection = True
+                    return
                 request = Request(self.command, self.path, self.headers, body)
                 server.requests.append(request)
                 response = server.handler(request)
