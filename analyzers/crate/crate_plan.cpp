@@ -7,9 +7,9 @@
 
 #include "abibot/binding.hpp"
 #include "analyzers/crate/build_script.hpp"
-#include "analyzers/crate/leading_word.hpp"
 #include "analyzers/crate/native_files.hpp"
 #include "analyzers/crate/rust_tokens.hpp"
+#include "analyzers/header/conventions.hpp"
 #include "analyzers/header/header_files.hpp"
 #include "analyzers/header/scan.hpp"
 #include "analyzers/support/lists.hpp"

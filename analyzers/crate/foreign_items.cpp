@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/crate/leading_word.hpp"
 #include "analyzers/crate/restated_record.hpp"
+#include "analyzers/header/conventions.hpp"
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
 

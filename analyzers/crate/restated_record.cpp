@@ -5,16 +5,12 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/header/conventions.hpp"
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
 
 namespace abibot {
 namespace {
-
-bool is_filler(std::string_view name) {
-  const std::string word = lower(name);
-  return word.starts_with('_') || contains(word, "reserved") || contains(word, "pad") || contains(word, "unused");
-}
 
 /// A C field of such a name has some other one in Rust.
 bool is_rust_keyword(std::string_view name) {
@@ -37,7 +33,7 @@ std::string misplaced_field(const RustRecord& restated, const Record& record) {
   for (std::size_t i = 0; i < std::min(restated.fields.size(), fields.size()); ++i) {
     const std::string& name = restated.fields[i];
     const Field& there = fields[i];
-    if (there.is_bit_field || there.in_union || is_filler(name)) return {};
+    if (there.is_bit_field || there.in_union || name.starts_with('_') || is_reserved({.name = name})) return {};
     if (name == there.name || is_rust_keyword(there.name)) continue;
     const auto moved = std::ranges::find(fields, name, &Field::name);
     if (moved == fields.end() && !has(restated.fields, there.name)) return {};

@@ -87,8 +87,7 @@ HeaderChanges compare(const HeaderModel& before, const HeaderModel& after) {
 
 void allow_versioned(HeaderChanges& compared, const std::vector<std::string>& globs) {
   for (Change& change : compared.changes) {
-    const auto matches = [&](const std::string& glob) { return glob_match(glob, change.entity); };
-    if (change.impact != Impact::binary || std::ranges::none_of(globs, matches)) continue;
+    if (change.impact != Impact::binary || !matches_any(globs, change.entity)) continue;
     change.impact = Impact::compatible;
     change.effect =
         "The program is not affected: by the catalogue's `versioned`, the library still serves the old form.";

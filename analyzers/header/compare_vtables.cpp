@@ -108,7 +108,7 @@ Change* compare_vtable(Comparison& comparison, const Record& old, VtableCauses& 
     extend(lines, difference.moved);
     const std::string summary = difference.causes.empty() || difference.moved.empty()
                                     ? prose_list(lines, "and", 2)
-                                    : fmt::format("{}, which moves {}", prose_list(difference.causes, "and", 2),
+                                    : fmt::format("{}, which moves {}", prose_list(difference.causes, "and", 1),
                                                   counted(difference.moved.size(), "slot"));
     cause = &comparison.add_for_type(ChangeKind::vtable_changed, Impact::binary, old, summary,
                                      counted(old.vtables.front().slots.size(), "slot"),

@@ -13,6 +13,9 @@ namespace abibot {
 /// Whether one of the words of a name such as `kMaxSize` or `MAX_SIZE2` is among the lower-case `words`.
 bool has_word(std::string_view name, std::string_view words);
 
+/// The word that a library's names start with: `acme` of `acme_open`, `acmeOpen`, `acme.h` and `_ZN4acme4openEv`.
+std::string_view leading_word(std::string_view name);
+
 /// Whether a field only keeps room for later ones.
 bool is_reserved(const Field& field);
 

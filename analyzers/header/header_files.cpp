@@ -28,10 +28,6 @@ bool is_whole_header(std::string_view path) {
   return has_extension(path, "h hh hpp hxx h++ cuh");
 }
 
-bool is_below(std::string_view path, std::string_view folder) {
-  return folder.empty() || (path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/'));
-}
-
 std::string refusing_text(std::string_view reason) {
   std::string line(reason);
   std::ranges::replace_if(line, [](char c) { return c == '\n' || c == '\r' || c == '\\'; }, ' ');
@@ -43,7 +39,7 @@ std::optional<std::string> read_confined(const std::string& folder, const std::s
   std::error_code absent;
   const fs::path file = fs::path(folder) / path;
   if (!fs::is_regular_file(file, absent)) return std::nullopt;
-  if (!is_below(fs::canonical(file, absent).string(), fs::canonical(folder, absent).string())) {
+  if (!lies_in(fs::canonical(file, absent).string(), fs::canonical(folder, absent).string())) {
     return refusing_text("it is a link that leads out of the folder");
   }
   if (fs::file_size(file, absent) > kHeaderSizeLimit) {
@@ -122,7 +118,7 @@ std::optional<std::string> HeaderFiles::refusal(const std::string& path) const {
 
 bool HeaderFiles::is_public(std::string_view path) const {
   return options_.paths.empty() || std::ranges::any_of(options_.paths, [&](const std::string& folder) {
-           return is_below(path, generated_path(resolve_path("", folder).value_or(folder)));
+           return lies_in(path, generated_path(resolve_path("", folder).value_or(folder)));
          });
 }
 

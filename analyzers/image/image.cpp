@@ -13,6 +13,15 @@ const Package* Image::find(const std::string& name) const {
   return found != packages.end() && found->name == name ? &*found : nullptr;
 }
 
+std::string Image::site_folder() const {
+  std::map<std::string, int> counts;
+  for (const auto& package : packages) {
+    if (!package.root.starts_with("/usr/lib/python3/")) ++counts[package.root];
+  }
+  const auto most = std::ranges::max_element(counts, {}, [](const auto& count) { return count.second; });
+  return most != counts.end() ? most->first : Package().root;
+}
+
 std::string describe_image(const std::string& reference, const Image& image) {
   std::vector<std::string> facts;
   if (!image.python.empty()) facts.push_back("Python " + image.python);

@@ -39,6 +39,8 @@ struct Image {
 
   /// Null if it has no such distribution.
   const Package* find(const std::string& name) const;
+  /// Where pip puts a wheel: beside most of what the image has, the system's own packages aside.
+  std::string site_folder() const;
 };
 
 /// One sentence for a report, with the digest and the versions.

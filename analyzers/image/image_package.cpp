@@ -96,16 +96,6 @@ std::vector<std::string> claimed_paths(const ImageTree& tree, const std::string&
   return paths;
 }
 
-/// As PEP 503 compares names.
-std::string distribution_name(std::string_view written) {
-  std::string name;
-  for (const char c : lower(written)) {
-    const bool separator = c == '-' || c == '_' || c == '.';
-    if (!separator || !name.ends_with('-')) name += separator ? '-' : c;
-  }
-  return name;
-}
-
 PackageFile as_package_file(const ImageFile& file) {
   return {file.kind == LayerFile::Kind::link ? file.text : "", file.size};
 }
@@ -130,7 +120,7 @@ Package ImagePackages::distribution(const std::string& site, const std::string& 
     throw Error(file != nullptr && file->kind == LayerFile::Kind::broken ? file->text : "it has no METADATA file");
   }
   auto metadata = decode<CoreMetadata>(file->text);
-  Package package{.name = distribution_name(metadata.name),
+  Package package{.name = normalize_name(metadata.name),
                   .version = std::move(metadata.version),
                   .tags = tags_of_wheel_file(tree.text(folder + "/WHEEL")),
                   .requires_dist = std::move(metadata.requires_dist),

@@ -12,6 +12,13 @@ namespace abibot {
 /// The number of cores that this process may use.
 std::size_t core_count();
 
+/// For work that mostly waits on a server.
+inline constexpr std::size_t kSourceThreads = 8;
+/// For work that mostly waits on results which it shares, and of which more is under way than there are cores.
+inline std::size_t sharing_threads() {
+  return 3 * core_count();
+}
+
 /// Calls `work` with each index below `count`, on at most `threads` threads. Rethrows the first exception.
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work, std::size_t threads = core_count());
 

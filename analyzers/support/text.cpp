@@ -47,6 +47,11 @@ std::string lower(std::string_view text) {
   return result;
 }
 
+std::string capitalized(std::string text) {
+  if (!text.empty()) text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
+  return text;
+}
+
 bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
@@ -162,6 +167,10 @@ bool glob_match(std::string_view pattern, std::string_view text) {
   return fnmatch(std::string(pattern).c_str(), std::string(text).c_str(), 0) == 0;
 }
 
+bool matches_any(const std::vector<std::string>& globs, std::string_view text) {
+  return std::ranges::any_of(globs, [&](const std::string& glob) { return glob_match(glob, text); });
+}
+
 std::optional<std::string> nearest_word(std::string_view word, const std::vector<std::string>& candidates) {
   const std::string typed = lower(word.substr(0, 100));
   std::optional<std::string> nearest;
@@ -173,6 +182,15 @@ std::optional<std::string> nearest_word(std::string_view word, const std::vector
     }
   }
   return nearest;
+}
+
+std::string normalize_name(std::string_view name) {
+  std::string normal;
+  for (const char letter : lower(name)) {
+    const bool separator = letter == '-' || letter == '_' || letter == '.';
+    if (!separator || !normal.ends_with('-')) normal += separator ? '-' : letter;
+  }
+  return normal;
 }
 
 std::string_view base_name(std::string_view path) {
@@ -197,6 +215,11 @@ std::optional<std::string> resolve_path(std::string_view folder, std::string_vie
     }
   }
   return fmt::format("{}", fmt::join(parts, "/"));
+}
+
+bool lies_in(std::string_view path, std::string_view folder) {
+  if (folder.empty() || folder == "/") return true;
+  return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
 }
 
 }  // namespace abibot

@@ -11,6 +11,7 @@ namespace abibot {
 std::string_view trim(std::string_view text);
 std::string_view without_bom(std::string_view text);
 std::string lower(std::string_view text);
+std::string capitalized(std::string text);
 bool contains(std::string_view text, std::string_view part);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
@@ -46,13 +47,20 @@ std::optional<std::uint64_t> parse_unsigned(std::string_view text, int base = 10
 /// Shell-style match in which `*` also crosses `/`.
 bool glob_match(std::string_view pattern, std::string_view text);
 
+bool matches_any(const std::vector<std::string>& globs, std::string_view text);
 /// The candidate that `word` most likely misspells, if one is near enough.
 std::optional<std::string> nearest_word(std::string_view word, const std::vector<std::string>& candidates);
+
+/// A distribution's or an extra's name as PEP 503 compares it: lower case, with one `-` for each run of `-_.`.
+std::string normalize_name(std::string_view name);
 
 /// The parts of a `/`-separated path. The folder of a bare name is empty.
 std::string_view base_name(std::string_view path);
 std::string_view folder_of(std::string_view path);
 /// `relative` seen from `folder`, without `.`, `..` or a leading `/`; nothing if it climbs out of the root.
 std::optional<std::string> resolve_path(std::string_view folder, std::string_view relative);
+
+/// Whether the path is the folder or lies below it. An empty folder and `/` hold everything.
+bool lies_in(std::string_view path, std::string_view folder);
 
 }  // namespace abibot

@@ -22,7 +22,7 @@ std::string add_folder_advice(const FileSpace& space, std::string_view folder) {
 
 std::string install_advice(const System& system, std::string_view soname) {
   for (const auto& library : system.catalogue) {
-    if (std::ranges::any_of(library.sonames, [&](const std::string& glob) { return glob_match(glob, soname); })) {
+    if (matches_any(library.sonames, soname)) {
       return fmt::format("Install a build of {} that holds {}.", library.name, code(soname));
     }
   }

@@ -125,9 +125,7 @@ Report find_duplicates(const std::vector<std::string>& sonames, const std::vecto
   for (const Package* package : holders) {
     for (const auto& [path, file] : package->files) {
       const auto name = base_name(path);
-      if (contains(name, ".so") &&
-          std::ranges::any_of(sonames, [&](const std::string& glob) { return glob_match(glob, name); }))
-        names.insert(name);
+      if (contains(name, ".so") && matches_any(sonames, name)) names.insert(name);
     }
   }
   Report report;

@@ -21,10 +21,6 @@ std::string below(std::string_view folder, std::string_view name) {
   return std::string(folder) + (folder.ends_with('/') ? "" : "/") + std::string(name);
 }
 
-bool lies_in(std::string_view path, std::string_view folder) {
-  return folder == "/" || (path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/'));
-}
-
 }  // namespace
 
 std::string Binary::soname() const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analyzers/support/text.hpp"
 #include "analyzers/wheel/cuda.hpp"
 #include "analyzers/wheel/platform.hpp"
 
@@ -17,7 +18,7 @@ bool is_own(const Loaded& object, const Package& consumer) {
 int provided_cuda(FileSpace& space, const Package& consumer) {
   std::set<int> majors;
   for (const auto& named : space.with_stem("libcudart")) {
-    if (named.binary->package != &consumer) majors.insert(cuda_major_of(named.path.substr(named.path.rfind('/') + 1)));
+    if (named.binary->package != &consumer) majors.insert(cuda_major_of(base_name(named.path)));
   }
   majors.erase(0);
   return majors.size() == 1 ? *majors.begin() : 0;

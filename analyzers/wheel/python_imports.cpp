@@ -15,14 +15,9 @@ namespace {
 /// A provider's file whose name gives no hint of its soname is read only if it is this small.
 constexpr std::uint64_t kUnhintedFileSize = 4 << 20;
 
-bool matches_any(const std::vector<std::string>& globs, std::string_view name) {
-  return std::ranges::any_of(globs, [&](const std::string& glob) { return glob_match(glob, name); });
-}
-
 bool requires_package(const Package& user, const Package& other) {
   return std::ranges::any_of(user.requires_dist, [&](const std::string& line) {
-    const auto name = lower(line.substr(0, line.find_first_of(" ([<>=!~;@")));
-    return replace_all(replace_all(name, "_", "-"), ".", "-") == other.name;
+    return normalize_name(line.substr(0, line.find_first_of(" ([<>=!~;@"))) == other.name;
   });
 }
 

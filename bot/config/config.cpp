@@ -13,7 +13,6 @@
 #include "bot/config/encoding.hpp"
 #include "bot/config/layer.hpp"
 #include "bot/config/yaml.hpp"
-#include "bot/version/requirement.hpp"
 
 namespace abibot {
 namespace {

@@ -7,7 +7,6 @@
 #include "analyzers/support/text.hpp"
 #include "bot/config/setting.hpp"
 #include "bot/config/values.hpp"
-#include "bot/version/requirement.hpp"
 
 namespace abibot {
 namespace {

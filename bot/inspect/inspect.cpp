@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
 #include "analyzers/wheel/check.hpp"
 #include "analyzers/wheel/cuda.hpp"
@@ -38,13 +37,6 @@ Report check_loading(const Inspection& inspection, const std::string& consumer) 
   }
 }
 
-/// Not by `Report::append`, whose search for repeats is quadratic.
-void add_to(Report& report, const Report& more) {
-  extend(report.findings, more.findings);
-  extend(report.unchecked, more.unchecked);
-  extend(report.checked, more.checked);
-}
-
 }  // namespace
 
 Report inspect_consumer(const Sources& sources, const ConsumerRequest& request) {
@@ -63,17 +55,16 @@ Report inspect_consumer(const Sources& sources, const ConsumerRequest& request) 
     system.cuda_assumed = system.tree.files.empty();
   }
   if (!request.gpus.empty()) system.gpus = request.gpus;
-  add_to(report, check_loading(inspection, request.consumer));
+  report.append(check_loading(inspection, request.consumer));
   for (auto& finding : report.findings) {
     if (finding.rule == Rule::missing_library && request.providers.empty() && system.tree.files.empty()) {
       finding.fix = fmt::format("Name what provides {} with `--with`: nothing of this machine is searched unasked.",
                                 code(finding.library));
     }
   }
-  add_to(report, built.report);
+  report.append(built.report);
   for (const auto& consumer : inspection.consumers) {
-    if (!built.providers.empty())
-      add_to(report, check_layout(sources, consumer, inspection.providers, built.providers));
+    if (!built.providers.empty()) report.append(check_layout(sources, consumer, inspection.providers, built.providers));
   }
   return report;
 }
@@ -96,7 +87,7 @@ Report explain_with(const Sources& sources, std::string_view pasted, const std::
   const ImageSource images(sources);
   const auto inspection = open_inspection(python, images, {}, providers);
   Report report = inspection.report;
-  add_to(report, explain_paste(pasted, inspection.providers, inspection.system));
+  report.append(explain_paste(pasted, inspection.providers, inspection.system));
   return report;
 }
 

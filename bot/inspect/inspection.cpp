@@ -9,6 +9,7 @@
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
 #include "bot/inspect/local.hpp"
+#include "bot/review/image/check.hpp"
 #include "bot/sources/url.hpp"
 
 namespace abibot {
@@ -129,14 +130,12 @@ class Opener {
 
   /// Installs the wheels over the image, in place of its distributions of the same names.
   void lay_over_image() {
-    std::map<std::string, int> sites;
-    for (const auto& package : image_->packages) ++sites[package.root];
+    const std::string site = image_->site_folder();
     std::vector<std::string> names;
     for (auto* packages : {&result_.consumers, &result_.providers}) {
       for (auto& package : *packages) {
         names.push_back(package.name);
-        if (package.root != Package().root || sites.empty()) continue;
-        package.root = std::ranges::max_element(sites, {}, [](const auto& site) { return site.second; })->first;
+        if (package.root == Package().root) package.root = site;
       }
     }
     for (const auto& package : image_->packages) {
@@ -168,8 +167,7 @@ class Opener {
     if (!interpreter_.empty()) system.interpreter = interpreter_;
     system.cuda_assumed = !image_ && cuda_comes_along();
     system.gpus = config.gpus;
-    for (const auto& [name, library] : config.libraries)
-      system.catalogue.push_back({name, library.preloads, library.sonames});
+    system.catalogue = known_libraries(config);
   }
 
   const PythonSource& python_;

@@ -4,11 +4,11 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/archive/metadata.hpp"
 #include "analyzers/support/files.hpp"
 #include "analyzers/support/text.hpp"
 #include "bot/inspect/disk.hpp"
 #include "bot/sources/cache.hpp"
-#include "bot/version/requirement.hpp"
 
 namespace abibot {
 namespace {
@@ -41,24 +41,13 @@ std::vector<fs::path> entries_named(const fs::path& folder, std::string_view sta
   return paths;
 }
 
-/// The values of one field of a METADATA or WHEEL file.
-std::vector<std::string> field_values(const fs::path& path, std::string_view field) {
-  const auto text = text_if_any(path);
-  std::vector<std::string> values;
-  for (const auto line : split_lines(without_bom(text))) {
-    if (line.empty()) break;
-    if (lower(line.substr(0, field.size())) == field) values.emplace_back(trim(line.substr(field.size())));
-  }
-  return values;
-}
-
 Package installed_distribution(const fs::path& site, const fs::path& info) {
   const auto stem = info.stem().string();
   const auto dash = std::min(stem.rfind('-'), stem.size());
   Package package{.name = normalize_name(stem.substr(0, dash)),
                   .version = stem.substr(std::min(dash + 1, stem.size())),
-                  .tags = field_values(info / "WHEEL", "tag:"),
-                  .requires_dist = field_values(info / "METADATA", "requires-dist:"),
+                  .tags = metadata_field(text_if_any(info / "WHEEL"), "tag"),
+                  .requires_dist = metadata_field(text_if_any(info / "METADATA"), "requires-dist"),
                   .key = local_file_key(info),
                   .root = site};
   std::string include;

@@ -11,6 +11,7 @@
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
 #include "bot/pins/dockerfile_syntax.hpp"
+#include "bot/pins/pip.hpp"
 #include "bot/pins/pip_command.hpp"
 #include "bot/pins/reader.hpp"
 #include "bot/pins/shell_flow.hpp"

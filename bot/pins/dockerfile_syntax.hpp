@@ -3,7 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "bot/pins/pip.hpp"
+#include "bot/pins/placed_text.hpp"
+#include "bot/pins/reader.hpp"
 
 namespace abibot {
 

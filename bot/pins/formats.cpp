@@ -6,7 +6,6 @@
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
 #include "bot/config/encoding.hpp"
-#include "bot/pins/pins.hpp"
 
 namespace abibot {
 namespace {

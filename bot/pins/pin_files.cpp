@@ -10,7 +10,6 @@
 #include "analyzers/support/digest.hpp"
 #include "analyzers/support/sandbox.hpp"
 #include "analyzers/support/text.hpp"
-#include "bot/pins/pins.hpp"
 #include "bot/sources/cache.hpp"
 #include "bot/sources/url.hpp"
 

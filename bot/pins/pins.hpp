@@ -16,8 +16,4 @@ class Cache;
 RepositoryPins read_pins(const GitRepository& repository, const std::string& commit, const Config& config,
                          const Cache* cache = nullptr);
 
-/// False if a change to the file cannot move a pin, whatever it holds. It looks at the name alone, and so also accepts
-/// the text files that `-r` and `-c` may name.
-bool may_hold_pins(std::string_view path, const Config& config);
-
 }  // namespace abibot

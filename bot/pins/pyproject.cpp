@@ -9,7 +9,6 @@
 #include "bot/pins/pip.hpp"
 #include "bot/pins/toml.hpp"
 #include "bot/version/marker.hpp"
-#include "bot/version/requirement.hpp"
 
 namespace abibot {
 namespace {

@@ -5,7 +5,6 @@
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
 #include "bot/config/data_node.hpp"
-#include "bot/version/requirement.hpp"
 #include "bot/version/specifier.hpp"
 
 namespace abibot {

@@ -53,24 +53,25 @@ struct PinGroup {
   std::vector<Pin> pins;
   /// The image that ships. Images that only build stages use go among `FilePins::listed`.
   std::optional<Pin> image;
-  /// Where the file states them. Otherwise they are guessed from the image's tag, index URLs and local labels.
-  std::string cuda;
+  /// Where the file states it.
   std::string python;
   /// The folders of a Dockerfile's final `LD_LIBRARY_PATH`, with `$LD_LIBRARY_PATH` where the image's own go.
   std::vector<std::string> library_path;
   /// As `Target::ldconfig`.
   std::optional<std::vector<std::string>> ldconfig;
 
-  void serialize(auto& archive) { archive(pins, image, cuda, python, library_path, ldconfig); }
+  void serialize(auto& archive) { archive(pins, image, python, library_path, ldconfig); }
 };
 
 /// A named part of a file: a target of a context.yaml, or an extra of a Python project.
 struct Section : PinGroup {
   std::string name;
+  /// Where a context.yaml states it. Otherwise it is guessed from the image's tag, index URLs and local labels.
+  std::string cuda;
 
   void serialize(auto& archive) {
     PinGroup::serialize(archive);
-    archive(name);
+    archive(name, cuda);
   }
 };
 

@@ -8,7 +8,8 @@
 #include <string_view>
 #include <utility>
 
-#include "bot/pins/pip.hpp"
+#include "bot/pins/placed_text.hpp"
+#include "bot/pins/reader.hpp"
 
 namespace abibot {
 

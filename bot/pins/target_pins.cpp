@@ -8,7 +8,6 @@
 #include "analyzers/support/text.hpp"
 #include "bot/pins/device.hpp"
 #include "bot/version/marker.hpp"
-#include "bot/version/requirement.hpp"
 #include "bot/version/specifier.hpp"
 
 namespace abibot {

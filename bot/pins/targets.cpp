@@ -118,7 +118,6 @@ class TargetFinder {
     if (target.image || !file.image) return;
     target.image = file.image;
     if (target.python.empty()) target.python = file.python;
-    if (target.cuda.empty() && target.variant.empty()) target.cuda = file.cuda;
   }
 
   static bool installs(const ParsedFile& file) {
@@ -173,7 +172,7 @@ class TargetFinder {
       if (!whole && file.format != PinFormat::dockerfile) continue;
       TargetDraft& draft = add_draft(path);
       add_file(draft, path);
-      if (!file.image) std::tie(draft.target.cuda, draft.target.python) = std::tie(file.cuda, file.python);
+      if (!file.image) draft.target.python = file.python;
     }
   }
 

@@ -5,7 +5,6 @@
 #include "bot/pins/toml.hpp"
 #include "bot/version/marker.hpp"
 #include "bot/version/python_version.hpp"
-#include "bot/version/requirement.hpp"
 
 namespace abibot {
 namespace {

@@ -54,10 +54,7 @@ class Comment {
   }
 
   std::string place(const Location& location) const {
-    auto text = line(code(to_string(location)));
-    if (options_.files_url.empty()) return text;
-    return fmt::format("[{}]({}{}{})", text, options_.files_url, percent_encode(location.file, "/"),
-                       location.line > 0 ? fmt::format("#L{}", location.line) : "");
+    return markdown_place(location, options_.files_url, room_.line_bytes);
   }
 
   std::string cell(const PinRow& row, PinKind kind, bool named) const {

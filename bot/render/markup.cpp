@@ -132,6 +132,13 @@ std::string markdown(std::string_view prose) {
   return line;
 }
 
+std::string markdown_place(const Location& location, std::string_view files_url, std::size_t size) {
+  std::string text = markdown(shorten(code(to_string(location)), size));
+  if (files_url.empty()) return text;
+  return fmt::format("[{}]({}{}{})", text, files_url, percent_encode(location.file, "/"),
+                     location.line > 0 ? fmt::format("#L{}", location.line) : "");
+}
+
 std::string markdown_grid(const std::vector<std::string>& head, const Rows& rows) {
   const auto line = [](const std::vector<std::string>& cells) {
     std::string text = "|";

@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "abibot/location.hpp"
+
 // Text from a pull request or a package stays text: each function takes any bytes, and gives valid UTF-8 that can add
 // no markup, mention, link or terminal control of its own.
 
@@ -11,6 +13,8 @@ namespace abibot {
 
 /// Report prose as one line of Markdown, fit for a paragraph or a list item.
 std::string markdown(std::string_view prose);
+/// A location as code of at most `size` bytes, which links to the file if there is a `files_url`.
+std::string markdown_place(const Location& location, std::string_view files_url, std::size_t size);
 /// A table of report prose, ending in a line break.
 std::string markdown_table(const std::vector<std::string>& head, const std::vector<std::vector<std::string>>& rows);
 /// The same for cells that are Markdown already.

@@ -92,21 +92,14 @@ std::string repository_pins_page(const RepositoryPins& pins, bool as_markdown, b
     for (const auto& line : lines) blocks.back() += "- " + (as_markdown ? markdown(line) : plain(line)) + "\n";
   };
 
-  std::set<Location> used;
   for (const Target& target : pins.targets) {
     std::vector<std::vector<std::string>> rows;
-    const auto add = [&](const Pin& pin) {
-      rows.push_back(listed_pin_row(pin, as_markdown));
-      used.insert(pin.location);
-    };
-    if (target.image) add(*target.image);
-    for (const Pin& pin : target.pins) add(pin);
+    if (target.image) rows.push_back(listed_pin_row(*target.image, as_markdown));
+    for (const Pin& pin : target.pins) rows.push_back(listed_pin_row(pin, as_markdown));
     add_table(target.name + ": " + describe_target(target), rows);
   }
   std::vector<std::vector<std::string>> loose;
-  for (const Pin& pin : pins.pins) {
-    if (!used.contains(pin.location)) loose.push_back(listed_pin_row(pin, as_markdown));
-  }
+  for (const Pin& pin : pins.outside_targets()) loose.push_back(listed_pin_row(pin, as_markdown));
   if (!loose.empty()) add_table("In no target", loose);
 
   std::vector<std::string> mismatches;

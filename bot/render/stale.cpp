@@ -31,12 +31,7 @@ std::string stale_places(const StaleLine& line, const std::function<std::string(
 std::string stale_markdown(const StaleReport& report, const StalePage& page, const RenderOptions& options,
                            std::size_t most) {
   const auto prose = [](const std::string& text) { return markdown(shorten(text, kStaleLineBytes)); };
-  const auto link = [&](const Location& place) {
-    std::string text = prose(code(to_string(place)));
-    if (options.files_url.empty()) return text;
-    return fmt::format("[{}]({}{}{})", text, options.files_url, percent_encode(place.file, "/"),
-                       place.line > 0 ? fmt::format("#L{}", place.line) : "");
-  };
+  const auto link = [&](const Location& place) { return markdown_place(place, options.files_url, kStaleLineBytes); };
   const auto rest = [&](std::size_t count) {
     return fmt::format("… and {} more; `abibot stale` lists all", count - most);
   };

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -52,10 +53,37 @@ std::string standing_sentence(const Report& report, const std::vector<std::strin
   return fmt::format("{} {} {}.", names, contains(names, " and ") ? "are" : "is", state);
 }
 
+/// For a report in which nothing breaks. `standing` says that errors from before the change remain.
+std::string calm_sentence(const Report& report, const std::vector<Topic>& topics, bool standing) {
+  std::size_t waived = 0;
+  std::vector<std::string> caveats;
+  for (const auto& topic : topics) {
+    waived += topic.lead().waived ? 1 : 0;
+    if (counts(topic.lead()) && !topic.lead().caveat.empty())
+      add_once(caveats, shorten(topic.lead().caveat, kLongestHeadline));
+  }
+  return fmt::format(
+      "No {}{}{}{}{}.", standing ? "new " : "", caveats.empty() ? "ABI break found" : "break found between the pins",
+      report.unchecked.empty() ? "" : " in what could be read",
+      waived > 0 ? ", apart from " + counted(waived, "waived finding") : "",
+      caveats.empty() ? "" : ", but " + prose_list(caveats, "and", kMostHeadlines) + ": rebuild what uses it");
+}
+
+/// Names the first item that is about a version which the change brings, if one is.
 std::string unchecked_sentence(const Report& report) {
-  const auto first = shorten(report.unchecked.front().what, kLongestHeadline);
+  std::set<std::string_view> brought;
+  for (const PinState& pin : report.pins) {
+    if (pin.after != pin.before && !pin.after.empty()) brought.insert(pin.after);
+  }
+  auto named = std::ranges::find_if(report.unchecked, [&](const Unchecked& item) {
+    return std::ranges::any_of(brought, [&](std::string_view version) {
+      return item.what.ends_with(version) || item.what.ends_with(std::string(version) + "`");
+    });
+  });
+  if (named == report.unchecked.end()) named = report.unchecked.begin();
   const auto others = report.unchecked.size() - 1;
-  return fmt::format("Could not check {}{}.", first, others > 0 ? " or " + counted(others, "other item") : "");
+  return fmt::format("Could not check {}{}.", shorten(named->what, kLongestHeadline),
+                     others > 0 ? ", nor " + counted(others, "other item") : "");
 }
 
 }  // namespace
@@ -69,13 +97,7 @@ std::string verdict_line(const Report& report) {
   if (sentences.empty()) sentences = headline_sentences(report, topics, Severity::warning);
   if (sentences.empty() && !is_review) sentences = headline_sentences(report, topics, Severity::note);
   const auto standing = targets_with_error(topics, Status::existing);
-  if (sentences.empty()) {
-    const auto waived =
-        std::ranges::count_if(topics, [](const Topic& topic) { return topic.lead().waived.has_value(); });
-    sentences = {fmt::format("No {}ABI break found{}{}.", standing.empty() ? "" : "new ",
-                             report.unchecked.empty() ? "" : " in what could be read",
-                             waived > 0 ? ", apart from " + counted(waived, "waived finding") : "")};
-  }
+  if (sentences.empty()) sentences = {calm_sentence(report, topics, !standing.empty())};
 
   auto fixed = targets_with_error(topics, Status::fixed);
   const auto broken = targets_with_error(topics, Status::added);

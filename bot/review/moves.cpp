@@ -6,13 +6,10 @@
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/parallel.hpp"
 #include "analyzers/support/text.hpp"
-#include "bot/review/python/environment.hpp"
+#include "bot/review/python/nativeness.hpp"
 
 namespace abibot {
 namespace {
-
-/// Asking an index mostly waits.
-constexpr std::size_t kIndexThreads = 8;
 
 std::vector<Pin> only_in(const std::vector<Pin>& pins, const std::vector<Pin>& others) {
   std::multimap<std::string_view, const Pin*> by_name;
@@ -83,8 +80,14 @@ std::vector<TargetChange> pair_targets(const RepositoryPins& base, const Reposit
   return changes;
 }
 
+struct UnknownWheels {
+  std::set<std::string> names;
+  std::vector<std::string> targets;
+};
+
 /// A wheel that is no longer asked for can break nothing unless it is catalogued, so only the head's are looked up.
-void keep_native(const PythonSource& python, TargetChange& change, std::map<std::string, Unchecked>& unknown) {
+/// `unknown` is by the reason.
+void keep_native(const PythonSource& python, TargetChange& change, std::map<std::string, UnknownWheels>& unknown) {
   std::vector<Nativeness> answers(change.moved.size(), {Nativeness::Answer::native});
   parallel_for(
       answers.size(),
@@ -94,15 +97,15 @@ void keep_native(const PythonSource& python, TargetChange& change, std::map<std:
         answers[i] =
             has(change.head.pins, pin) ? nativeness(python, change.head, pin) : Nativeness{Nativeness::Answer::pure};
       },
-      kIndexThreads);
+      kSourceThreads);
   std::vector<Pin> native;
   for (std::size_t i = 0; i < answers.size(); ++i) {
     const Pin& pin = change.moved[i];
     if (answers[i].answer == Nativeness::Answer::native) native.push_back(pin);
     if (answers[i].answer != Nativeness::Answer::unknown) continue;
-    const auto what = "the wheel " + code(pin.name + (parse_python_version(pin.text) ? "==" : "") + pin.text);
-    add_once(unknown.try_emplace(what + answers[i].reason, Unchecked{what, answers[i].reason}).first->second.targets,
-             change.head.name);
+    UnknownWheels& wheels = unknown[answers[i].reason];
+    wheels.names.insert(code(pin.name + (parse_python_version(pin.text) ? "==" : "") + pin.text));
+    add_once(wheels.targets, change.head.name);
   }
   change.moved = std::move(native);
 }
@@ -114,14 +117,10 @@ TargetChange loose_change(const RepositoryPins& base, const RepositoryPins& head
     for (const auto& pin : change.moved) covered.insert(pin.library);
   }
   const auto loose = [&](const RepositoryPins& all) {
-    std::set<Location> used;
-    for (const auto& target : all.targets) {
-      for (const auto& pin : target.pins) used.insert(pin.location);
-    }
     std::vector<Pin> pins;
-    for (const auto& pin : all.pins) {
+    for (const auto& pin : all.outside_targets()) {
       const bool built = pin.kind == PinKind::sdk || pin.kind == PinKind::crate;
-      if (built && !used.contains(pin.location) && !covered.contains(pin.library)) pins.push_back(pin);
+      if (built && !covered.contains(pin.library)) pins.push_back(pin);
     }
     return pins;
   };
@@ -143,16 +142,27 @@ bool TargetChange::only_path_changed() const {
   return moved.empty() && base.image && head.image && image_reference(*base.image) == image_reference(*head.image);
 }
 
+bool TargetChange::concerns_runtime(const Config& config) const {
+  return image_moved || std::ranges::any_of(moved, [&](const Pin& pin) {
+           if (pin.kind == PinKind::wheel) return true;
+           const Library& library = config.libraries.at(pin.library);
+           return !library.wheels.empty() || !library.sonames.empty() || !library.dlopen.empty();
+         });
+}
+
 const std::string& subject_of(const Pin& pin) {
   return pin.library.empty() ? pin.name : pin.library;
 }
 
 Moves find_moves(const PythonSource& python, const RepositoryPins& base, const RepositoryPins& head) {
   Moves moves{pair_targets(base, head)};
-  std::map<std::string, Unchecked> unknown;
+  std::map<std::string, UnknownWheels> unknown;
   for (auto& change : moves.targets) keep_native(python, change, unknown);
   std::erase_if(moves.targets, [](const TargetChange& change) { return change.moved.empty() && !change.image_moved; });
-  for (auto& [key, item] : unknown) moves.unchecked.push_back(std::move(item));
+  for (const auto& [reason, wheels] : unknown) {
+    moves.unchecked.push_back(unknown_wheels({wheels.names.begin(), wheels.names.end()}, reason));
+    moves.unchecked.back().targets = wheels.targets;
+  }
   moves.loose = loose_change(base, head, moves.targets);
   return moves;
 }

@@ -22,6 +22,8 @@ struct TargetChange {
 
   /// No pin moves, so there is something to say only if a finding comes or goes.
   bool only_path_changed() const;
+  /// False if all that moves are SDKs and crates of libraries that abibot would not know in an image or a wheel.
+  bool concerns_runtime(const Config& config) const;
 };
 
 struct Moves {

@@ -8,8 +8,7 @@ namespace abibot {
 namespace {
 
 std::string sdk_state(const Stack& stack) {
-  if (!stack.sdk_pin) return {};
-  return is_commit_id(stack.sdk_pin->text) ? stack.sdk_pin->text.substr(0, 10) : stack.sdk_pin->text;
+  return stack.sdk_pin ? short_ref(stack.sdk_pin->text) : "";
 }
 
 std::string crate_state(const Stack& stack) {
@@ -26,9 +25,15 @@ std::string installed_state(const Installed* installed) {
   return installed->specifier.starts_with("==") ? installed->specifier.substr(2) : installed->specifier;
 }
 
-std::string wheel_state(const Stack& stack) {
+/// A range that only one side resolves has not moved by that, and the wheel for another CUDA major has.
+std::string wheel_state(const Stack& stack, const Stack& other) {
   if (!stack.wheel) return {};
-  return stack.wheel->version.empty() ? installed_state(&stack.wheel->installed) : stack.wheel->version;
+  const Installed& installed = stack.wheel->installed;
+  std::string version = stack.wheel->version;
+  if (version.empty() && other.wheel && other.wheel->installed.label() == installed.label())
+    version = other.wheel->version;
+  if (version.empty()) version = installed_state(&installed);
+  return other.wheel && other.wheel->installed.name != installed.name ? version + " (" + installed.name + ")" : version;
 }
 
 }  // namespace
@@ -39,12 +44,12 @@ TargetLabel target_label(const Target& target) {
 }
 
 std::vector<PinState> library_states(const Stack& before, const Stack& after) {
-  std::vector<PinState> states;
-  for (const auto& [kind, state] :
-       {std::pair{PinKind::sdk, &sdk_state}, {PinKind::crate, &crate_state}, {PinKind::wheel, &wheel_state}}) {
-    const PinState pin{after.target, after.library->name, kind, state(before), state(after)};
-    if (!pin.before.empty() || !pin.after.empty()) states.push_back(pin);
-  }
+  const std::string& name = after.library->name;
+  std::vector<PinState> states = {
+      {after.target, name, PinKind::sdk, sdk_state(before), sdk_state(after)},
+      {after.target, name, PinKind::crate, crate_state(before), crate_state(after)},
+      {after.target, name, PinKind::wheel, wheel_state(before, after), wheel_state(after, before)}};
+  std::erase_if(states, [](const PinState& pin) { return pin.before.empty() && pin.after.empty(); });
   return states;
 }
 

@@ -5,15 +5,13 @@
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
 #include "analyzers/support/today.hpp"
+#include "bot/pins/formats.hpp"
 #include "bot/review/pin_states.hpp"
 #include "bot/review/settle.hpp"
 #include "bot/review/target_review.hpp"
 
 namespace abibot {
 namespace {
-
-/// Targets mostly wait for work that they share, so there are more of them under way than cores.
-constexpr std::size_t kTargetsPerCore = 3;
 
 void choose_targets(RepositoryPins& pins, const std::string& wanted) {
   if (wanted.empty()) return;
@@ -67,7 +65,7 @@ bool waits_for_layers(const Readers& readers, const Moves& moves) {
     const auto pending = [&](const Target& target) {
       return read_runtime(readers.images, target, Layers::cached_only).state == Runtime::State::pending;
     };
-    return pending(change.head) || pending(change.base);
+    return change.concerns_runtime(readers.config) && (pending(change.head) || pending(change.base));
   });
 }
 
@@ -100,7 +98,7 @@ Report review(const Sources& sources, const GitRepository& repository, const Rev
     std::vector<Report> parts(moves.targets.size());
     parallel_for(
         parts.size(), [&](std::size_t i) { parts[i] = review_target(readers, project, moves.targets[i], layers); },
-        kTargetsPerCore * core_count());
+        sharing_threads());
     if (request.only_target.empty()) parts.push_back(review_loose(readers, project, moves.loose));
     parts.push_back(review_manifests(base, head, moves, config, changed));
 

@@ -73,10 +73,12 @@ std::string fix_for_each(const TargetsByFix& by_fix) {
     for (const auto& target : targets)
       add_once(names, fixes_of_group[group_of(target)].size() == 1 && targets.size() > 1 ? group_of(target) : target);
     if (!fix.empty())
-      sentences.push_back(fmt::format("For {}: {}", prose_list(names), fix.substr(shared ? lead.size() : 0)));
+      sentences.push_back(fmt::format("for {}: {}", prose_list(names), fix.substr(shared ? lead.size() : 0)));
   }
   std::ranges::sort(sentences);
-  return shared ? first + ". Or f" + join(sentences, " ").substr(1) : join(sentences, " ");
+  if (shared) sentences.front().insert(0, first + ". Or ");
+  std::ranges::transform(sentences, sentences.begin(), capitalized);
+  return join(sentences, " ");
 }
 
 }  // namespace

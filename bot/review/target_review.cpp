@@ -61,6 +61,12 @@ std::vector<Sdk> sdks_of_all(const Readers& readers, const Project& project, con
   return sdks;
 }
 
+/// A head that lost sight of its image, or of anything else, fixes nothing.
+Report settle_in(const Sides<Environment>& environments, const Report& base, Report head) {
+  const bool blind = sees_less(base, head) || (environments.base.runtime.known() && !environments.head.runtime.known());
+  return settle(base, std::move(head), blind);
+}
+
 Report review_library(const Readers& readers, const Project& project, const Sides<Stack>& stacks,
                       const Sides<Environment>& environments) {
   Report base;
@@ -74,8 +80,7 @@ Report review_library(const Readers& readers, const Project& project, const Side
   if (!head.findings.empty()) {
     add_fixes(head, readers.sdks, {stacks.base, stacks.head, sdks_of_all(readers, project, *stacks.head.library)});
   }
-  const bool blind = sees_less(base, head) || (environments.base.runtime.known() && !environments.head.runtime.known());
-  auto report = settle(base, std::move(head), blind);
+  auto report = settle_in(environments, base, std::move(head));
   report.append(headers);
   return report;
 }
@@ -106,13 +111,16 @@ Report review_wheels(const Readers& readers, const TargetChange& change, const S
   auto scope = wheel_scope(readers.python, environments.base, environments.head, moved);
   const auto base = check_wheels(readers.python, environments.base, scope);
   scope.fixes = true;
-  auto head = check_wheels(readers.python, environments.head, scope);
-  const bool blind = sees_less(base, head) || (environments.base.runtime.known() && !environments.head.runtime.known());
-  return settle(base, std::move(head), blind);
+  return settle_in(environments, base, check_wheels(readers.python, environments.head, scope));
 }
 
-Environment environment_of(const Readers& readers, const Target& target, Layers layers) {
-  return install(readers.python, target, read_runtime(readers.images, target, layers));
+Sides<Environment> environments_of(const Readers& readers, const TargetChange& change, Layers layers) {
+  const auto environment = [&](const Target& target) -> Environment {
+    if (change.concerns_runtime(readers.config))
+      return install(readers.python, target, read_runtime(readers.images, target, layers));
+    return {target, {.reference = target.image ? image_reference(*target.image) : ""}};
+  };
+  return {environment(change.base), environment(change.head)};
 }
 
 }  // namespace
@@ -131,8 +139,7 @@ Report check_stack(const Readers& readers, const Stack& stack, const Environment
 }
 
 Report review_target(const Readers& readers, const Project& project, const TargetChange& change, Layers layers) {
-  const Sides<Environment> environments{environment_of(readers, change.base, layers),
-                                        environment_of(readers, change.head, layers)};
+  const Sides<Environment> environments = environments_of(readers, change, layers);
   Report report;
   std::vector<MovedLibrary> probed;
   for (const Library* library : moved_libraries(readers.config, change, environments)) {

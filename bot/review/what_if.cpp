@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "analyzers/support/text.hpp"
-#include "bot/version/requirement.hpp"
 
 namespace abibot {
 

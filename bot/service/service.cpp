@@ -19,7 +19,7 @@ namespace {
 /// Returns the signals that stop the service. They are blocked, here and in every later thread and child, so that one
 /// sent to the whole process group does not kill a parser whose job is allowed to finish.
 sigset_t prepare_process() {
-  // Parsers run as the same user. This keeps them from reading the secrets in this process's environment and memory.
+  // `main` only tries this. The service, whose secrets outlive a run, does not start without it.
   if (prctl(PR_SET_DUMPABLE, 0) != 0) throw system_error("cannot hide the process's secrets");
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

@@ -85,13 +85,16 @@ Requirement parse_requirement(std::string_view text) {
   }
 }
 
-std::string normalize_name(std::string_view name) {
-  std::string normal;
-  for (const char letter : lower(name)) {
-    const bool separator = letter == '-' || letter == '_' || letter == '.';
-    if (!separator || !normal.ends_with('-')) normal += separator ? '-' : letter;
+std::vector<Requirement> parse_requirements(const std::vector<std::string>& lines) {
+  std::vector<Requirement> requirements;
+  for (const auto& line : lines) {
+    try {
+      requirements.push_back(parse_requirement(line));
+    } catch (const Error&) {
+      continue;
+    }
   }
-  return normal;
+  return requirements;
 }
 
 }  // namespace abibot

@@ -23,7 +23,7 @@ struct Requirement {
 /// Throws an Error that quotes the text and says what is wrong with it.
 Requirement parse_requirement(std::string_view text);
 
-/// A distribution's or an extra's name as PEP 503 compares it: lower case, with one `-` for each run of `-_.`.
-std::string normalize_name(std::string_view name);
+/// Requires-Dist lines. A malformed one is left out.
+std::vector<Requirement> parse_requirements(const std::vector<std::string>& lines);
 
 }  // namespace abibot

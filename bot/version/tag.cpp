@@ -81,4 +81,8 @@ bool is_commit_id(std::string_view text) {
   return text.size() == 40 || text.find_first_not_of(VersionScanner::kDigits) != std::string_view::npos;
 }
 
+std::string short_ref(const std::string& ref) {
+  return is_commit_id(ref) ? ref.substr(0, 10) : ref;
+}
+
 }  // namespace abibot

@@ -30,4 +30,7 @@ std::vector<VersionTag> newer_tags(std::string_view current, const std::vector<s
 /// Whether the text is a commit id, whole or shortened: 7 to 64 hex digits with a letter among them, or 40 of any.
 bool is_commit_id(std::string_view text);
 
+/// A ref as reports show it: a commit id is shortened.
+std::string short_ref(const std::string& ref);
+
 }  // namespace abibot

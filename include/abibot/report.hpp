@@ -78,6 +78,8 @@ struct Finding {
 
   /// A clause for the verdict line, to which " for TARGETS" can be added: "`acme-sys =2.0.0` does not compile".
   std::string headline;
+  /// Of a note: a clause for the verdict line when that has no break to name.
+  std::string caveat;
   /// What fails, when (compile, link, load or silently) and why.
   std::string message;
   std::string fix;
@@ -100,8 +102,8 @@ struct Finding {
 
   bool operator==(const Finding&) const = default;
   void serialize(auto& archive) {
-    archive(rule, severity, status, targets, location, subject, related, headline, message, fix, suggestions, evidence,
-            details, entity, object, library, version, symbol, provided, differences, waived);
+    archive(rule, severity, status, targets, location, subject, related, headline, caveat, message, fix, suggestions,
+            evidence, details, entity, object, library, version, symbol, provided, differences, waived);
   }
 };
 

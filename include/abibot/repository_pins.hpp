@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "abibot/report.hpp"
@@ -19,6 +20,18 @@ struct RepositoryPins {
   std::vector<Unchecked> problems;
   /// `lock-mismatch`, each with all of its targets, which may be none.
   std::vector<Finding> findings;
+
+  /// The pins that no target has, not even as its image.
+  std::vector<Pin> outside_targets() const {
+    std::set<Location> used;
+    for (const Target& target : targets) {
+      if (target.image) used.insert(target.image->location);
+      for (const Pin& pin : target.pins) used.insert(pin.location);
+    }
+    std::vector<Pin> outside = pins;
+    std::erase_if(outside, [&](const Pin& pin) { return used.contains(pin.location); });
+    return outside;
+  }
 };
 
 }  // namespace abibot

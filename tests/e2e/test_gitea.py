@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pytest
 from support.bot import BREAK, finding_id, local_sources
-from support.example import BREAKING, MENDING, project_files
+from support.example import BREAKING, MENDED, MENDING, project_files
 from support.gitea import GiteaRepository
 from support.serve import SECRET, Service
 from support.server import Response
@@ -72,7 +72,7 @@ def test_a_pull_request_has_one_comment_from_opening_to_revert(host):
         assert (suggestion["path"], suggestion["position"]) == ("Cargo.toml", 7)
         assert '```suggestion\nferry-sys = "=1.4.0"\n```' in suggestion["body"]
 
-    for files, words in ((MENDING, "No ABI break found. chat is fixed."), (project_files(), "No native pin moves")):
+    for files, words in ((MENDING, MENDED), (project_files(), "No native pin moves")):
         assert hosted.status(repository.commit("bump", files)) == "success"
         (comment,) = repository.comments(number)
         assert comment["id"] == first["id"]
@@ -94,7 +94,7 @@ def test_a_fork_is_reviewed_and_its_commands_are_answered(host, gitea):
         (author, waive, "confused", "it needs write access"),
         (gitea.owner, "/abibot hlep", "confused", "did you mean `/abibot help`?"),
         (maintainer, "/abibot help", "+1", "`/abibot try NAME==VERSION`"),
-        (maintainer, "/abibot try ferry-sys==1.4.0", "+1", "No ABI break found"),
+        (maintainer, "/abibot try ferry-sys==1.4.0", "+1", MENDED),
     ]:
         answer = hosted.say(number, user, text)
         assert answer[0] == reaction

@@ -42,6 +42,9 @@ def images(registry, tmp_path_factory):
         | on_path,
         "off-path": installed(ferry_files("1.4.0")) | {"opt/ferry/lib/libferry_c.so": bare},
     }
+    split = ferry_files("1.4.0")
+    outside = {"opt/ferry/lib/libferry.so": split.pop("ferry/libferry.so")}
+    variants["split"] = installed(split) | outside | on_path
     for tag, files in variants.items():
         registry.push(registry.build(tag, files, base="python"), f"batch:{tag}")
     return registry
@@ -151,6 +154,16 @@ def run_in_image(images, tmp_path):
 
 PATH_FIX = {"Dockerfile.batch": "ENV LD_LIBRARY_PATH=/opt/ferry/lib:$LD_LIBRARY_PATH\n"}
 CACHE_FIX = {"Dockerfile.batch": "RUN echo /opt/ferry/lib > /etc/ld.so.conf.d/ferry.conf && ldconfig\n"}
+
+
+@pytest.mark.parametrize("fix", [PATH_FIX, CACHE_FIX], ids=["LD_LIBRARY_PATH", "ldconfig"])
+def test_dropping_a_folder_from_the_loaders_path_breaks_the_images_wheel(project, fix):
+    repository = project.example.project
+    base = repository.commit({CONTEXT: VARIANTS.replace("TAG", "split")} | fix)
+    errors = new_errors(project.compare(base, repository.commit({"Dockerfile.batch": "# Nothing is added.\n"})))
+    assert errors["missing-library"]["library"] == "libferry.so"
+
+
 # The project's own check: the wheel has the function that its binding calls.
 OWN_CHECK = """docker run --rm --entrypoint python3 {image} -c 'import ctypes, ferry
 ctypes.CDLL("libferry.so")._ZN5ferry4ListINS_6RegionEEixEj'"""

@@ -187,3 +187,26 @@ def test_a_nested_projects_extra_is_named_in_the_table(review):
     project = '[project]\nname = "kit"\n[project.optional-dependencies]\ncu13 = ["ferry-cu13==1.4.0"]\n'
 
     assert "| kit/pyproject.toml | cu13 |" in review({"kit/pyproject.toml": project}, "--format", "markdown").out
+
+
+def test_an_image_is_not_read_for_an_sdk_that_nothing_in_it_can_belong_to(review, example):
+    sdk_alone = {"ferry": {"git": str(example.sdk.path), "wheels": [], "sonames": []}}
+    example.project.commit({"pyproject.toml": None})
+    result = review({CONTEXT: MENDING[CONTEXT]}, stated_images=False, libraries=sdk_alone)
+
+    assert (result.status, result.json["unchecked"]) == (0, [])
+    assert [f["rule"] for f in result.findings(severity="note")] == ["header-change"]
+
+
+def test_wheels_that_no_source_knows_are_one_unchecked_item(review):
+    project = project_files()["pyproject.toml"].replace("\n\n", '\ndependencies = ["left==1", "right>=2"]\n\n')
+    [item] = review({"pyproject.toml": project}, sources={"python": ["https://index.example/simple"]}).json["unchecked"]
+
+    assert (item["what"], item["targets"]) == ("whether `left==1` and `right>=2` are native", BATCH + CHAT)
+
+
+def test_the_table_names_the_wheel_where_only_its_cuda_major_moves(review):
+    context = project_files()[CONTEXT].replace("  cuda12.9:\n", "  cuda12.9:\n    cuda_version: 13.0\n", 1)
+    moved = {CONTEXT: context.replace("3.1-cu129", "3.1-cu130")}
+
+    assert "1.4.0 (ferry-cu12) → **1.4.0 (ferry-cu13)**" in review(moved, "--format", "markdown").out

@@ -2,7 +2,7 @@
 
 import pytest
 from support.bot import BREAK, finding_id
-from support.example import BREAKING
+from support.example import BREAKING, MENDED
 from support.github import refuse
 from support.github_state import TOKEN, timestamp
 from support.program import CONFIG
@@ -32,7 +32,7 @@ def test_the_author_may_recheck_and_explain(bot):
 def test_try_answers_a_what_if_and_leaves_the_review(bot):
     bot.review("--post")
     review = bot.comment()
-    assert "**No ABI break found. chat is fixed.**" in bot.say("maintainer", "/abibot try ferry-sys == 1.4.0")
+    assert f"**{MENDED}**" in bot.say("maintainer", "/abibot try ferry-sys == 1.4.0")
     assert bot.comment() == review
 
 

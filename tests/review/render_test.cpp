@@ -47,6 +47,19 @@ TEST(VerdictLine, NeverCallsTheUncheckedFine) {
               HasSubstr("| a | 12.9 | 1 → **2** | ✅ |\n| a | 13.0 | 1 → **2** | ❔ |"));
 }
 
+TEST(VerdictLine, NamesTheUncheckedItemThatTheChangeBrings) {
+  auto report = review_of({});
+  report.unchecked = {{"the wheel `other==1`", "offline"}, {"the wheel `ext==2`", "offline"}};
+  EXPECT_THAT(verdict_line(report), testing::EndsWith("Could not check the wheel `ext==2`, nor 1 other item."));
+}
+
+TEST(VerdictLine, SaysThatAnSdkChangesItsAbiThoughNoPinBreaks) {
+  const Finding note{.severity = Severity::note, .targets = {"b/cpu"}, .caveat = "acme 1 → 2 changes the ABI"};
+  EXPECT_EQ(verdict_line(review_of({note})),
+            "No break found between the pins, but acme 1 → 2 changes the ABI: rebuild what uses it.");
+  EXPECT_EQ(verdict_line(review_of({note, break_in({"b/cpu"})})), "`ext` does not load for b.");
+}
+
 TEST(Comment, ShowsAnOldFindingOnlyIfOneOfItsPinsMoves) {
   auto report = review_of({break_in({"a/cuda12.9"}, Status::existing)});
   EXPECT_THAT(render(report, Format::markdown), HasSubstr("It needs `f`."));

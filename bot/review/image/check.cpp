@@ -139,10 +139,15 @@ System runtime_system(const Config& config, const Target& target, const Runtime&
   }
   if (!target.cuda.empty()) system.cuda = target.cuda;
   system.gpus = config.gpus;
-  for (const auto& [name, library] : config.libraries) {
-    system.catalogue.push_back({name, library.preloads, library.sonames});
-  }
+  system.catalogue = known_libraries(config);
   return system;
+}
+
+std::vector<KnownLibrary> known_libraries(const Config& config) {
+  std::vector<KnownLibrary> known;
+  known.reserve(config.libraries.size());
+  for (const auto& [name, library] : config.libraries) known.push_back({name, library.preloads, library.sonames});
+  return known;
 }
 
 Report check_runtime(const Config& config, const Target& target, const Runtime& runtime,

@@ -22,6 +22,9 @@ std::vector<std::string> newly_cached_folders(const Target& target, const Image&
 /// the catalogue and the GPUs. Unless the image is read, the target's CUDA libraries are taken as present.
 System runtime_system(const Config& config, const Target& target, const Runtime& runtime);
 
+/// The catalogue as the loader's model takes it.
+std::vector<KnownLibrary> known_libraries(const Config& config);
+
 /// Says which digest was read, or lists the image as unchecked. In one that was read, it looks for the libraries that
 /// are opened by bare name and for second copies of the catalogue's libraries. `packages` is the final environment.
 Report check_runtime(const Config& config, const Target& target, const Runtime& runtime,

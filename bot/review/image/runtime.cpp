@@ -4,7 +4,6 @@
 
 #include "analyzers/support/text.hpp"
 #include "bot/sources/oci/image_name.hpp"
-#include "bot/version/requirement.hpp"
 
 namespace abibot {
 namespace {
@@ -39,6 +38,14 @@ std::string download_size(std::uint64_t bytes) {
 }
 
 }  // namespace
+
+std::string cuda_of(const Target& target, const Runtime& runtime) {
+  return target.cuda.empty() && runtime.image ? runtime.image->cuda : target.cuda;
+}
+
+std::string cuda_major_of(const Target& target, const Runtime& runtime) {
+  return Target{.cuda = cuda_of(target, runtime)}.cuda_major();
+}
 
 Runtime read_runtime(const ImageSource& images, const Target& target, Layers layers) {
   if (!target.image) return {};

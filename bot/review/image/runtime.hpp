@@ -14,7 +14,7 @@ namespace abibot {
 /// What a target's image holds before the project installs anything.
 struct Runtime {
   enum class State {
-    none,     ///< The target has no image.
+    none,     ///< The target has no image, or nothing in it bears on the work.
     read,     ///< From the image's layers.
     stated,   ///< From the configuration, because the image is out of reach. Only `versions` is known.
     pending,  ///< Its layers are not in the cache yet, and the caller did not want to wait.
@@ -36,6 +36,10 @@ struct Runtime {
   /// Whether `versions` can be relied on. Otherwise the declared requirements stand in for the image's contents.
   bool known() const { return state == State::read || state == State::stated; }
 };
+
+/// The target's CUDA version, else that of its image; and its major version. Empty if neither has one.
+std::string cuda_of(const Target& target, const Runtime& runtime);
+std::string cuda_major_of(const Target& target, const Runtime& runtime);
 
 enum class Layers { download, cached_only };
 

@@ -45,11 +45,12 @@ std::string variant_wheel(const Library& library, const Target& target) {
 /// The commands for an image that was read. Each probes something that it holds.
 class ImageProbes {
  public:
-  ImageProbes(const Target& target, const Image& image) : target_(target), image_(image) {
+  ImageProbes(const Target& target, const Runtime& runtime)
+      : target_(target), image_(*runtime.image), cuda_major_(cuda_major_of(target, runtime)) {
     // The commands run in the base image, so they have to bring the folders that the project's Dockerfile adds.
-    auto folders = library_path_of(target, image);
-    extend(folders, newly_cached_folders(target, image));
-    if (folders != library_path_of({}, image)) options_ = {"-e", "LD_LIBRARY_PATH=" + join(folders, ":")};
+    auto folders = library_path_of(target, image_);
+    extend(folders, newly_cached_folders(target, image_));
+    if (folders != library_path_of({}, image_)) options_ = {"-e", "LD_LIBRARY_PATH=" + join(folders, ":")};
   }
 
   void probe(const Library& library, std::vector<Verification>& commands) const {
@@ -63,8 +64,7 @@ class ImageProbes {
       const Package& package = own != nullptr ? *own : *held.back();
       commands.push_back(show_version(package));
       const auto module = library.module.empty() ? module_of(package) : library.module;
-      if (!module.empty())
-        commands.push_back(import_module(replace_all(module, "{cuda_major}", cuda_major()), package));
+      if (!module.empty()) commands.push_back(import_module(replace_all(module, "{cuda_major}", cuda_major_), package));
     }
     for (const auto& name : library.dlopen) {
       if (holds_file(name)) commands.push_back(open_library(name));
@@ -72,10 +72,6 @@ class ImageProbes {
   }
 
  private:
-  std::string cuda_major() const {
-    return target_.cuda.empty() ? image_.cuda.substr(0, image_.cuda.find('.')) : target_.cuda_major();
-  }
-
   static std::string module_of(const Package& package) {
     const auto binaries = package.binaries();
     const auto importable = std::ranges::find_if(binaries, [](const std::string& path) {
@@ -131,20 +127,26 @@ class ImageProbes {
 
   const Target& target_;
   const Image& image_;
+  std::string cuda_major_;
   std::vector<std::string> options_;
 };
 
+/// What `pip show` should say in an image that was not read.
+std::string expected_version(const Runtime& runtime, const std::string& wheel, const std::string& declared) {
+  if (runtime.versions.contains(wheel)) return "Version: " + runtime.versions.at(wheel);
+  if (declared.empty()) return "the version that the image ships, if any";
+  return "Version: " + declared + ", unless only your own build installs it";
+}
+
 /// Each value is quoted for the shell, since a pull request names the targets and the images.
 std::string fill_template(std::string_view text, const Target& target, const Runtime& runtime) {
-  const bool image_knows = runtime.image != nullptr;
-  const std::string cuda = target.cuda.empty() && image_knows ? runtime.image->cuda : target.cuda;
   const std::map<std::string_view, std::string> values = {
       {"{target}", target.name},
       {"{group}", target.group},
       {"{variant}", target.variant},
-      {"{cuda}", cuda},
-      {"{cuda_major}", cuda.substr(0, cuda.find('.'))},
-      {"{python}", target.python.empty() && image_knows ? runtime.image->python : target.python},
+      {"{cuda}", cuda_of(target, runtime)},
+      {"{cuda_major}", cuda_major_of(target, runtime)},
+      {"{python}", target.python.empty() && runtime.image ? runtime.image->python : target.python},
       {"{platform}", target.platform},
       {"{image}", runtime.reference}};
   std::string command;
@@ -160,10 +162,6 @@ std::string fill_template(std::string_view text, const Target& target, const Run
 
 }  // namespace
 
-std::string python_command(const Target& target, const std::vector<std::string>& arguments) {
-  return in_image(target, "python3", arguments);
-}
-
 std::string shell_command(const Target& target, const std::string& script) {
   return target.image ? in_image(target, "sh", {"-c", script}) : script;
 }
@@ -176,15 +174,11 @@ std::vector<Verification> runtime_commands(const Config& config, const Target& t
     const Library* known = entry != config.libraries.end() ? &entry->second : config.library_of_wheel(name);
     const Library library = known != nullptr ? *known : Library{.name = name, .wheels = {name}};
     if (runtime.image) {
-      ImageProbes(target, *runtime.image).probe(library, commands);
+      ImageProbes(target, runtime).probe(library, commands);
     } else if (target.image && !library.wheels.empty()) {
       const std::string wheel = variant_wheel(library, target);
-      const auto stated = runtime.versions.find(wheel);
-      const std::string expected = stated != runtime.versions.end() ? "Version: " + stated->second
-                                   : version.empty()
-                                       ? "the version that the image ships, if any"
-                                       : "Version: " + version + ", unless only your own build installs it";
-      commands.push_back({target.name, python_command(target, {"-m", "pip", "show", wheel}), expected});
+      commands.push_back({target.name, in_image(target, "python3", {"-m", "pip", "show", wheel}),
+                          expected_version(runtime, wheel, version)});
     }
   }
   for (const auto& text : config.verify) {

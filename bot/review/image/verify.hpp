@@ -10,11 +10,7 @@
 
 namespace abibot {
 
-/// A shell command that runs Python with these arguments in the target's image, as
-/// `docker run --rm --entrypoint python3 IMAGE ...`, or plainly if the target has no image.
-std::string python_command(const Target& target, const std::vector<std::string>& arguments);
-
-/// The same for a line of shell, such as `pip install ... && python3 -c ...`.
+/// A command that runs a line of shell in the target's image, through `docker run`, or plainly if it has no image.
 std::string shell_command(const Target& target, const std::string& script);
 
 /// A catalogue library, or else a distribution, that a change moves for a target.

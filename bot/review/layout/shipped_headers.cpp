@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "abibot/error.hpp"
-#include "analyzers/crate/leading_word.hpp"
+#include "analyzers/header/conventions.hpp"
 #include "analyzers/header/header_files.hpp"
 #include "analyzers/support/text.hpp"
 #include "bot/sources/headers/headers.hpp"
@@ -46,8 +46,7 @@ std::vector<std::string> headers_named_like(const std::vector<std::string>& head
 
 const Library* umbrella_entry(const Config& config, const std::string& soname) {
   for (const auto& [name, library] : config.libraries) {
-    const auto matches = [&](const std::string& glob) { return glob_match(glob, soname); };
-    if (!library.umbrella.empty() && std::ranges::any_of(library.sonames, matches)) return &library;
+    if (!library.umbrella.empty() && matches_any(library.sonames, soname)) return &library;
   }
   return nullptr;
 }

@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "abibot/error.hpp"
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
 #include "bot/version/requirement.hpp"
@@ -55,14 +54,9 @@ bool names_one_series(const Specifier& specifier) {
 /// The specifiers of the requirements on `provider`, less those that cannot be read: installing reports them.
 std::vector<std::string> required_versions(const Package& consumer, const std::string& provider) {
   std::vector<std::string> specifiers;
-  for (const std::string& line : consumer.requires_dist) {
-    try {
-      const Requirement requirement = parse_requirement(line);
-      if (requirement.name == provider && !contains(requirement.marker, "extra"))
-        add_once(specifiers, requirement.specifier);
-    } catch (const Error&) {
-      continue;
-    }
+  for (const Requirement& requirement : parse_requirements(consumer.requires_dist)) {
+    if (requirement.name == provider && !contains(requirement.marker, "extra"))
+      add_once(specifiers, requirement.specifier);
   }
   return specifiers;
 }

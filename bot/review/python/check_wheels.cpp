@@ -11,14 +11,17 @@
 namespace abibot {
 namespace {
 
-/// Those that moved come first.
-std::vector<const Installed*> unread_in_scope(const Site& site, const WheelScope& scope) {
+/// The distributions whose pins moved have items of their own, which come first.
+std::vector<Unchecked> unread_in_scope(const Site& site, const WheelScope& scope) {
   const auto needed = site.dependencies_of(scope.affected);
-  std::vector<const Installed*> unread;
+  std::vector<const Installed*> pinned;
+  std::vector<const Installed*> others;
   for (const auto& [name, distribution] : site.unread()) {
-    if (scope.open_ended || scope.moved.contains(name) || needed.contains(name)) unread.push_back(&distribution);
+    if (!scope.open_ended && !scope.moved.contains(name) && !needed.contains(name)) continue;
+    (scope.pinned.contains(name) ? pinned : others).push_back(&distribution);
   }
-  std::ranges::stable_partition(unread, [&](const Installed* each) { return scope.pinned.contains(each->name); });
+  auto unread = unread_wheels(pinned);
+  extend(unread, unread_wheels(others));
   return unread;
 }
 
@@ -67,7 +70,7 @@ void place_finding(Finding& finding, const Site& site, const WheelScope& scope) 
 
 Report check_wheels(const PythonSource& python, const Environment& environment, const WheelScope& scope) {
   const Site site(python, environment);
-  Report report{.unchecked = unread_wheels(unread_in_scope(site, scope))};
+  Report report{.unchecked = unread_in_scope(site, scope)};
   const auto loading = site.load(scope.affected);
   extend(report.findings, loading.findings);
   report.append({.unchecked = loading.unchecked, .checked = loading.checked});

@@ -105,18 +105,6 @@ bool applies(const std::string& marker, const Interpreter& interpreter, const st
   }
 }
 
-std::vector<Requirement> parse_requirements(const std::vector<std::string>& lines) {
-  std::vector<Requirement> requirements;
-  for (const auto& line : lines) {
-    try {
-      requirements.push_back(parse_requirement(line));
-    } catch (const Error&) {
-      continue;
-    }
-  }
-  return requirements;
-}
-
 std::vector<Requirement> declared_requirements(const PythonSource& python, const Installed& distribution) {
   if (distribution.preinstalled) return parse_requirements(distribution.preinstalled->requires_dist);
   // A wheel that stands in for a stated version may have other dependencies than the image's own build.

@@ -34,9 +34,6 @@ bool meets(const Installed& distribution, const std::string& specifier);
 /// Whether a marker holds for the interpreter. A malformed one does not.
 bool applies(const std::string& marker, const Interpreter& interpreter, const std::vector<std::string>& extras = {});
 
-/// Requires-Dist lines. A malformed one is left out.
-std::vector<Requirement> parse_requirements(const std::vector<std::string>& lines);
-
 /// All that the distribution declares, whatever the markers; nothing if its files are unknown. Throws Error.
 std::vector<Requirement> declared_requirements(const PythonSource& python, const Installed& distribution);
 

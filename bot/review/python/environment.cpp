@@ -110,8 +110,7 @@ const Installed* Environment::find(const std::string& name) const {
 }
 
 const Installed* Environment::wheel_of(const Library& library) const {
-  const std::string cuda = target.cuda.empty() && runtime.image ? runtime.image->cuda : target.cuda;
-  const auto suffix = "-cu" + cuda.substr(0, cuda.find('.'));
+  const auto suffix = "-cu" + cuda_major_of(target, runtime);
   const Installed* first = nullptr;
   for (const auto& wheel : library.wheels) {
     const Installed* installed = find(wheel);

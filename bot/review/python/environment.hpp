@@ -92,16 +92,4 @@ std::vector<Unchecked> unread_wheels(const std::vector<const Installed*>& distri
 /// The distribution's files; null if no wheel was found. Throws Error if the wheel is unreadable.
 std::shared_ptr<const Package> package_of(const PythonSource& python, const Installed& distribution);
 
-/// Whether a pin brings native code.
-struct Nativeness {
-  enum class Answer { native, pure, unknown };
-  Answer answer = Answer::unknown;
-  /// Why it is unknown.
-  std::string reason;
-};
-
-/// Native if the pin is catalogued, or if its wheel holds ELF files, only leads to a wheel that does, or decides the
-/// version of a native one that the target has. A catalogued pin costs nothing. Never throws.
-Nativeness nativeness(const PythonSource& python, const Target& target, const Pin& pin);
-
 }  // namespace abibot

@@ -10,7 +10,6 @@
 #include "analyzers/support/text.hpp"
 #include "bot/review/layout/layout.hpp"
 #include "bot/review/python/obstacle.hpp"
-#include "bot/review/python/resolver.hpp"
 #include "bot/review/python/site.hpp"
 
 namespace abibot {

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
+#include "abibot/match_report.hpp"
 #include "abibot/package.hpp"
 #include "analyzers/wheel/system.hpp"
-#include "bot/render/match.hpp"
 #include "bot/sources/python/python_source.hpp"
 
 namespace abibot {

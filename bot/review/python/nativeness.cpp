@@ -1,4 +1,8 @@
+#include "bot/review/python/nativeness.hpp"
+
 #include <algorithm>
+
+#include <fmt/format.h>
 
 #include "abibot/package.hpp"
 #include "analyzers/support/text.hpp"
@@ -79,6 +83,10 @@ Nativeness nativeness(const PythonSource& python, const Target& target, const Pi
   } catch (const Error& error) {
     return {Nativeness::Answer::unknown, error.what()};
   }
+}
+
+Unchecked unknown_wheels(const std::vector<std::string>& names, const std::string& reason) {
+  return {fmt::format("whether {} {} native", prose_list(names), names.size() == 1 ? "is" : "are"), reason};
 }
 
 }  // namespace abibot

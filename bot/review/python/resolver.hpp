@@ -10,8 +10,6 @@ namespace abibot {
 /// The most distributions that one command installs, and the most releases that are tried in vain for one conflict.
 inline constexpr std::size_t kDistributionLimit = 2000;
 inline constexpr std::size_t kBacktrackLimit = 200;
-/// Asking an index mostly waits.
-inline constexpr std::size_t kSourceThreads = 8;
 
 /// Does what one `pip install` with these pins does to the environment: what is installed stays if it is allowed, else
 /// the newest release is taken, and an older one where that conflicts. Where pip would give up, the requirement that

@@ -9,31 +9,18 @@
 #include "analyzers/support/text.hpp"
 #include "bot/review/image/check.hpp"
 #include "bot/review/layout/layout.hpp"
-#include "bot/review/python/resolver.hpp"
 
 namespace abibot {
 namespace {
 
-/// Where pip puts a wheel in an image: beside what the image has.
-std::string site_folder(const Runtime& runtime) {
-  if (!runtime.image) return Package().root;
-  std::map<std::string, int> counts;
-  for (const auto& package : runtime.image->packages) {
-    if (!package.root.starts_with("/usr/lib/python3/")) ++counts[package.root];
-  }
-  const auto most = std::ranges::max_element(counts, {}, [](const auto& count) { return count.second; });
-  return most != counts.end() ? most->first : Package().root;
-}
-
 /// A file's name need not be its soname: libacme.so.1.2 answers to libacme.so.1, and the next release to libacme.so.2.
-std::string_view library_stem(std::string_view name) {
+std::string_view unversioned(std::string_view name) {
   return name.substr(0, name.find(".so"));
 }
 
 bool is_catalogued_soname(const Config& config, const std::string& distribution, const std::string& soname) {
   const Library* library = config.library_of_wheel(distribution);
-  return library != nullptr &&
-         std::ranges::any_of(library->sonames, [&](const std::string& glob) { return glob_match(glob, soname); });
+  return library != nullptr && matches_any(library->sonames, soname);
 }
 
 }  // namespace
@@ -51,9 +38,9 @@ Names libraries_of(const Package& package) {
 bool needs_any(const Package& package, const Names& libraries) {
   const auto own = libraries_of(package);
   std::set<std::string_view> stems;
-  for (const auto& library : libraries) stems.insert(library_stem(library));
+  for (const auto& library : libraries) stems.insert(unversioned(library));
   const auto wanted = [&](const std::string& needed) {
-    return stems.contains(library_stem(needed)) && !own.contains(needed);
+    return stems.contains(unversioned(needed)) && !own.contains(needed);
   };
   try {
     return std::ranges::any_of(package.read_elf(package.binaries()), [&](const ElfReading& reading) {
@@ -84,7 +71,7 @@ Site::Site(const PythonSource& python, const Environment& environment) : python_
     if (!problems[i].empty()) unread_.emplace(all[i]->name, *all[i]).first->second.problem = problems[i];
   }
   for (const auto& [name, package] : native_) {
-    for (const auto& library : libraries_of(*package)) holders_.emplace(library_stem(library), name);
+    for (const auto& library : libraries_of(*package)) holders_.emplace(unversioned(library), name);
   }
 }
 
@@ -130,7 +117,7 @@ Names Site::providers_of(const std::string& consumer) const {
     for (const auto& reading :
          package != nullptr ? package->read_elf(package->binaries()) : std::vector<ElfReading>()) {
       for (const auto& needed : reading.facts ? reading.facts->needed : std::vector<std::string>()) {
-        for (auto [at, end] = holders_.equal_range(library_stem(needed)); at != end; ++at) providers.insert(at->second);
+        for (auto [at, end] = holders_.equal_range(unversioned(needed)); at != end; ++at) providers.insert(at->second);
       }
     }
   } catch (const Error&) {
@@ -144,7 +131,7 @@ std::string Site::owner_of(const std::string& soname) const {
   for (const auto& [name, package] : native_) {
     if (is_catalogued_soname(python_.sources().config, name, soname)) return name;
   }
-  const auto holder = holders_.find(library_stem(soname));
+  const auto holder = holders_.find(unversioned(soname));
   return holder != holders_.end() ? holder->second : "";
 }
 
@@ -166,7 +153,7 @@ std::string Site::possible_supplier(const Finding& finding, const std::vector<Fi
 }
 
 Report Site::load(const Names& consumers, const CheckOptions& options) const {
-  const auto folder = site_folder(environment_.runtime);
+  const auto folder = environment_.runtime.image ? environment_.runtime.image->site_folder() : Package().root;
   std::vector<Package> loaded;
   std::vector<Package> providers;
   for (const auto& [name, package] : native_) {

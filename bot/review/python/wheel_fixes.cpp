@@ -144,7 +144,7 @@ class FixFinder {
     if (!finding.fix.empty() && (provider == nullptr || remedies.empty() || finding.rule == Rule::missing_library))
       sentences.push_back(finding.fix);
     if (!remedies.empty())
-      sentences.push_back((sentences.empty() ? "P" : "Or p") + join(remedies, "; or ").substr(1) + ".");
+      sentences.push_back(capitalized((sentences.empty() ? "" : "or ") + join(remedies, "; or ")) + ".");
     extend(sentences, vain);
     finding.fix = join(sentences, " ");
   }

@@ -15,8 +15,8 @@ bool same_files(const Installed& a, const Installed& b) {
 
 bool same_ground(const Environment& a, const Environment& b) {
   const auto ground = [](const Environment& each) {
-    return std::tie(each.runtime.reference, each.target.cuda, each.target.library_path, each.interpreter.python,
-                    each.interpreter.platform);
+    return std::tie(each.runtime.reference, each.target.cuda, each.target.library_path, each.target.ldconfig,
+                    each.interpreter.python, each.interpreter.platform);
   };
   return ground(a) == ground(b);
 }

@@ -152,8 +152,7 @@ void set_fix(Finding& finding, const std::vector<std::function<std::optional<Rem
                                   : "The search for a pin that works failed: " + failure;
     return;
   }
-  finding.fix = join(clauses, "; or ") + ".";
-  finding.fix[0] = static_cast<char>(std::toupper(finding.fix[0]));
+  finding.fix = capitalized(join(clauses, "; or ")) + ".";
 }
 
 void fix_crate(Finding& finding, const SdkFacts& facts, const StackChange& change, const BuiltCrate& built) {

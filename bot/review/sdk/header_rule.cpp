@@ -72,6 +72,7 @@ Finding header_finding(const SdkFacts& facts, const HeaderChanges& changes, cons
   finding.headline = fmt::format("{} changes in {}, such as {}", count(Impact::binary) > 0 ? "ABI" : "API", move,
                                  change_title(*breaks.front().change));
   finding.fix = clean_advice(after);
+  if (count(Impact::binary) > 0) finding.caveat = move + " changes the ABI";
   return finding;
 }
 

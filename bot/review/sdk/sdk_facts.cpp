@@ -16,7 +16,7 @@ HeaderOptions options_of(const Sdk& sdk) {
 }  // namespace
 
 std::string Sdk::label() const {
-  return is_commit_id(checkout.ref) ? checkout.ref.substr(0, 10) : checkout.ref;
+  return short_ref(checkout.ref);
 }
 
 SdkFacts::SdkFacts(const Sources& sources) : upstream_(sources), crates_(upstream_), cores_(core_count()) {}

@@ -37,10 +37,7 @@ std::vector<User> binary_users(const Stack& stack, const std::vector<Package>& s
   std::vector<User> users;
   for (const auto& package : shipped) {
     auto paths = package.binaries();
-    std::erase_if(paths, [&](const std::string& path) {
-      return std::ranges::any_of(stack.library->sonames,
-                                 [&](const std::string& own) { return glob_match(own, base_name(path)); });
-    });
+    std::erase_if(paths, [&](const std::string& path) { return matches_any(stack.library->sonames, base_name(path)); });
     const auto readings = package.read_elf(paths);
     for (std::size_t i = 0; i < paths.size(); ++i) {
       const auto name = code(base_name(paths[i])) + " of " + package.label();
@@ -88,9 +85,9 @@ class Skew {
     auto finding = common();
     finding.severity = Severity::warning;
     finding.message = fmt::format(
-        "The two differ in ABI in {}. No crate or binary that was read uses these, but other code that is built "
-        "against one and loads the other is at risk.",
-        counted(lines_.size(), "place"));
+        "{} in {}. No crate or binary that was read uses these, but other code that is built against one and loads "
+        "the other is at risk.",
+        finding.headline, counted(lines_.size(), "place"));
     finding.details = lines_;
     return {finding};
   }

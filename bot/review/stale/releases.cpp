@@ -83,7 +83,7 @@ void list_wheel_address(Track& track, Survey& survey) {
 
 void list_sdk(const Readers& readers, Track& track, Survey& survey) {
   const std::string& ref = track.pin.text;
-  track.current.label = is_commit_id(ref) ? ref.substr(0, 10) : ref;
+  track.current.label = short_ref(ref);
   const Checkout checkout = readers.sdks.upstream().at(*track.library, ref);
   track.current.time = time_of(checkout);
   if (checkout.is_branch) {

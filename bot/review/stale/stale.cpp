@@ -17,9 +17,6 @@
 namespace abibot {
 namespace {
 
-/// Searches mostly wait for headers that they share, so there are more of them under way than cores.
-constexpr std::size_t kSearchesPerCore = 3;
-
 /// The skew that a target has as it is.
 Report standing_in(const Readers& readers, const Project& project, const Environment& environment) {
   Report report;
@@ -64,7 +61,7 @@ StaleReport find_stale_pins(const Sources& sources, const GitRepository& reposit
   const RepositoryPins pins = read_pins(repository, commit, sources.config, &sources.cache);
   const Readers readers(sources);
   const Project project{{repository, commit, "head"}, {repository, commit, "head"}, pins.targets};
-  const std::size_t threads = kSearchesPerCore * core_count();
+  const std::size_t threads = sharing_threads();
 
   std::vector<Environment> environments(pins.targets.size());
   std::vector<Report> parts(pins.targets.size());

@@ -9,14 +9,12 @@
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/parallel.hpp"
 #include "analyzers/support/text.hpp"
+#include "bot/review/python/nativeness.hpp"
 #include "bot/review/stale/releases.hpp"
 #include "bot/version/marker.hpp"
 
 namespace abibot {
 namespace {
-
-/// Asking a source mostly waits.
-constexpr std::size_t kSurveyThreads = 8;
 
 /// Gathers the pins that have to move as one.
 class TrackFinder {
@@ -97,17 +95,6 @@ class TrackFinder {
   std::map<std::tuple<PinKind, std::string, std::string>, Track> tracks_;
 };
 
-std::vector<Pin> outside_targets(const RepositoryPins& pins) {
-  std::set<Location> used;
-  for (const Target& target : pins.targets) {
-    for (const Pin& pin : target.pins) used.insert(pin.location);
-  }
-  std::vector<Pin> loose;
-  std::ranges::copy_if(pins.pins, std::back_inserter(loose),
-                       [&](const Pin& pin) { return !used.contains(pin.location); });
-  return loose;
-}
-
 /// Drops the pure wheels. Those of which it is not known become one unchecked item for each cause.
 void keep_native_tracks(const PythonSource& python, Survey& survey) {
   std::vector<Nativeness> answers(survey.tracks.size(), {Nativeness::Answer::native});
@@ -115,7 +102,7 @@ void keep_native_tracks(const PythonSource& python, Survey& survey) {
     const Track& track = survey.tracks[i];
     if (track.pin.kind == PinKind::wheel) answers[i] = nativeness(python, track.users.front()->target, track.pin);
   };
-  parallel_for(answers.size(), ask, kSurveyThreads);
+  parallel_for(answers.size(), ask, kSourceThreads);
   std::map<std::string, std::set<std::string>> unknown;
   std::vector<Track> native;
   for (std::size_t i = 0; i < answers.size(); ++i) {
@@ -124,10 +111,8 @@ void keep_native_tracks(const PythonSource& python, Survey& survey) {
     if (answers[i].answer == Nativeness::Answer::native) native.push_back(std::move(track));
   }
   survey.tracks = std::move(native);
-  for (const auto& [reason, names] : unknown) {
-    const std::string list = prose_list({names.begin(), names.end()});
-    survey.unchecked.push_back({(names.size() == 1 ? "the wheel " : "the wheels ") + list, reason});
-  }
+  for (const auto& [reason, names] : unknown)
+    survey.unchecked.push_back(unknown_wheels({names.begin(), names.end()}, reason));
 }
 
 }  // namespace
@@ -136,7 +121,7 @@ Survey survey_pins(const Readers& readers, const Checkout& project, const Reposi
                    const std::vector<Environment>& environments) {
   TrackFinder finder(readers.config);
   for (const Environment& environment : environments) finder.add_target(environment);
-  finder.add_built(outside_targets(pins), nullptr);
+  finder.add_built(pins.outside_targets(), nullptr);
   Survey survey{finder.take()};
   keep_native_tracks(readers.python, survey);
 
@@ -153,7 +138,7 @@ Survey survey_pins(const Readers& readers, const Checkout& project, const Reposi
       parts[i].unchecked.push_back({"the releases of " + code(track.pin.name), error.what()});
     }
   };
-  parallel_for(parts.size(), list, kSurveyThreads);
+  parallel_for(parts.size(), list, kSourceThreads);
   for (const Survey& part : parts) {
     extend(survey.notices, part.notices);
     extend(survey.unchecked, part.unchecked);

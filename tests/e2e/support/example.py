@@ -29,6 +29,9 @@ def project_files(chat_sdk: str = "1.4.0", crate: str = "1.4.0") -> dict[str, st
 BREAKING = project_files(chat_sdk="v2.0.0", crate="2.0.0")
 # chat is fixed, and nothing breaks.
 MENDING = project_files(chat_sdk="v2.0.0")
+MENDED = (
+    "No break found between the pins, but ferry 1.4.0 → v2.0.0 changes the ABI: rebuild what uses it. chat is fixed."
+)
 
 
 class Example:
