@@ -68,9 +68,9 @@ std::filesystem::path unpack_headers(const ImageContents& contents, const std::s
 
 std::vector<std::string> tags_of_wheel_file(std::string_view text) {
   std::vector<std::string> tags;
-  for (const auto line : split_lines(text)) {
-    const auto parts = split(trim(line.substr(line.find(':') + 1)), '-');
-    if (!lower(line).starts_with("tag:") || parts.size() != 3) continue;
+  for (const auto& compressed : metadata_field(text, "tag")) {
+    const auto parts = split(compressed, '-');
+    if (parts.size() != 3) continue;
     const auto pythons = split(parts[0], '.');
     const auto abis = split(parts[1], '.');
     const auto platforms = split(parts[2], '.');

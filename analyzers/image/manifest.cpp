@@ -1,13 +1,12 @@
 #include "analyzers/image/manifest.hpp"
 
 #include <algorithm>
-#include <cstring>
-#include <ctime>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "abibot/error.hpp"
+#include "analyzers/support/json_fields.hpp"
 #include "analyzers/support/text.hpp"
 
 namespace abibot {
@@ -21,41 +20,19 @@ json parse_document(std::string_view text, std::string_view what) {
   return document;
 }
 
-/// Null where the key is absent.
-const json& member_of(const json& object, const char* key) {
-  static const json kNull;
-  const auto found = object.find(key);
-  return found != object.end() ? *found : kNull;
-}
-
-std::string string_member(const json& object, const char* key) {
-  const json& value = member_of(object, key);
-  return value.is_string() ? value.get<std::string>() : "";
-}
-
 std::string platform_of(const json& object) {
-  const auto architecture = string_member(object, "architecture");
-  return architecture.empty() ? "" : shorten(string_member(object, "os") + "/" + architecture, 64);
+  const auto architecture = text_field(object, "architecture");
+  return architecture.empty() ? "" : shorten(text_field(object, "os") + "/" + architecture, 64);
 }
 
 BlobDescriptor descriptor_of(const json& object) {
-  const auto digest = string_member(object, "digest");
+  const auto digest = text_field(object, "digest");
   if (!is_sha256_digest(digest)) {
     throw Error(fmt::format("its manifest names {}, which is no SHA-256 digest", code(shorten(digest, 80))));
   }
-  const json& size = member_of(object, "size");
+  const json& size = field(object, "size");
   if (!size.is_number_unsigned()) throw Error("its manifest gives no size for " + digest);
-  return {digest, size.get<std::uint64_t>(), platform_of(member_of(object, "platform"))};
-}
-
-/// RFC 3339, such as `2026-01-31T12:00:00.5+01:00`.
-std::int64_t seconds_of(const std::string& time) {
-  std::tm parts{};
-  const char* rest = strptime(time.c_str(), "%Y-%m-%dT%H:%M:%S", &parts);
-  if (rest == nullptr) return 0;
-  std::tm zone{};
-  strptime(rest + std::strspn(rest, ".0123456789"), "%z", &zone);
-  return std::max<std::int64_t>(timegm(&parts) - zone.tm_gmtoff, 0);
+  return {digest, size.get<std::uint64_t>(), platform_of(field(object, "platform"))};
 }
 
 }  // namespace
@@ -63,23 +40,23 @@ std::int64_t seconds_of(const std::string& time) {
 Manifest parse_manifest(std::string_view text) {
   const json document = parse_document(text, "manifest");
   Manifest manifest;
-  if (const json& entries = member_of(document, "manifests"); entries.is_array()) {
+  if (const json& entries = field(document, "manifests"); entries.is_array()) {
     for (const json& entry : entries) {
-      const auto type = string_member(entry, "mediaType");
+      const auto type = text_field(entry, "mediaType");
       const bool known = type.empty() || contains(type, ".manifest.") || contains(type, ".index.");
       if (known && !entry.contains("artifactType")) manifest.manifests.push_back(descriptor_of(entry));
     }
     return manifest;
   }
   if (document.contains("fsLayers")) throw Error("its manifest has the retired schema 1; push the image again");
-  const json& layers = member_of(document, "layers");
+  const json& layers = field(document, "layers");
   if (!document.contains("config") || !(layers.is_array() || layers.is_null())) {
     throw Error("its manifest lists neither images nor layers");
   }
   if (layers.size() > kMostLayers) throw Error(fmt::format("it has more than the limit of {} layers", kMostLayers));
   manifest.config = descriptor_of(document["config"]);
   for (const json& layer : layers) {
-    const auto type = string_member(layer, "mediaType");
+    const auto type = text_field(layer, "mediaType");
     if (type.ends_with("+encrypted")) throw Error("its layers are encrypted");
     if (!type.empty() && !contains(type, ".image.")) {
       throw Error("it is no container image: it has a layer of type " + code(shorten(type, 100)));
@@ -91,8 +68,8 @@ Manifest parse_manifest(std::string_view text) {
 
 ImageConfig parse_image_config(std::string_view text) {
   const json document = parse_document(text, "configuration");
-  ImageConfig config{platform_of(document), seconds_of(string_member(document, "created"))};
-  for (const json& entry : member_of(member_of(document, "config"), "Env")) {
+  ImageConfig config{platform_of(document), std::max<std::int64_t>(time_field(document, "created"), 0)};
+  for (const json& entry : field(document, "config.Env")) {
     const auto setting = entry.is_string() ? entry.get<std::string>() : "";
     if (const auto at = setting.find('='); at != std::string::npos) {
       config.env[setting.substr(0, at)] = setting.substr(at + 1);

@@ -1,2 +1,2 @@
-abibot_library(support OpenSSL::Crypto PkgConfig::seccomp Threads::Threads)
+abibot_library(support nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::seccomp Threads::Threads)
 target_link_libraries(abibot_support PUBLIC fmt::fmt cereal::cereal)

@@ -4,6 +4,7 @@
 #include "analyzers/support/digest.hpp"
 
 #include <openssl/evp.h>
+#include <openssl/hmac.h>
 #include <openssl/sha.h>
 
 #include "abibot/error.hpp"
@@ -45,6 +46,14 @@ std::string sha256_hex(std::string_view bytes) {
   Sha256 hash;
   hash.update(bytes);
   return hash.hex();
+}
+
+std::string hmac_sha256_hex(std::string_view key, std::string_view bytes) {
+  std::string mac(SHA256_DIGEST_LENGTH, '\0');
+  if (HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), octets(bytes), bytes.size(), octets(mac), nullptr) ==
+      nullptr)
+    throw Error("OpenSSL cannot compute an HMAC", Error::Kind::unavailable);
+  return to_hex(mac);
 }
 
 std::string to_hex(std::string_view bytes) {

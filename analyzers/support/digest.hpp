@@ -21,6 +21,7 @@ class Sha256 {
 };
 
 std::string sha256_hex(std::string_view bytes);
+std::string hmac_sha256_hex(std::string_view key, std::string_view bytes);
 std::string to_hex(std::string_view bytes);
 std::string to_base64(std::string_view bytes);
 /// Throws Error if the text is not base64.

@@ -11,6 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analyzers/support/environment.hpp"
+
 namespace abibot {
 namespace {
 
@@ -20,8 +22,8 @@ void create_folder_of(const std::filesystem::path& path) {
 }
 
 std::string temporary_pattern() {
-  const char* folder = std::getenv("TMPDIR");
-  return fmt::format("{}/abibot-XXXXXX", folder != nullptr && *folder != '\0' ? folder : "/tmp");
+  const auto folder = environment_variable("TMPDIR");
+  return fmt::format("{}/abibot-XXXXXX", folder.empty() ? "/tmp" : folder);
 }
 
 }  // namespace

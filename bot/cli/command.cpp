@@ -1,9 +1,8 @@
 #include "bot/cli/command.hpp"
 
-#include <cstdlib>
-
 #include <unistd.h>
 
+#include "analyzers/support/environment.hpp"
 #include "analyzers/support/files.hpp"
 #include "bot/cli/progress.hpp"
 
@@ -50,8 +49,7 @@ Format Arguments::format() const {
 }
 
 RenderOptions Arguments::render_options() const {
-  const char* no_colour = std::getenv("NO_COLOR");
-  return {.colour = isatty(STDOUT_FILENO) == 1 && (no_colour == nullptr || *no_colour == '\0')};
+  return {.colour = isatty(STDOUT_FILENO) == 1 && environment_variable("NO_COLOR").empty()};
 }
 
 Settings Arguments::settings() const {

@@ -79,7 +79,7 @@ int open_exchange(git_smart_subtransport_stream** out, git_smart_subtransport* s
 void fetch_once(const GitFetch& fetch) {
   Transport transport{{open_exchange, [](git_smart_subtransport*) { return 0; }, [](git_smart_subtransport*) {}},
                       Http({.hosts = fetch.hosts, .logins = fetch.logins}),
-                      fetch.url.substr(0, fetch.url.find_last_not_of('/') + 1)};
+                      without_final_slash(fetch.url)};
   const auto lend = [](git_smart_subtransport** out, git_transport* /*owner*/, void* self) {
     *out = static_cast<Transport*>(self);
     return 0;

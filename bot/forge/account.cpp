@@ -20,8 +20,7 @@ std::string full_api_url(const ForgeOptions& options) {
   } catch (const Error& error) {
     throw Error(std::string("the forge's API address: ") + error.what(), Error::Kind::usage);
   }
-  std::string url = display_url(options.api_url);
-  while (url.ends_with('/')) url.pop_back();
+  const std::string url = without_final_slash(display_url(options.api_url));
   return options.kind == ForgeKind::gitea && !url.ends_with("/api/v1") ? url + "/api/v1" : url;
 }
 

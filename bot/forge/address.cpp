@@ -1,10 +1,10 @@
 #include "bot/forge/address.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <vector>
 
 #include "abibot/error.hpp"
+#include "analyzers/support/environment.hpp"
 #include "analyzers/support/text.hpp"
 #include "bot/sources/url.hpp"
 
@@ -57,8 +57,7 @@ ForgeAddress remote_address(const std::string& remote) {
   } else if (!is_url(remote) && contains(remote, ":")) {
     page = "https://" + replace_all(remote, ":", "/");
   }
-  page = display_url(page);
-  while (page.ends_with('/')) page.pop_back();
+  page = without_final_slash(display_url(page));
   if (page.ends_with(".git")) page.resize(page.size() - 4);
   if (!page.starts_with("http") || split(page, '/').size() < kPiecesOfRepositoryUrl) {
     throw Error("the remote " + code(display_url(remote)) + " is not a repository on a forge", Error::Kind::usage);
@@ -77,11 +76,6 @@ ForgeAddress workflow_address() {
   if (ref.starts_with("refs/pull/"))
     address.pull = static_cast<std::int64_t>(parse_unsigned(split(ref, '/')[2]).value_or(0));
   return address;
-}
-
-std::string environment_variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
 }
 
 }  // namespace abibot

@@ -25,7 +25,4 @@ ForgeAddress remote_address(const std::string& remote);
 /// From the variables that GitHub Actions and Gitea Actions set. The repository's name is empty elsewhere.
 ForgeAddress workflow_address();
 
-/// Empty if the variable is not set.
-std::string environment_variable(const char* name);
-
 }  // namespace abibot

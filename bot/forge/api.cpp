@@ -54,19 +54,6 @@ seconds demanded_wait(const HttpResponse& response, int& strikes) {
   return bounded(std::uint64_t{60} << std::min(strikes++, 6));
 }
 
-/// The query of the next page, with its `?`; empty on the last page. The rest of the link is of no use: behind a proxy
-/// it can name another host.
-std::string next_page_query(const std::string& links) {
-  for (const std::string_view link : split(links, '<')) {
-    const std::size_t end = link.find('>');
-    const std::size_t query = link.find('?');
-    if (end != std::string_view::npos && query < end && contains(link.substr(end), "rel=\"next\"")) {
-      return std::string(link.substr(query, end - query));
-    }
-  }
-  return {};
-}
-
 json answer_of(const HttpResponse& response) {
   json answer = response.body.empty() ? json() : json::parse(response.body, nullptr, false);
   if (answer.is_discarded())
@@ -159,9 +146,10 @@ void Api::each(const std::string& path, const std::function<bool(const json&)>& 
     const json& items = key.empty() ? answer : field(answer, key);
     if (!items.is_array() && !items.is_null()) throw Error(display_url(response.url) + ": the answer is not a list");
     if (!std::all_of(items.begin(), items.end(), visit)) return;
-    const std::string query = next_page_query(response.header("link"));
-    if (query.empty()) return;
-    next = list + query;
+    // Only the link's query is of use: behind a proxy the rest can name another host.
+    const std::string link = response.next_page();
+    if (!contains(link, "?")) return;
+    next = list + link.substr(link.find('?'));
   }
   throw Error(fmt::format("{}{}: the list has more than {} pages", session_.options.api_url, list, kPageLimit));
 }

@@ -1,24 +1,15 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
-#include <string_view>
 
 #include <nlohmann/json_fwd.hpp>
 
+#include "analyzers/support/json_fields.hpp"
 #include "bot/forge/values.hpp"
 
-// Reads what forges send, in webhooks and in answers alike. A path is keys joined by dots. Where a field is missing or
-// of another type the result is null, empty, zero or false.
+// Reads what forges send, in webhooks and in answers alike.
 
 namespace abibot {
-
-const nlohmann::json& field(const nlohmann::json& value, std::string_view path);
-std::string text_field(const nlohmann::json& value, std::string_view path);
-std::int64_t number_field(const nlohmann::json& value, std::string_view path);
-bool flag_field(const nlohmann::json& value, std::string_view path);
-/// An RFC 3339 time, in seconds since 1970.
-std::int64_t time_field(const nlohmann::json& value, std::string_view path);
 
 /// Throws Error unless the name is `owner/name` in the letters that forges allow, which makes it safe in a URL.
 void require_repository_name(const std::string& name);

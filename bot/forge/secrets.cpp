@@ -1,14 +1,10 @@
-#include <array>
-#include <cstdlib>
 
-#include <openssl/evp.h>
-#include <openssl/hmac.h>
 
 #include "analyzers/support/digest.hpp"
+#include "analyzers/support/environment.hpp"
 #include "analyzers/support/files.hpp"
 #include "analyzers/support/text.hpp"
 #include "bot/forge/account.hpp"
-#include "bot/forge/address.hpp"
 #include "bot/forge/session.hpp"
 #include "bot/render/markup.hpp"
 
@@ -22,10 +18,9 @@ constexpr std::size_t kShortestSecret = 8;
 }  // namespace
 
 std::string read_secret(const std::string& name) {
-  const char* value = std::getenv(name.c_str());
-  if (value != nullptr && !trim(value).empty()) return std::string(trim(value));
-  const char* file = std::getenv((name + "_FILE").c_str());
-  if (file == nullptr || *file == '\0') return {};
+  const std::string value(trim(environment_variable(name)));
+  const std::string file = environment_variable(name + "_FILE");
+  if (!value.empty() || file.empty()) return value;
   // The error leaves the variable's value out: a secret is easily put where its file's name belongs.
   try {
     return std::string(trim(without_bom(read_file(file, kSecretFileLimit))));
@@ -72,14 +67,7 @@ void ForgeAccount::keep_secret(const std::string& secret) const {
 
 std::string ForgeAccount::seal(std::string_view text) const {
   const std::string& key = options().credentials.token;
-  if (key.empty()) return {};
-  std::array<unsigned char, EVP_MAX_MD_SIZE> digest{};
-  unsigned size = 0;
-  if (HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), reinterpret_cast<const unsigned char*>(text.data()),
-           text.size(), digest.data(), &size) == nullptr) {
-    throw Error("OpenSSL cannot compute an HMAC", Error::Kind::unavailable);
-  }
-  return to_hex({reinterpret_cast<const char*>(digest.data()), size});
+  return key.empty() ? "" : hmac_sha256_hex(key, text);
 }
 
 }  // namespace abibot

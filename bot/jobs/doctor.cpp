@@ -72,7 +72,7 @@ std::vector<SourceProbe> source_probes(const Config& config) {
 }
 
 Diagnosis examine_source(const Sources& sources, const SourceProbe& probe) {
-  const std::string address = probe.address.starts_with("sparse+") ? probe.address.substr(7) : probe.address;
+  const std::string& address = probe.address;
   if (is_url(address) && sources.settings.offline)
     return {probe.subject, State::unchecked, display_url(address) + ": offline"};
   return examine(probe.subject, [&] {
@@ -80,7 +80,7 @@ Diagnosis examine_source(const Sources& sources, const SourceProbe& probe) {
       if (!std::filesystem::is_directory(address)) throw Error(address + " is not a folder");
       return address + " is a folder";
     }
-    const std::string stem = probe.path.empty() ? address : address.substr(0, address.find_last_not_of('/') + 1);
+    const std::string stem = probe.path.empty() ? address : without_final_slash(address);
     // An index's front page can be huge, and its first bytes prove enough.
     struct Answered {};
     try {
@@ -178,7 +178,8 @@ std::vector<Diagnosis> diagnose(const Settings& settings, ForgeOptions options, 
     const std::vector<SourceProbe> probes = source_probes(sources->config);
     std::vector<Diagnosis> answers(probes.size());
     parallel_for(
-        probes.size(), [&](std::size_t index) { answers[index] = examine_source(*sources, probes[index]); }, 8);
+        probes.size(), [&](std::size_t index) { answers[index] = examine_source(*sources, probes[index]); },
+        kSourceThreads);
     extend(found, answers);
   }
   try {

@@ -1,5 +1,6 @@
 #include "bot/jobs/standalone.hpp"
 
+#include "analyzers/support/environment.hpp"
 #include "analyzers/support/files.hpp"
 #include "bot/forge/event.hpp"
 #include "bot/jobs/conversation.hpp"

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/support/environment.hpp"
 #include "analyzers/support/files.hpp"
 #include "analyzers/support/text.hpp"
 #include "bot/jobs/check.hpp"

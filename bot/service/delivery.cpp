@@ -1,13 +1,10 @@
 #include "bot/service/delivery.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 
 #include <nlohmann/json.hpp>
 #include <openssl/crypto.h>
-#include <openssl/evp.h>
-#include <openssl/hmac.h>
 
 #include "abibot/error.hpp"
 #include "analyzers/support/digest.hpp"
@@ -29,16 +26,6 @@ bool is_plain_name(std::string_view text) {
   return !text.empty() && text.size() <= kDeliveryNameLimit && std::ranges::all_of(text, [](unsigned char letter) {
     return std::isalnum(letter) != 0 || std::string_view("-_./").find(static_cast<char>(letter)) != std::string::npos;
   });
-}
-
-std::string hmac_sha256_hex(std::string_view secret, std::string_view body) {
-  std::array<unsigned char, EVP_MAX_MD_SIZE> mac{};
-  unsigned size = 0;
-  if (HMAC(EVP_sha256(), secret.data(), static_cast<int>(secret.size()),
-           reinterpret_cast<const unsigned char*>(body.data()), body.size(), mac.data(), &size) == nullptr) {
-    throw Error("cannot compute a signature", Error::Kind::unavailable);
-  }
-  return to_hex({reinterpret_cast<const char*>(mac.data()), size});
 }
 
 /// A webhook that is left at GitHub's default content type wraps the JSON in a form.

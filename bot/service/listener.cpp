@@ -19,7 +19,7 @@ namespace http = web::http;
 
 /// How long closing waits for clients to take their responses.
 constexpr std::chrono::seconds kClosingPatience{2};
-/// The library's 40 spend most of their time waking each other. Only `/readyz` and `/metrics` ever hold one.
+/// The library's 40 spend most of their time waking each other. A handler that waits holds one.
 constexpr std::size_t kListenerThreads = 6;
 
 /// pplx ends the process if nobody looks at a task's exception. Here one only ever means that the client has left.

@@ -87,10 +87,17 @@ void Receiver::accept(const WebRequest& request, const Respond& respond) {
   });
 }
 
+void Receiver::ask_store(const std::function<void()>& call) {
+  if (!store_turns_.try_acquire_for(std::chrono::seconds(1)))
+    throw Error("earlier calls still wait for the job store", Error::Kind::unavailable);
+  const std::unique_ptr<Turns, void (*)(Turns*)> turn(&store_turns_, [](Turns* turns) { turns->release(); });
+  call();
+}
+
 WebResponse Receiver::readiness() {
   if (draining_) return {503, "abibot is stopping\n"};
   try {
-    store_.probe();
+    ask_store([&] { store_.probe(); });
     return {200, "ready\n"};
   } catch (const Error& error) {
     log_.write(Log::Level::error, "not ready", {{"detail", error.what()}});
@@ -101,7 +108,7 @@ WebResponse Receiver::readiness() {
 WebResponse Receiver::measurements() {
   std::optional<QueueDepth> depth;
   try {
-    depth = store_.depth();
+    ask_store([&] { depth = store_.depth(); });
   } catch (const Error& error) {
     log_.write(Log::Level::error, "cannot measure the queue", {{"detail", error.what()}});
   }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <semaphore>
 #include <string>
 
 #include "bot/service/intake.hpp"
@@ -31,10 +32,14 @@ class Receiver {
   /// One delivery's way to its answer, which is also logged and counted.
   using Conclude = std::function<void(int status, std::string_view result, const std::string& detail)>;
 
+  using Turns = std::counting_semaphore<2>;
+
   std::optional<WebResponse> screen(const WebRequest& request);
   void route(const WebRequest& request, const Respond& respond);
   void accept(const WebRequest& request, const Respond& respond);
   Conclude conclusion(const WebRequest& request, Respond respond);
+  /// Throws if others are waiting already, so that a hung store does not take all of the listener's threads.
+  void ask_store(const std::function<void()>& call);
   WebResponse readiness();
   WebResponse measurements();
 
@@ -44,6 +49,7 @@ class Receiver {
   Metrics& metrics_;
   std::function<void()> on_stored_;
   std::atomic<bool> draining_ = false;
+  Turns store_turns_{2};
   Intake intake_;
   Listener listener_;
 };

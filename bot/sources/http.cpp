@@ -185,6 +185,16 @@ std::string HttpResponse::header(const std::string& name) const {
   return found != headers.end() ? found->second : "";
 }
 
+std::string HttpResponse::next_page() const {
+  const std::string links = header("link");
+  for (const auto link : split(links, '<')) {
+    const auto end = link.find('>');
+    if (end != std::string_view::npos && contains(link.substr(end), "next"))
+      return resolve_url(url, std::string(link.substr(0, end)));
+  }
+  return {};
+}
+
 Error HttpResponse::error() const {
   const bool absent = has(std::array{404, 410, 451}, status);
   const char* cause = absent          ? "not found"

@@ -66,6 +66,8 @@ struct HttpResponse {
 
   bool ok() const { return status >= 200 && status < 300; }
   std::string header(const std::string& name) const;
+  /// The URL of the Link header's `next`; empty if it has none.
+  std::string next_page() const;
   /// For a status that is not ok: an Error that names the URL and the cause, `absent` for 404, 410 and 451.
   Error error() const;
 };

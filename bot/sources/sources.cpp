@@ -1,8 +1,8 @@
 #include "bot/sources/sources.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
+#include "analyzers/support/environment.hpp"
 #include "analyzers/support/files.hpp"
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"
@@ -10,22 +10,17 @@
 namespace abibot {
 namespace {
 
-std::string environment_value(const std::string& name) {
-  const char* value = std::getenv(name.c_str());
-  return value != nullptr ? value : "";
-}
-
 std::filesystem::path cache_folder(const Settings& settings) {
   if (!settings.cache_dir.empty()) return std::filesystem::absolute(settings.cache_dir);
-  if (const auto folder = environment_value("XDG_CACHE_HOME"); !folder.empty()) return folder + "/abibot";
-  if (const auto home = environment_value("HOME"); !home.empty()) return home + "/.cache/abibot";
+  if (const auto folder = environment_variable("XDG_CACHE_HOME"); !folder.empty()) return folder + "/abibot";
+  if (const auto home = environment_variable("HOME"); !home.empty()) return home + "/.cache/abibot";
   throw Error("neither HOME nor XDG_CACHE_HOME is set; give --cache-dir", Error::Kind::usage);
 }
 
 Login login_of(const Credential& credential) {
   const bool in_file = !credential.secret_file.empty();
   const std::string secret(
-      trim(in_file ? read_file(credential.secret_file) : environment_value(credential.secret_env)));
+      trim(in_file ? read_file(credential.secret_file) : environment_variable(credential.secret_env)));
   if (secret.empty()) {
     throw Error("the credential for " + credential.host + " has no secret: " +
                     (in_file ? credential.secret_file + " is empty" : credential.secret_env + " is not set"),

@@ -57,6 +57,10 @@ std::string resolve_url(const std::string& base, const std::string& reference) {
   return parsed.get(CURLUPART_URL);
 }
 
+std::string without_final_slash(std::string_view url) {
+  return std::string(url.substr(0, url.find_last_not_of('/') + 1));
+}
+
 std::string display_url(std::string_view url) {
   std::string text(url.substr(0, url.find_first_of("?#")));
   if (!is_url(text)) return text;

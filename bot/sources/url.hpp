@@ -25,6 +25,7 @@ bool is_url(std::string_view text);
 Url parse_url(const std::string& url);
 /// `reference` as a browser would follow it from `base`.
 std::string resolve_url(const std::string& base, const std::string& reference);
+std::string without_final_slash(std::string_view url);
 /// Without user, password, query and fragment, any of which can hold a secret. For messages and logs.
 std::string display_url(std::string_view url);
 

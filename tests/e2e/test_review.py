@@ -205,8 +205,9 @@ def test_wheels_that_no_source_knows_are_one_unchecked_item(review):
     assert (item["what"], item["targets"]) == ("whether `left==1` and `right>=2` are native", BATCH + CHAT)
 
 
-def test_the_table_names_the_wheel_where_only_its_cuda_major_moves(review):
-    context = project_files()[CONTEXT].replace("  cuda12.9:\n", "  cuda12.9:\n    cuda_version: 13.0\n", 1)
-    moved = {CONTEXT: context.replace("3.1-cu129", "3.1-cu130")}
+def test_the_table_names_the_wheel_where_only_its_cuda_major_moves(review, example):
+    project = '[project]\nname = "kit"\ndependencies = ["ferry-cu{}==1.4.0"]\n'
+    example.project.commit({"kit/pyproject.toml": project.format(12)})
+    comment = review({"kit/pyproject.toml": project.format(13)}, "--format", "markdown").out
 
-    assert "1.4.0 (ferry-cu12) → **1.4.0 (ferry-cu13)**" in review(moved, "--format", "markdown").out
+    assert "1.4.0 (ferry-cu12) → **1.4.0 (ferry-cu13)**" in comment

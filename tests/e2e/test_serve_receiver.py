@@ -6,6 +6,9 @@ import resource
 import shutil
 import signal
 import socket
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from urllib.parse import urlencode
 
 import pytest
@@ -150,6 +153,17 @@ def test_acknowledges_nothing_while_the_disk_takes_no_write(receiver):
         resource.prlimit(receiver.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
     assert_outage_costs_no_acknowledged_job(receiver, lambda: limit(0), lambda: limit(resource.RLIM_INFINITY))
+
+
+def test_probes_of_a_hung_store_leave_threads_for_other_requests(receiver):
+    with ThreadPoolExecutor(8) as pool, closing(sqlite3.connect(receiver.state / "jobs.sqlite", PATIENCE)) as store:
+        store.execute("BEGIN IMMEDIATE")
+        probes = [pool.submit(receiver.get, "/readyz") for _ in range(8)]
+        receiver.wait_for_log("not ready", 6, detail="earlier calls still wait for the job store")
+        assert receiver.get("/healthz") == (200, "ok\n")
+
+    assert [probe.result()[0] for probe in probes].count(503) >= 6
+    assert receiver.get("/readyz") == (200, "ready\n")
 
 
 def test_outlives_a_crash_of_postgresql(serve, postgresql):

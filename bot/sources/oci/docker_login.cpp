@@ -1,7 +1,6 @@
 #include "bot/sources/oci/docker_login.hpp"
 
 #include <cstdio>
-#include <cstdlib>
 #include <filesystem>
 #include <memory>
 
@@ -9,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analyzers/support/digest.hpp"
+#include "analyzers/support/environment.hpp"
 #include "analyzers/support/files.hpp"
 #include "analyzers/support/text.hpp"
 #include "bot/sources/oci/image_name.hpp"
@@ -19,10 +19,9 @@ namespace {
 constexpr std::size_t kLongestDockerConfig = std::size_t{1} << 20;
 
 std::filesystem::path docker_config_file() {
-  const char* folder = std::getenv("DOCKER_CONFIG");
-  if (folder != nullptr && *folder != '\0') return std::filesystem::path(folder) / "config.json";
-  const char* home = std::getenv("HOME");
-  return home != nullptr ? std::filesystem::path(home) / ".docker/config.json" : std::filesystem::path();
+  if (const auto folder = environment_variable("DOCKER_CONFIG"); !folder.empty()) return folder + "/config.json";
+  const auto home = environment_variable("HOME");
+  return home.empty() ? "" : home + "/.docker/config.json";
 }
 
 /// The value whose key names the registry; null if none does.

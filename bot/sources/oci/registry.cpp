@@ -40,18 +40,6 @@ HttpResponse send_whole(const Http& http, const HttpRequest& request) {
   return http.send(request);
 }
 
-/// The `next` link of a Link header; empty if it has none.
-std::string next_page_of(const HttpResponse& response) {
-  const std::string header = response.header("link");
-  for (const auto link : split(header, '<')) {
-    const auto end = link.find('>');
-    if (end != std::string_view::npos && contains(link.substr(end), "next")) {
-      return resolve_url(response.url, std::string(link.substr(0, end)));
-    }
-  }
-  return {};
-}
-
 }  // namespace
 
 Registry::Registry(const Sources& sources, const ImageName& name)
@@ -131,7 +119,7 @@ std::vector<std::string> Registry::tags() const {
     for (const auto& tag : body["tags"]) {
       if (tag.is_string()) tags.insert(tag.get<std::string>());
     }
-    page = next_page_of(response);
+    page = response.next_page();
   }
   return {tags.begin(), tags.end()};
 }

@@ -27,14 +27,6 @@ struct KeptPage {
   void serialize(auto& archive) { archive(absent, etag, digest, next, files); }
 };
 
-std::string next_page_url(const HttpResponse& response) {
-  const auto header = response.header("link");
-  const auto relation = header.find("rel=\"next\"");
-  const auto start = relation == std::string::npos ? relation : header.rfind('<', relation);
-  if (start == std::string::npos) return "";
-  return resolve_url(response.url, header.substr(start + 1, header.find('>', start) - start - 1));
-}
-
 /// An index that is a bucket of S3 answers 403 for a project that it does not have.
 bool says_absent(const HttpResponse& response) {
   return response.error().kind() == Error::Kind::absent ||
@@ -47,7 +39,7 @@ KeptPage fetch_page(const Sources& sources, const std::string& url) {
   auto kept = stored ? decode<KeptPage>(*stored) : KeptPage{};
   if (stored && sources.http.policy().offline) return kept;
 
-  HttpRequest request{.url = url, .limit = kPageLimit};
+  HttpRequest request{.url = url, .limit = kIndexPageLimit};
   request.headers = {"Accept: application/vnd.pypi.simple.v1+json, application/json;q=0.5, text/html;q=0.2, */*;q=0.1"};
   if (!kept.etag.empty()) request.headers.push_back("If-None-Match: " + kept.etag);
   auto response = sources.http.send(request);
@@ -60,7 +52,7 @@ KeptPage fetch_page(const Sources& sources, const std::string& url) {
 
   KeptPage page{.absent = !response.ok()};
   if (response.ok()) {
-    page = {false, response.header("etag"), sha256_hex(response.url + "\n" + response.body), next_page_url(response)};
+    page = {false, response.header("etag"), sha256_hex(response.url + "\n" + response.body), response.next_page()};
     page.files = page.digest == kept.digest ? std::move(kept.files) : read_page(response.body, response.url);
   }
   sources.cache.put(key, encode(page));
@@ -97,10 +89,6 @@ std::vector<ReleaseFile> files_in_folder(const std::filesystem::path& folder) {
   return files;
 }
 
-std::string_view without_final_slash(std::string_view url) {
-  return url.substr(0, url.find_last_not_of('/') + 1);
-}
-
 }  // namespace
 
 std::vector<PackagePlace> places_for(const Config& config, const IndexOptions& index) {
@@ -125,8 +113,9 @@ std::vector<PackagePlace> places_for(const Config& config, const IndexOptions& i
 
 std::string releases_api_url(const std::string& url) {
   const auto parts = parse_url(url);
-  const auto words = split(without_final_slash(parts.path), '/');
-  if (glob_match("*/repos/*/*/releases", without_final_slash(parts.path)) && !contains(url, "?")) {
+  const auto path = without_final_slash(parts.path);
+  const auto words = split(path, '/');
+  if (glob_match("*/repos/*/*/releases", path) && !contains(url, "?")) {
     return fmt::format("{}?per_page=100", without_final_slash(url));
   }
   if (glob_match("*/repos/*/*/releases/*", parts.path)) return url;

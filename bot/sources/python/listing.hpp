@@ -11,7 +11,7 @@
 
 namespace abibot {
 
-inline constexpr std::uint64_t kPageLimit = std::uint64_t{64} << 20;
+inline constexpr std::uint64_t kIndexPageLimit = std::uint64_t{64} << 20;
 /// Pages of 100 releases each.
 inline constexpr int kReleasePagesLimit = 10;
 

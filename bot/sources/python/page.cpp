@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analyzers/support/codec.hpp"
+#include "analyzers/support/json_fields.hpp"
 #include "analyzers/support/sandbox.hpp"
 #include "analyzers/support/text.hpp"
 #include "bot/sources/url.hpp"
@@ -65,49 +66,37 @@ std::vector<ReleaseFile> files_in_html(std::string_view body, std::string base) 
   return files;
 }
 
-/// Null where the key is absent or the value is no object.
-const PageJson& json_member(const PageJson& object, const char* key) {
-  static const PageJson kNull;
-  const auto found = object.find(key);
-  return found != object.end() ? *found : kNull;
-}
-
-std::string json_text(const PageJson& object, const char* key) {
-  const auto& value = json_member(object, key);
-  return value.is_string() ? value.get<std::string>() : "";
-}
-
 std::uint64_t json_size(const PageJson& object) {
-  const auto& value = json_member(object, "size");
+  const auto& value = field(object, "size");
   return value.is_number_unsigned() ? value.get<std::uint64_t>() : 0;
 }
 
 void add_indexed_file(std::vector<ReleaseFile>& files, const PageJson& entry, const std::string& base) {
-  auto file = linked_file(base, json_text(entry, "url"));
+  auto file = linked_file(base, text_field(entry, "url"));
   if (!file) return;
-  if (const auto name = json_text(entry, "filename"); !name.empty()) file->filename = name;
-  if (const auto hex = json_text(json_member(entry, "hashes"), "sha256"); !hex.empty()) {
+  if (const auto name = text_field(entry, "filename"); !name.empty()) file->filename = name;
+  if (const auto hex = text_field(entry, "hashes.sha256"); !hex.empty()) {
     file->hashes = {"sha256:" + lower(hex)};
   }
   file->size = json_size(entry);
-  file->requires_python = json_text(entry, "requires-python");
-  file->uploaded = json_text(entry, "upload-time");
-  if (json_member(entry, "yanked") == true || !json_text(entry, "yanked").empty()) {
-    file->yanked = json_text(entry, "yanked");
+  file->requires_python = text_field(entry, "requires-python");
+  file->uploaded = text_field(entry, "upload-time");
+  if (field(entry, "yanked") == true || !text_field(entry, "yanked").empty()) {
+    file->yanked = text_field(entry, "yanked");
   }
-  const auto& metadata = json_member(entry, entry.contains("core-metadata") ? "core-metadata" : "dist-info-metadata");
-  if (metadata.is_object() || metadata == true) file->metadata = json_text(metadata, "sha256");
+  const auto& metadata = field(entry, entry.contains("core-metadata") ? "core-metadata" : "dist-info-metadata");
+  if (metadata.is_object() || metadata == true) file->metadata = text_field(metadata, "sha256");
   files.push_back(*std::move(file));
 }
 
 void add_release_assets(std::vector<ReleaseFile>& files, const PageJson& release, const std::string& base) {
-  if (json_member(release, "draft") == true) return;
-  for (const auto& asset : json_member(release, "assets")) {
-    auto file = linked_file(base, json_text(asset, "browser_download_url"));
+  if (field(release, "draft") == true) return;
+  for (const auto& asset : field(release, "assets")) {
+    auto file = linked_file(base, text_field(asset, "browser_download_url"));
     if (!file) continue;
-    if (const auto digest = json_text(asset, "digest"); digest.starts_with("sha256:")) file->hashes = {lower(digest)};
+    if (const auto digest = text_field(asset, "digest"); digest.starts_with("sha256:")) file->hashes = {lower(digest)};
     file->size = json_size(asset);
-    file->uploaded = json_text(asset, "created_at");
+    file->uploaded = text_field(asset, "created_at");
     files.push_back(*std::move(file));
   }
 }
@@ -118,10 +107,10 @@ std::vector<ReleaseFile> files_in_json(std::string_view body, const std::string&
   if (page.is_discarded()) throw Error("the page is malformed JSON");
   if (page.is_array()) {
     for (const auto& release : page) add_release_assets(files, release, base);
-  } else if (json_member(page, "assets").is_array()) {
+  } else if (field(page, "assets").is_array()) {
     add_release_assets(files, page, base);
-  } else if (json_member(page, "files").is_array()) {
-    for (const auto& entry : json_member(page, "files")) add_indexed_file(files, entry, base);
+  } else if (field(page, "files").is_array()) {
+    for (const auto& entry : field(page, "files")) add_indexed_file(files, entry, base);
   } else {
     throw Error("the page is JSON that lists no files");
   }

@@ -8,6 +8,7 @@
 #include "abibot/binding.hpp"
 #include "analyzers/support/digest.hpp"
 #include "analyzers/support/files.hpp"
+#include "analyzers/support/json_fields.hpp"
 #include "analyzers/support/sandbox.hpp"
 #include "analyzers/support/text.hpp"
 #include "bot/sources/url.hpp"
@@ -18,10 +19,9 @@ namespace {
 constexpr std::uint64_t kCrateLimit = std::uint64_t{256} << 20;
 
 std::string index_address(const Sources& sources) {
-  std::string_view index = sources.config.sources.cargo;
-  if (index.starts_with("sparse+")) index.remove_prefix(7);
+  const std::string& index = sources.config.sources.cargo;
   if (index.empty()) throw Error("no Cargo registry is configured", Error::Kind::unavailable);
-  return std::string(index.substr(0, index.find_last_not_of('/') + 1));
+  return without_final_slash(index);
 }
 
 /// `1`, `2`, `3/a` or `ab/cd`.
@@ -42,11 +42,6 @@ std::string registry_file(const Sources& sources, const std::string& address) {
   return read_file(path, kCrateLimit);
 }
 
-std::string text_at(const nlohmann::json& object, const char* key) {
-  const auto found = object.find(key);
-  return found != object.end() && found->is_string() ? found->get<std::string>() : "";
-}
-
 std::vector<CrateRelease> parse_crate_index(std::string_view text, const std::string& address) {
   std::vector<CrateRelease> releases;
   int number = 0;
@@ -54,12 +49,12 @@ std::vector<CrateRelease> parse_crate_index(std::string_view text, const std::st
     ++number;
     if (trim(line).empty()) continue;
     const auto entry = nlohmann::json::parse(line, nullptr, false);
-    const auto version = parse_cargo_version(text_at(entry, "vers"));
-    if (!version || text_at(entry, "cksum").size() != 64) {
+    const auto version = parse_cargo_version(text_field(entry, "vers"));
+    if (!version || text_field(entry, "cksum").size() != 64) {
       throw Error(fmt::format("{}:{}: not an index entry with `vers` and `cksum`", display_url(address), number));
     }
-    releases.push_back({*version, lower(text_at(entry, "cksum")), entry.contains("yanked") && entry["yanked"] == true,
-                        text_at(entry, "pubtime")});
+    releases.push_back(
+        {*version, lower(text_field(entry, "cksum")), flag_field(entry, "yanked"), text_field(entry, "pubtime")});
   }
   std::ranges::sort(releases, std::greater(), &CrateRelease::version);
   return releases;
@@ -67,7 +62,7 @@ std::vector<CrateRelease> parse_crate_index(std::string_view text, const std::st
 
 std::string download_address(const Sources& sources, const std::string& name, const CrateRelease& release) {
   const auto config = index_address(sources) + "/config.json";
-  const auto pattern = text_at(nlohmann::json::parse(registry_file(sources, config), nullptr, false), "dl");
+  const auto pattern = text_field(nlohmann::json::parse(registry_file(sources, config), nullptr, false), "dl");
   if (pattern.empty()) throw Error(display_url(config) + " has no `dl`");
   auto address = contains(pattern, "{") ? pattern : pattern + "/{crate}/{version}/download";
   for (const auto& [mark, value] : {std::pair{"{crate}", name},
