@@ -110,6 +110,7 @@ libraries:
     tags: ["n{version}"]
     headers: [include/ffnvcodec]
     language: c
+    versioned: ["_NV_ENC_*"]  # each call states the `version` that the program was built with
     refs: [nv_codec_headers_ref, nv_codec_headers_version]
 
   # These are numbered apart from CUDA, so one version stands for the wheel of either major.
