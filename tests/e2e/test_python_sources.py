@@ -123,3 +123,6 @@ def test_index_options_and_direct_urls_of_a_requirements_file(wheel_project, pyt
 
     wheel_project.change("# none\n", f"--find-links {other.folder}\nacme==2.0\n")
     assert "may not name a local path" in wheel_project.review().json["unchecked"][0]["reason"]
+
+    wheel_project.change("# none\n", "--index-url ${INDEX}\nacme==2.0\n")
+    assert "only known during the build" in wheel_project.review().json["unchecked"][0]["reason"]

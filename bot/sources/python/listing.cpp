@@ -160,6 +160,8 @@ const std::vector<ReleaseFile>& Listings::files(const PackagePlace& place, const
   const bool file_url = lower(place.address).starts_with("file:");
   if (file_url || !is_url(place.address)) {
     if (place.kind != PackagePlace::Kind::configured) {
+      if (place.address.find_first_of("${") != std::string::npos)
+        throw Error("its value is only known during the build");
       throw Error("a repository may not name a local path; the operator can add the folder to `sources.python`");
     }
     const auto folder = file_url ? percent_decode(place.address.substr(5)) : place.address;
