@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(abibot VERSION 0.1.0 DESCRIPTION "ABI review for pull requests that move version pins" LANGUAGES C CXX)
 
 option(ABIBOT_WERROR "Treat warnings as errors" OFF)
+option(CMAKE_UNITY_BUILD "Compile each folder as one translation unit" ON)
 option(BUILD_TESTING "Build the tests" ON)
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -18,7 +18,7 @@ constexpr std::size_t kShortestSecret = 8;
 }  // namespace
 
 std::string read_secret(const std::string& name) {
-  const std::string value(trim(environment_variable(name)));
+  std::string value(trim(environment_variable(name)));
   const std::string file = environment_variable(name + "_FILE");
   if (!value.empty() || file.empty()) return value;
   // The error leaves the variable's value out: a secret is easily put where its file's name belongs.

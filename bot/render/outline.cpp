@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "analyzers/support/lists.hpp"
 #include "analyzers/support/text.hpp"

@@ -1,6 +1,7 @@
 #include "bot/review/settle.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <set>
 
