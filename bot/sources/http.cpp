@@ -189,7 +189,8 @@ std::string HttpResponse::next_page() const {
   const std::string links = header("link");
   for (const auto link : split(links, '<')) {
     const auto end = link.find('>');
-    if (end != std::string_view::npos && contains(link.substr(end), "next"))
+    const auto parameters = link.substr(std::min(end, link.size()));
+    if (contains(parameters, "rel=\"next\"") || contains(parameters, "rel=next"))
       return resolve_url(url, std::string(link.substr(0, end)));
   }
   return {};

@@ -25,6 +25,15 @@ TEST(Url, IsDisplayedWithoutSecrets) {
   EXPECT_EQ(display_url("https://user:p@ss@host.example/a@b?signature=1#x"), "https://host.example/a@b");
 }
 
+TEST(Url, OnlyTheRelationNamesTheNextPage) {
+  const auto next = [](const std::string& links) {
+    return HttpResponse{.url = "https://host.example/list", .headers = {{"link", links}}}.next_page();
+  };
+  EXPECT_EQ(next(R"(</list?page=1>; rel="prev", </list?page=3>; rel="next")"), "https://host.example/list?page=3");
+  EXPECT_EQ(next("</list?page=3>; rel=next"), "https://host.example/list?page=3");
+  EXPECT_EQ(next(R"(</next>; rel="last"; title="next to none")"), "");
+}
+
 TEST(Url, ALoginIsNotSentInClear) {
   const Http http({.logins = {{"index.example", "", "secret"}}});
   EXPECT_NE(http.login_for("https://index.example/simple"), nullptr);

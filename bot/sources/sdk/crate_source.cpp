@@ -121,7 +121,7 @@ Crate CrateSource::from_git(const Library& library, const Pin& pin, const std::v
     }
   }();
   auto crate = crate_in(checkout, pin.name, folder_of_crate(checkout, pin.name));
-  if (is_commit_id(crate.label)) crate.label.resize(std::min<std::size_t>(crate.label.size(), 10));
+  crate.label = short_ref(crate.label);
   crate.evidence =
       fmt::format("{} from {} at {}.", code(pin.name), display_url(pin.url), code(checkout.commit.substr(0, 10)));
   return crate;
