@@ -1,6 +1,7 @@
 #include "analyzers/elf/elf_file.hpp"
 
 #include <array>
+#include <utility>
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -29,7 +30,20 @@ Error corrupt_elf(std::string_view cause) {
   return Error(fmt::format("corrupt ELF file: {}", cause));
 }
 
-ElfFile::ElfFile(int descriptor) : descriptor_(descriptor) {
+bool is_64_bit_little_endian(const GElf_Ehdr& header) {
+  return header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_ident[EI_DATA] == ELFDATA2LSB;
+}
+
+bool has_sections(const GElf_Ehdr& header) {
+  return header.e_shoff != 0 && header.e_shnum > 1 && header.e_shstrndx != SHN_UNDEF;
+}
+
+bool overlap(ByteRange one, ByteRange other) {
+  if (one.offset > other.offset) std::swap(one, other);
+  return other.length > 0 && other.offset - one.offset < one.length;
+}
+
+ElfFile::ElfFile(int descriptor, ByteRange omitted) : descriptor_(descriptor), omitted_(omitted) {
   std::array<char, sizeof(Elf64_Ehdr)> start{};
   require_elf_start({start.data(), copy(0, start)});
   open(elf_begin(descriptor, ELF_C_READ_MMAP, nullptr));
@@ -47,6 +61,12 @@ void ElfFile::open(Elf* elf) {
   const char* start = elf_rawfile(elf, &size);
   if (start == nullptr) throw Error(fmt::format("cannot map the ELF file: {}", elf_errmsg(-1)));
   bytes_ = {start, size};
+}
+
+void ElfFile::require_kept(ByteRange range, std::string_view what) const {
+  if (overlap(range, omitted_)) {
+    throw Error(fmt::format("{} lies among the machine code, which abibot drops from a large packed file", what));
+  }
 }
 
 void ElfFile::read_segments() {
@@ -67,6 +87,7 @@ void ElfFile::read_segments() {
 std::string_view ElfFile::from(std::uint64_t address, std::string_view what) const {
   for (const auto& segment : segments_) {
     if (segment.p_type == PT_LOAD && address >= segment.p_vaddr && address - segment.p_vaddr < segment.p_filesz) {
+      require_kept({segment.p_offset, segment.p_filesz}, what);
       return contents(segment).substr(address - segment.p_vaddr);
     }
   }
@@ -86,10 +107,6 @@ std::string_view ElfFile::contents(const GElf_Phdr& segment) const {
   return segment.p_offset <= size() ? bytes_.substr(segment.p_offset, segment.p_filesz) : std::string_view();
 }
 
-bool ElfFile::has_sections() const {
-  return header_.e_shoff != 0 && header_.e_shnum > 1 && header_.e_shstrndx != SHN_UNDEF;
-}
-
 std::optional<ByteRange> ElfFile::section(std::string_view name) const {
   std::size_t names = 0;
   if (elf_getshdrstrndx(elf_.get(), &names) != 0) return std::nullopt;
@@ -103,6 +120,7 @@ std::optional<ByteRange> ElfFile::section(std::string_view name) const {
 }
 
 std::size_t ElfFile::copy(std::uint64_t offset, std::span<char> into) const {
+  require_kept({offset, into.size()}, "a section");
   if (descriptor_ < 0) return offset < size() ? bytes_.copy(into.data(), into.size(), offset) : 0;
   const auto got = TEMP_FAILURE_RETRY(pread(descriptor_, into.data(), into.size(), static_cast<off_t>(offset)));
   if (got < 0) throw system_error("cannot read it");

@@ -21,6 +21,11 @@ inline constexpr std::uint64_t kElfTableLimit = std::uint64_t{256} << 20;
 
 Error corrupt_elf(std::string_view cause);
 
+bool is_64_bit_little_endian(const GElf_Ehdr& header);
+bool has_sections(const GElf_Ehdr& header);
+/// Whether they have a byte in common.
+bool overlap(ByteRange one, ByteRange other);
+
 /// A record at any alignment. Throws if it does not lie within `bytes`.
 template <class T>
 T record_at(std::string_view bytes, std::uint64_t offset, std::string_view what) {
@@ -35,7 +40,9 @@ T record_at(std::string_view bytes, std::uint64_t offset, std::string_view what)
 /// Checked access to an ELF file by the addresses that the loader uses. Views live as long as the ElfFile.
 class ElfFile {
  public:
-  explicit ElfFile(int descriptor);
+  /// `omitted` is machine code that this copy of the file lacks. To ask for it with `from`, `table` or `copy` is an
+  /// Error.
+  explicit ElfFile(int descriptor, ByteRange omitted = {0, 0});
   explicit ElfFile(std::string_view bytes);
 
   const GElf_Ehdr& header() const { return header_; }
@@ -52,15 +59,16 @@ class ElfFile {
   /// The part of a segment that the file holds.
   std::string_view contents(const GElf_Phdr& segment) const;
 
-  bool has_sections() const;
   std::optional<ByteRange> section(std::string_view name) const;
   /// Copies without mapping, so that a walk over a large file leaves no pages resident. Short at the end of the file.
   std::size_t copy(std::uint64_t offset, std::span<char> into) const;
 
  private:
   void open(Elf* elf);
+  void require_kept(ByteRange range, std::string_view what) const;
 
   int descriptor_ = -1;
+  ByteRange omitted_{0, 0};
   std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, elf_end};
   std::string_view bytes_;
   GElf_Ehdr header_{};

@@ -85,7 +85,7 @@ std::uint64_t next_fatbin(const ElfFile& file, std::uint64_t offset, std::uint64
 
 std::vector<GpuCode> read_gpu_code(const ElfFile& file) {
   std::set<GpuCode> found;
-  if (file.has_sections()) {
+  if (has_sections(file.header())) {
     const auto section = file.section(".nv_fatbin");
     if (!section) return {};
     if (section->offset > file.size() || section->length > file.size() - section->offset) {

@@ -1,11 +1,11 @@
+#include "analyzers/elf/read_elf.hpp"
+
 #include <algorithm>
 #include <functional>
 
 #include <fmt/format.h>
 
-#include "abibot/elf.hpp"
 #include "analyzers/elf/dynamic.hpp"
-#include "analyzers/elf/elf_file.hpp"
 #include "analyzers/elf/fatbin.hpp"
 #include "analyzers/support/digest.hpp"
 
@@ -17,7 +17,7 @@ constexpr std::size_t kElfListLimit = 4096;
 constexpr std::size_t kElfNameLimit = 32768;
 
 std::string machine_name(const GElf_Ehdr& header) {
-  const bool usual = header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_ident[EI_DATA] == ELFDATA2LSB;
+  const bool usual = is_64_bit_little_endian(header);
   if (usual && header.e_machine == EM_X86_64) return "x86_64";
   if (usual && header.e_machine == EM_AARCH64) return "aarch64";
   switch (header.e_machine) {
@@ -129,10 +129,12 @@ std::string build_id_of(const ElfFile& file) {
   std::size_t hash = 0;
   for (const auto& segment : file.segments()) {
     if (segment.p_type == PT_LOAD)
-      hash = hash * 31 + std::hash<std::string_view>{}(file.contents(segment).substr(0, 16384));
+      hash = hash * 31 + std::hash<std::string_view>{}(file.contents(segment).substr(0, kHashedSegmentStart));
   }
   return fmt::format("{:x}", hash);
 }
+
+}  // namespace
 
 ElfFacts facts_of(ElfFile file) {
   ElfFacts facts;
@@ -158,8 +160,6 @@ ElfFacts facts_of(ElfFile file) {
   }
   return facts;
 }
-
-}  // namespace
 
 bool is_elf(std::string_view start) {
   return start.starts_with(ELFMAG);

@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #include "abibot/elf.hpp"
+#include "analyzers/elf/spool.hpp"
 #include "analyzers/image/compression.hpp"
 #include "analyzers/image/file_role.hpp"
 #include "analyzers/image/tar_stream.hpp"
 #include "analyzers/support/codec.hpp"
-#include "analyzers/support/files.hpp"
 #include "analyzers/support/text.hpp"
 
 namespace abibot {
@@ -125,13 +125,9 @@ class LayerReader {
       });
     }
     const SpoolTurn turn(size > kLargestUnsharedSpool ? turn_ : -1);
-    const Descriptor spool = open_spool();
-    if (ftruncate(spool.get(), static_cast<off_t>(size)) != 0) throw system_error("cannot spool a library");
-    for (std::optional block = first; block; block = tar_.next_block()) {
-      lseek(spool.get(), static_cast<off_t>(block->offset), SEEK_SET);
-      write_all(spool.get(), block->bytes);
-    }
-    return or_broken([&] { return keep(read_elf(spool.get()), {}); });
+    ElfSpool spool(size);
+    for (std::optional block = first; block; block = tar_.next_block()) spool.write(block->offset, block->bytes);
+    return or_broken([&] { return keep(spool.read(), {}); });
   }
 
   LayerFile keep(const ElfFacts& facts, std::string release) {

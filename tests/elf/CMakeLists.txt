@@ -1,0 +1,1 @@
+abibot_test(elf abibot::archive abibot::elf)
