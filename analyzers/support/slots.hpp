@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <cstddef>
 #include <mutex>
@@ -19,16 +20,26 @@ class Slots {
       slots_.freed_.wait(lock, [&] { return slots_.free_ > 0; });
       --slots_.free_;
     }
+    /// Gives up after `patience`, and is then false.
+    Turn(const Slots& slots, std::chrono::milliseconds patience) : slots_(slots) {
+      std::unique_lock lock(slots_.mutex_);
+      held_ = slots_.freed_.wait_for(lock, patience, [&] { return slots_.free_ > 0; });
+      if (held_) --slots_.free_;
+    }
     Turn(const Turn&) = delete;
     Turn& operator=(const Turn&) = delete;
     ~Turn() {
+      if (!held_) return;
       const std::lock_guard lock(slots_.mutex_);
       ++slots_.free_;
       slots_.freed_.notify_one();
     }
 
+    explicit operator bool() const { return held_; }
+
    private:
     const Slots& slots_;
+    bool held_ = true;
   };
 
  private:

@@ -88,9 +88,8 @@ void Receiver::accept(const WebRequest& request, const Respond& respond) {
 }
 
 void Receiver::ask_store(const std::function<void()>& call) {
-  if (!store_turns_.try_acquire_for(std::chrono::seconds(1)))
-    throw Error("earlier calls still wait for the job store", Error::Kind::unavailable);
-  const std::unique_ptr<Turns, void (*)(Turns*)> turn(&store_turns_, [](Turns* turns) { turns->release(); });
+  const Slots::Turn turn(store_calls_, std::chrono::seconds(1));
+  if (!turn) throw Error("earlier calls still wait for the job store", Error::Kind::unavailable);
   call();
 }
 

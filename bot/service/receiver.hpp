@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <semaphore>
 #include <string>
 
+#include "analyzers/support/slots.hpp"
 #include "bot/service/intake.hpp"
 #include "bot/service/job_store.hpp"
 #include "bot/service/listener.hpp"
@@ -32,8 +32,6 @@ class Receiver {
   /// One delivery's way to its answer, which is also logged and counted.
   using Conclude = std::function<void(int status, std::string_view result, const std::string& detail)>;
 
-  using Turns = std::counting_semaphore<2>;
-
   std::optional<WebResponse> screen(const WebRequest& request);
   void route(const WebRequest& request, const Respond& respond);
   void accept(const WebRequest& request, const Respond& respond);
@@ -49,7 +47,7 @@ class Receiver {
   Metrics& metrics_;
   std::function<void()> on_stored_;
   std::atomic<bool> draining_ = false;
-  Turns store_turns_{2};
+  Slots store_calls_{2};
   Intake intake_;
   Listener listener_;
 };

@@ -1,7 +1,6 @@
 #include "bot/sources/oci/layer_store.hpp"
 
 #include <algorithm>
-#include <memory>
 #include <numeric>
 
 #include <fmt/format.h>
@@ -69,9 +68,7 @@ const LayerStore::Downloaded& LayerStore::downloaded(const Registry& registry, c
 
 LayerStore::Downloaded LayerStore::download(const Registry& registry, const BlobDescriptor& blob) const {
   sources_.http.require_allowed(registry.url());
-  readers_.acquire();
-  const std::unique_ptr<decltype(readers_), void (*)(decltype(readers_)*)> slot(&readers_,
-                                                                                [](auto* s) { s->release(); });
+  const Slots::Turn turn(readers_);
 
   Downloaded result{.bundles = open_spool()};
   bool verified = false;

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <semaphore>
 #include <string>
 
 #include "analyzers/image/layer.hpp"
 #include "analyzers/support/files.hpp"
 #include "analyzers/support/parallel.hpp"
+#include "analyzers/support/slots.hpp"
 #include "bot/sources/oci/registry.hpp"
 
 namespace abibot {
@@ -45,7 +45,7 @@ class LayerStore {
   Memo<Downloaded> downloaded_;
   /// The one file on which the children take turns to spool.
   Memo<Descriptor> turn_;
-  mutable std::counting_semaphore<kReaders> readers_{kReaders};
+  Slots readers_{kReaders};
 };
 
 }  // namespace abibot
