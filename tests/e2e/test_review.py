@@ -3,7 +3,8 @@
 import subprocess
 
 import pytest
-from support.example import BREAKING, CONTEXT, MENDING, demo, project_files
+from support.example import BREAKING, CONTEXT, FILES, MENDING, demo, project_files
+from support.files import files_in
 from support.program import CONFIG
 
 BATCH = ["batch/cuda12.9", "batch/cuda13.0"]
@@ -151,6 +152,15 @@ def test_a_build_script_is_never_run(review, example, tmp_path):
 
     assert [f["rule"] for f in review(project_files(crate="2.0.1")).findings()] == ["binding-does-not-compile"]
     assert not trace.exists()
+
+
+def test_a_crate_in_the_repository_is_named_by_its_folder(review):
+    files = {f"vendor/sys/{path}": text for path, text in files_in(FILES / "sdk/1.4.0/rust").items()}
+    files["Cargo.toml"] = project_files()["Cargo.toml"].replace('"=1.4.0"', '{ path = "vendor/sys" }')
+
+    comment = review(files, "--format", "markdown").out
+
+    assert "| 1.4.0 → **./vendor/sys** |" in comment
 
 
 def test_a_crate_that_compiles_nowhere_is_unchecked(review, example):

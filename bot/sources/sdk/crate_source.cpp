@@ -135,7 +135,7 @@ Crate CrateSource::resolve(const Library& library, const Pin& requirement, const
   if (!pin.url.empty()) return from_git(library, pin, pins);
   if (!pin.path.empty()) {
     auto crate = crate_in(project, pin.name, pin.path == "." ? "" : pin.path);
-    crate.label = pin.path;
+    crate.label = pin.path == "." ? "./" : "./" + pin.path;
     crate.evidence = fmt::format("{} from this repository's {}.", code(pin.name), code(pin.path));
     return crate;
   }

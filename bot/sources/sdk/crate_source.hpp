@@ -15,7 +15,7 @@ namespace abibot {
 /// One copy of a crate's sources.
 struct Crate {
   std::string name;
-  /// The version, the git revision or the folder.
+  /// The version, the git revision, or the folder as `./sys`.
   std::string label;
   std::optional<CargoVersion> version;
   /// Names its files in cache keys.
