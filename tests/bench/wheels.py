@@ -8,8 +8,6 @@ from pathlib import Path
 
 from measure import Row, Run, abibot, expect, measure
 
-NEEDED = ("libc10.so", "libtorch_cpu.so", "libtorch.so")
-
 
 def missing_symbols(run: Run, extension: Path) -> set[str]:
     findings = [f for f in run.json["findings"] if Path(f.get("object", "")).name == extension.name]
@@ -36,12 +34,13 @@ def folder_rows(extension: Path, torch: Path, folder: Path) -> Iterator[Row]:
 
 
 def wheel_rows(extension: Path, torch: Path, wheel: Path, folder: Path) -> Iterator[Row]:
-    _, symbols = loader_run(extension, torch)
+    ldd, symbols = loader_run(extension, torch)
     ours = abibot(folder, "wheel", extension, "--with", wheel)
     expect(missing_symbols(ours, extension) == symbols, f"the loader's missing symbols, {symbols}")
 
+    needed = re.findall(r"(\S+) => ", ldd.out)
     with zipfile.ZipFile(wheel) as archive:
-        members = " ".join(name for name in archive.namelist() if os.path.basename(name) in NEEDED)
+        members = " ".join(name for name in archive.namelist() if os.path.basename(name) in needed)
     out = folder / "unzipped"
     peer = measure(f"unzip -qj {wheel} {members} -d {out} && nm -D --defined-only {out}/* {extension}", empty=out)
     expect(peer.status == 0 and not symbols & set(peer.out.split()), "nm to lack the missing symbols")
