@@ -22,7 +22,9 @@ function(abibot_configure target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
                                            $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>
                                            $<$<BOOL:${ABIBOT_WERROR}>:-Werror>)
-  target_link_options(${target} PRIVATE LINKER:--as-needed)
+  # Loading shared libraries is much of a child's time. With unused code dropped, it needs only those that it calls.
+  target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections)
+  target_link_options(${target} PRIVATE LINKER:--as-needed,--gc-sections)
   target_link_libraries(${target} PRIVATE ${ARGN})
 endfunction()
 
