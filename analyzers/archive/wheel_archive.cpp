@@ -55,16 +55,18 @@ WheelDirectory read_wheel_directory(const WheelBytes& wheel) {
   return decode<WheelDirectory>(ask_wheel_child(wheel, {WheelRequest::Work::directory}));
 }
 
-std::vector<MemberFacts> read_wheel_binaries(const WheelBytes& wheel, const std::vector<ZipMember>& members) {
+std::vector<MemberFacts> read_wheel_binaries(const WheelBytes& wheel, const std::vector<ZipMember>& members,
+                                             std::size_t cores) {
   std::vector<MemberFacts> results(members.size());
   const auto batches = batches_of(members);
-  parallel_for(batches.size(), [&](std::size_t number) {
+  const auto read_batch = [&](std::size_t number) {
     const auto& batch = batches[number];
     WheelRequest request{WheelRequest::Work::binaries};
     for (const auto index : batch) request.members.push_back(members[index]);
     auto answers = decode<std::vector<MemberFacts>>(ask_wheel_child(wheel, std::move(request)));
     for (std::size_t i = 0; i < batch.size(); ++i) results[batch[i]] = std::move(answers.at(i));
-  });
+  };
+  parallel_for(batches.size(), read_batch, cores);
   return results;
 }
 

@@ -51,7 +51,8 @@ struct MemberFacts {
 WheelDirectory read_wheel_directory(const WheelBytes& wheel);
 
 /// One result for each member, in order. Large members are read side by side, and memory does not grow with their size.
-std::vector<MemberFacts> read_wheel_binaries(const WheelBytes& wheel, const std::vector<ZipMember>& members);
+std::vector<MemberFacts> read_wheel_binaries(const WheelBytes& wheel, const std::vector<ZipMember>& members,
+                                             std::size_t cores);
 
 /// Leaves out the members that are corrupt or that do not fit into kSmallFilesLimit.
 FileTree read_wheel_files(const WheelBytes& wheel, const std::vector<ZipMember>& members);

@@ -144,3 +144,18 @@ def test_a_damaged_provider_is_unchecked_and_not_cached(abibot, tmp_path, damage
     assert "libcore.so" in str(result.json["unchecked"])
     library.write_bytes(whole)
     assert check(abibot, consumer, library.parent).status == 0
+
+
+@pytest.mark.parametrize(("cut", "verdict"), [("libspare.so", "ok"), ("libcore.so", "incomplete")])
+def test_a_damaged_library_beside_a_large_one_counts_only_if_it_is_needed(abibot, tmp_path, python_index, cut, verdict):
+    core = shared(tmp_path / "libcore.so", CORE)
+    large = shared(tmp_path / "liblarge.so", USES_CORE, core, "-Wl,-rpath,$ORIGIN")
+    files = {"kit/libcore.so": core.read_bytes(), "kit/libspare.so": core.read_bytes()}
+    files["kit/liblarge.so"] = large.read_bytes() + bytes(64 << 20)
+    files[f"kit/{cut}"] = files[f"kit/{cut}"][:2000]
+    wheel = python_index.add("kit", "1.0", files, tag="py3-none-linux_x86_64")
+    consumer = shared(tmp_path / "ext.so", "int run(void); void* use = run;", large)
+
+    result = check(abibot, consumer, wheel)
+
+    assert (result.json["verdict"], "truncated ELF file" in result.out) == (verdict, verdict == "incomplete")

@@ -1,12 +1,15 @@
 #include "bot/sources/python/wheel_package.hpp"
 
 #include <algorithm>
+#include <future>
 #include <memory>
 
 #include <fmt/format.h>
 
+#include "analyzers/archive/read_ahead.hpp"
 #include "analyzers/archive/wheel_archive.hpp"
 #include "analyzers/support/digest.hpp"
+#include "analyzers/support/parallel.hpp"
 #include "analyzers/support/text.hpp"
 #include "bot/sources/python/wheel_transport.hpp"
 #include "bot/sources/url.hpp"
@@ -18,12 +21,12 @@ namespace {
 /// One wheel's members, behind the cache.
 class CachedWheel {
  public:
-  CachedWheel(const Sources& sources, const ReleaseFile& file) : cache_(sources.cache), transport_(sources.http, file) {
-    const bool remote = is_url(file.address);
-    key_ = fmt::format("{}#{}", remote ? file.address : local_file_key(file.address), join(file.hashes, ","));
+  CachedWheel(const Sources& sources, const ReleaseFile& file)
+      : cache_(sources.cache), local_(!is_url(file.address)), transport_(sources.http, file) {
+    key_ = fmt::format("{}#{}", local_ ? local_file_key(file.address) : file.address, join(file.hashes, ","));
     const auto read = [&] { return encode(read_wheel_directory(transport_.bytes())); };
     const auto entry = entry_key("directory", "");
-    if (!remote || !file.hashes.empty()) {
+    if (local_ || !file.hashes.empty()) {
       directory_ = decode<WheelDirectory>(cache_.remember_bytes(entry, read));
       return;
     }
@@ -43,9 +46,6 @@ class CachedWheel {
   }
 
   std::vector<ElfReading> binaries(const std::vector<std::string>& paths) {
-    const auto entry = [&](const std::string& path) {
-      return entry_key(fmt::format("elf-{}", kElfFactsVersion), path);
-    };
     const auto reading = [](const std::string& encoded) {
       return ElfReading{encoded.empty() ? nullptr : std::make_shared<const ElfFacts>(decode<ElfFacts>(encoded))};
     };
@@ -55,7 +55,7 @@ class CachedWheel {
     for (std::size_t i = 0; i < paths.size(); ++i) {
       if (member(paths[i]) == nullptr) {
         readings[i].problem = "the wheel has no such file";
-      } else if (const auto encoded = cache_.get(entry(paths[i]))) {
+      } else if (const auto encoded = cache_.get(facts_key(paths[i]))) {
         readings[i] = reading(*encoded);
       } else {
         unread.push_back(i);
@@ -63,10 +63,10 @@ class CachedWheel {
       }
     }
     if (members.empty()) return readings;
-    auto results = read_wheel_binaries(transport_.bytes(), members);
+    const auto ahead = std::async(std::launch::async, [&] { read_ahead(members); });
+    auto results = read_and_store(members, core_count());
     for (std::size_t i = 0; i < results.size(); ++i) {
       const auto result = std::move(results[i]);
-      if (result.problem.empty()) cache_.put(entry(members[i].path), result.encoded);
       readings[unread[i]] = result.problem.empty() ? reading(result.encoded) : ElfReading{nullptr, result.problem};
     }
     return readings;
@@ -118,7 +118,29 @@ class CachedWheel {
     return fmt::format("wheel-{}/{}/{}\n{}", kind, kWheelArchiveVersion, key_, part);
   }
 
+  std::string facts_key(const std::string& path) const {
+    return entry_key(fmt::format("elf-{}", kElfFactsVersion), path);
+  }
+
+  std::vector<MemberFacts> read_and_store(const std::vector<ZipMember>& members, std::size_t cores) {
+    auto results = read_wheel_binaries(transport_.bytes(), members, cores);
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      if (results[i].problem.empty()) cache_.put(facts_key(members[i].path), results[i].encoded);
+    }
+    return results;
+  }
+
+  /// Fills the cache on the spare cores, where that costs no transfer. Nobody asks for its Error: a member that is
+  /// needed is then read again.
+  void read_ahead(const std::vector<ZipMember>& asked) {
+    if (!local_ || core_count() < 2) return;
+    auto members = worth_reading_ahead(asked, directory_.members);
+    std::erase_if(members, [&](const ZipMember& member) { return cache_.get(facts_key(member.path)).has_value(); });
+    read_and_store(members, core_count() - 1);
+  }
+
   const Cache& cache_;
+  bool local_;
   WheelTransport transport_;
   std::string key_;
   WheelDirectory directory_;
