@@ -1,5 +1,5 @@
-// abibot-fetch: the child in which libgit2 fetches. libgit2's own HTTP client has no timeout and picks its redirects
-// itself, so git's protocol is carried by our client, under the same policy as every other request.
+// abibot-fetch: the child for the tasks that need libcurl. libgit2's own HTTP client has no timeout and picks its
+// redirects itself, so git's protocol is carried by our client, under the same policy as every other request.
 
 #include <exception>
 
@@ -10,6 +10,7 @@
 #include "analyzers/support/sandbox.hpp"
 #include "bot/sources/git_fetch.hpp"
 #include "bot/sources/libgit.hpp"
+#include "bot/sources/python/page.hpp"
 #include "bot/sources/url.hpp"
 
 namespace abibot {
@@ -127,9 +128,13 @@ std::string fetch_task(const TaskInput& input) {
   return {};
 }
 
+std::string python_page_task(const TaskInput& input) {
+  return answer_page_request(input.request);
+}
+
 }  // namespace
 }  // namespace abibot
 
 int main(int argc, char** argv) {
-  return abibot::serve_task(argc, argv, {{"fetch", abibot::fetch_task}});
+  return abibot::serve_task(argc, argv, {{"fetch", abibot::fetch_task}, {"python_page", abibot::python_page_task}});
 }

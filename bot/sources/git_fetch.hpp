@@ -16,7 +16,7 @@ namespace abibot {
 GitRepository fetch_git(const Http& http, const std::filesystem::path& mirror, const std::string& url,
                         const std::vector<std::string>& refspecs);
 
-/// What the program abibot-fetch is asked to do.
+/// What the child is asked to fetch.
 struct GitFetch {
   std::string mirror;
   std::string url;

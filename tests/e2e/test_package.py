@@ -53,6 +53,11 @@ def prefix(package):
     return package.parent / "else where/usr"
 
 
+def test_the_parser_loads_no_library_for_the_network():
+    needed = output_of("readelf", "--dynamic", PROGRAM.with_name("abibot-parse"))
+    assert re.findall(r"\[lib(elf|curl|git2|cpprest|pq)\.", needed) == ["elf"]
+
+
 def test_the_package_names_what_the_programs_need(package):
     depends = re.findall(r"(?:^|[,|] )([^ ,\n]+)", output_of("dpkg-deb", "--field", package, "Depends"))
     assert {"libclang-cpp19", "libclang-common-19-dev", "libcpprest2.10", "libstdc++-dev"} <= set(depends)

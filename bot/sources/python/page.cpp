@@ -143,7 +143,9 @@ std::vector<ReleaseFile> parse_page(std::string_view body, const std::string& ur
 }
 
 std::vector<ReleaseFile> read_page(const std::string& body, const std::string& url) {
-  return decode<std::vector<ReleaseFile>>(run_task({.name = "python_page", .request = encode(std::pair(body, url))}));
+  // Links are resolved with libcurl, which would make abibot-parse take three times as long to start.
+  const Task task{.name = "python_page", .request = encode(std::pair(body, url)), .program = "abibot-fetch"};
+  return decode<std::vector<ReleaseFile>>(run_task(task));
 }
 
 std::string answer_page_request(std::string_view request) {
