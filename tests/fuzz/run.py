@@ -13,6 +13,7 @@ HERE = Path(__file__).parent
 BINARY_SEEDS = """
     g++ -shared -fPIC -Os -s -Iexample/sdk/1.4.0/include example/sdk/1.4.0/rust/wrapper.cpp \
         -Wl,-z,noseparate-code,-rpath,'$ORIGIN',-soname,libseed.so -o libseed.so
+    echo 'int seed;' | gcc -shared -s -x c - -Wl,-z,separate-code,-z,norelro -o libseparate.so
     mkdir -p tree/seed tree/seed-1.0.dist-info
     cp libseed.so tree/seed/
     printf 'Metadata-Version: 2.1\\nName: seed\\nVersion: 1.0\\nRequires-Dist: other>=1; extra == "a"\\n' |
