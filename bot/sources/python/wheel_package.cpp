@@ -65,6 +65,7 @@ class CachedWheel {
     if (members.empty()) return readings;
     const auto ahead = std::async(std::launch::async, [&] { read_ahead(members); });
     auto results = read_and_store(members, core_count());
+    ahead.wait();
     for (std::size_t i = 0; i < results.size(); ++i) {
       const auto result = std::move(results[i]);
       readings[unread[i]] = result.problem.empty() ? reading(result.encoded) : ElfReading{nullptr, result.problem};
