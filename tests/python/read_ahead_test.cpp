@@ -15,6 +15,7 @@ std::vector<std::string> read_ahead_of(const std::vector<std::string>& asked) {
                                       member("a/libmid.so.1", 39), member("a/libsmall.so", 2),
                                       member("a/table.bin", 1),    member("b/libfar.so", 1)};
   std::vector<ZipMember> wanted;
+  wanted.reserve(asked.size());
   for (const auto& path : asked) wanted.push_back(*std::ranges::find(all, path, &ZipMember::path));
   std::vector<std::string> paths;
   for (const auto& ahead : worth_reading_ahead(wanted, all)) paths.push_back(ahead.path);
