@@ -14,7 +14,7 @@ install(TARGETS ${helpers} DESTINATION ${helper_folder})
 
 add_library(abibot_helper_folder STATIC cmake/helper_folder.cpp)
 target_compile_definitions(abibot_helper_folder PRIVATE ABIBOT_HELPER_FOLDER="${CMAKE_INSTALL_FULL_LIBEXECDIR}/abibot")
-target_link_libraries(abibot_support PRIVATE $<BUILD_INTERFACE:abibot_helper_folder>)
+target_link_libraries(abibot_sandbox PRIVATE $<BUILD_INTERFACE:abibot_helper_folder>)
 
 # What the program says of itself, and what an operator copies.
 
@@ -84,7 +84,7 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "ca-certificates, libc6-dev, libclang-common-${LLVM_VERSION_MAJOR}-dev, libstdc++-12-dev | libstdc++-dev")
 # What abibotConfig.cmake looks for.
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS libarchive-dev libcereal-dev libelf-dev libfmt-dev libisal-dev
-       libseccomp-dev libssl-dev libzstd-dev nlohmann-json3-dev pkgconf zlib1g-dev)
+       libseccomp-dev libssl-dev libzstd-dev nlohmann-json3-dev pkgconf)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS nginx)
 set(CPACK_VERBATIM_VARIABLES ON)
 include(CPack)

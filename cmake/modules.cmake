@@ -1,4 +1,4 @@
-# A folder is a target: its CMakeLists.txt names what it may link, and its sources are the .cpp files in it.
+# A folder is a target: its CMakeLists.txt names what it may include and link, and the .cpp files in it are its sources.
 
 # Every library of the product, for the programs that put them together.
 add_library(abibot_all INTERFACE)
@@ -13,6 +13,27 @@ function(abibot_add_subdirectories folder)
   endforeach()
 endfunction()
 
+# Makes TARGET's build fail if its folder includes a header of a library that is not among the other arguments.
+function(abibot_check_includes target)
+  if(abibot_all IN_LIST ARGN)
+    return()
+  endif()
+  set(folders ${ARGN})
+  list(FILTER folders INCLUDE REGEX "^abibot::")
+  list(TRANSFORM folders REPLACE ".+" "$<TARGET_PROPERTY:\\0,SOURCE_DIR>")
+  list(APPEND folders ${CMAKE_CURRENT_SOURCE_DIR})
+  file(GLOB files CONFIGURE_DEPENDS *.cpp *.hpp tasks/*.cpp)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/check_includes.cmake)
+  add_custom_command(
+    OUTPUT includes.checked
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${files}" "-DFOLDERS=${folders}" -P ${script}
+    COMMAND ${CMAKE_COMMAND} -E touch includes.checked
+    DEPENDS ${files} ${script}
+    COMMENT "Checking the includes of ${target}"
+    VERBATIM)
+  target_sources(${target} PRIVATE includes.checked)
+endfunction()
+
 function(abibot_configure target)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   target_sources(${target} PRIVATE ${sources})
@@ -25,7 +46,8 @@ function(abibot_configure target)
   # Loading shared libraries is much of a child's time. With unused code dropped, it needs only those that it calls.
   target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections)
   target_link_options(${target} PRIVATE LINKER:--as-needed,--gc-sections)
-  target_link_libraries(${target} PRIVATE ${ARGN})
+  target_link_libraries(${target} PRIVATE ${ARGN} PUBLIC fmt::fmt cereal::cereal)
+  abibot_check_includes(${target} ${ARGN})
 endfunction()
 
 # abibot_library(NAME LINK...) defines the static library abibot::NAME.
@@ -61,7 +83,7 @@ endfunction()
 
 # abibot_test(NAME LINK...) defines the GoogleTest program bin/test-NAME.
 function(abibot_test name)
-  abibot_program(test-${name} abibot::testing abibot::support GTest::gmock_main ${ARGN})
+  abibot_program(test-${name} abibot::testing GTest::gmock_main ${ARGN})
   target_compile_options(test-${name} PRIVATE -O0)
   add_test(NAME ${name} COMMAND test-${name} --gtest_brief=1)
 endfunction()

@@ -1,5 +1,5 @@
 find_package(GTest CONFIG REQUIRED)
-find_package(rapidcheck CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
 # Debian's own interpreter, which sees Debian's Python packages.
 find_program(ABIBOT_PYTHON python3 HINTS /usr/bin REQUIRED)
 

@@ -1,1 +1,1 @@
-abibot_library(archive abibot::support abibot::elf PkgConfig::isal)
+abibot_library(archive abibot::elf abibot::sandbox abibot::system abibot::text PkgConfig::isal)

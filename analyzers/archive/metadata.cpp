@@ -1,7 +1,7 @@
 #include "analyzers/archive/metadata.hpp"
 
 #include "abibot/error.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 
 namespace abibot {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "abibot/package.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 
 namespace abibot {
 

@@ -4,9 +4,9 @@
 #include <numeric>
 
 #include "analyzers/archive/wheel_task.hpp"
-#include "analyzers/support/codec.hpp"
-#include "analyzers/support/files.hpp"
-#include "analyzers/support/parallel.hpp"
+#include "analyzers/base/sandbox/codec.hpp"
+#include "analyzers/base/system/files.hpp"
+#include "analyzers/base/system/parallel.hpp"
 
 namespace abibot {
 namespace {

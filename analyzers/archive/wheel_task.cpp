@@ -8,9 +8,9 @@
 #include "analyzers/archive/member_elf.hpp"
 #include "analyzers/archive/wheel_archive.hpp"
 #include "analyzers/archive/zip_reader.hpp"
-#include "analyzers/support/codec.hpp"
-#include "analyzers/support/files.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/sandbox/codec.hpp"
+#include "analyzers/base/system/files.hpp"
+#include "analyzers/base/text/text.hpp"
 
 namespace abibot {
 namespace {

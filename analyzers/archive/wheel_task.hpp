@@ -6,7 +6,7 @@
 
 #include "abibot/bytes.hpp"
 #include "analyzers/archive/zip_directory.hpp"
-#include "analyzers/support/sandbox.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
 
 namespace abibot {
 

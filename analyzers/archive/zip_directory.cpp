@@ -7,8 +7,8 @@
 
 #include "abibot/error.hpp"
 #include "analyzers/archive/zip_fields.hpp"
-#include "analyzers/support/files.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/system/files.hpp"
+#include "analyzers/base/text/text.hpp"
 
 namespace abibot {
 namespace {

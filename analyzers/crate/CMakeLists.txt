@@ -1,1 +1,1 @@
-abibot_library(crate abibot::header abibot::support)
+abibot_library(crate abibot::header abibot::model abibot::sandbox abibot::text)

@@ -4,10 +4,10 @@
 #include <chrono>
 #include <utility>
 
+#include "analyzers/base/sandbox/codec.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
 #include "analyzers/crate/crate_task.hpp"
 #include "analyzers/crate/foreign_items.hpp"
-#include "analyzers/support/codec.hpp"
-#include "analyzers/support/sandbox.hpp"
 
 namespace abibot {
 namespace {

@@ -6,14 +6,14 @@
 #include <fmt/format.h>
 
 #include "abibot/binding.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/crate/build_script.hpp"
 #include "analyzers/crate/native_files.hpp"
 #include "analyzers/crate/rust_tokens.hpp"
 #include "analyzers/header/conventions.hpp"
 #include "analyzers/header/header_files.hpp"
 #include "analyzers/header/scan.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
 
 namespace abibot {
 namespace {

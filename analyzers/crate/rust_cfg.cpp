@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "analyzers/support/lists.hpp"
+#include "analyzers/base/text/lists.hpp"
 
 namespace abibot {
 namespace {

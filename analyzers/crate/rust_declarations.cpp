@@ -7,9 +7,9 @@
 #include <string_view>
 #include <utility>
 
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/crate/rust_cfg.hpp"
 #include "analyzers/crate/rust_tokens.hpp"
-#include "analyzers/support/text.hpp"
 
 namespace abibot {
 namespace {

@@ -4,7 +4,7 @@
 #include <cctype>
 #include <string>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 
 namespace abibot {
 namespace {

@@ -1,1 +1,1 @@
-abibot_library(elf abibot::support PkgConfig::elf)
+abibot_library(elf abibot::digest abibot::system abibot::text PkgConfig::elf)

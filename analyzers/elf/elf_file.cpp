@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "abibot/elf.hpp"
-#include "analyzers/support/files.hpp"
+#include "analyzers/base/system/files.hpp"
 
 namespace abibot {
 namespace {

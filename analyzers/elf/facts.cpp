@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "abibot/elf.hpp"
-#include "analyzers/support/digest.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/digest/digest.hpp"
+#include "analyzers/base/text/text.hpp"
 
 // Facts come back from a child process or the cache, so no offset in them is trusted.
 

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <set>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 
 namespace abibot {
 

@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/base/digest/digest.hpp"
 #include "analyzers/elf/dynamic.hpp"
 #include "analyzers/elf/fatbin.hpp"
-#include "analyzers/support/digest.hpp"
 
 namespace abibot {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "abibot/bytes.hpp"
 #include "abibot/elf.hpp"
-#include "analyzers/support/files.hpp"
+#include "analyzers/base/system/files.hpp"
 
 namespace abibot {
 

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/header/comparison.hpp"
 #include "analyzers/header/conventions.hpp"
 #include "analyzers/header/record_shape.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
 
 namespace abibot {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/header/comparison.hpp"
-#include "analyzers/support/text.hpp"
 
 namespace abibot {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/header/comparison.hpp"
 #include "analyzers/header/conventions.hpp"
-#include "analyzers/support/text.hpp"
 
 namespace abibot {
 namespace {

@@ -3,8 +3,8 @@
 #include <array>
 #include <string_view>
 
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 
 namespace abibot {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cctype>
 
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/header/lookup.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
 
 namespace abibot {
 namespace {

@@ -8,10 +8,10 @@
 #include <fmt/format.h>
 
 #include "abibot/error.hpp"
+#include "analyzers/base/system/files.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/header/generated.hpp"
-#include "analyzers/support/files.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
 
 namespace abibot {
 namespace {

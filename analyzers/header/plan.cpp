@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 
 #include "abibot/error.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/header/scan.hpp"
-#include "analyzers/support/text.hpp"
 
 namespace abibot {
 namespace {

@@ -6,10 +6,10 @@
 
 #include "abibot/error.hpp"
 #include "abibot/headers.hpp"
+#include "analyzers/base/sandbox/codec.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
+#include "analyzers/base/system/files.hpp"
 #include "analyzers/header/read_request.hpp"
-#include "analyzers/support/codec.hpp"
-#include "analyzers/support/files.hpp"
-#include "analyzers/support/sandbox.hpp"
 
 namespace abibot {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 
 namespace abibot {
 namespace {

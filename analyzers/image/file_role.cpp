@@ -6,9 +6,9 @@
 
 #include "abibot/package.hpp"
 #include "analyzers/archive/metadata.hpp"
+#include "analyzers/base/sandbox/codec.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/image/loader_cache.hpp"
-#include "analyzers/support/codec.hpp"
-#include "analyzers/support/text.hpp"
 
 namespace abibot {
 namespace {

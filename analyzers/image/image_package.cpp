@@ -6,12 +6,12 @@
 #include <fmt/format.h>
 
 #include "analyzers/archive/metadata.hpp"
+#include "analyzers/base/digest/digest.hpp"
+#include "analyzers/base/sandbox/codec.hpp"
+#include "analyzers/base/system/files.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/image/compression.hpp"
-#include "analyzers/support/codec.hpp"
-#include "analyzers/support/digest.hpp"
-#include "analyzers/support/files.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
 
 namespace abibot {
 namespace {

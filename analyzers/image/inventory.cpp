@@ -7,10 +7,10 @@
 #include <fmt/format.h>
 
 #include "abibot/error.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/image/image_package.hpp"
 #include "analyzers/image/python_layout.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
 
 namespace abibot {
 namespace {

@@ -7,12 +7,12 @@
 #include <unistd.h>
 
 #include "abibot/elf.hpp"
+#include "analyzers/base/sandbox/codec.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/elf/spool.hpp"
 #include "analyzers/image/compression.hpp"
 #include "analyzers/image/file_role.hpp"
 #include "analyzers/image/tar_stream.hpp"
-#include "analyzers/support/codec.hpp"
-#include "analyzers/support/text.hpp"
 
 namespace abibot {
 namespace {

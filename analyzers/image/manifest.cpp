@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "abibot/error.hpp"
-#include "analyzers/support/json_fields.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/json/json_fields.hpp"
+#include "analyzers/base/text/text.hpp"
 
 namespace abibot {
 namespace {

@@ -1,1 +1,1 @@
-abibot_library(layout abibot::header abibot::support)
+abibot_library(layout abibot::header abibot::model abibot::text)

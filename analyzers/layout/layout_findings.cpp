@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/layout/reach.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
 
 namespace abibot {
 namespace {

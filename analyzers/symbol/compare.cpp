@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/symbol/name_path.hpp"
 
 namespace abibot {

@@ -7,7 +7,7 @@
 
 #include <llvm/Demangle/ItaniumDemangle.h>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/symbol/signature.hpp"
 
 namespace abibot {

@@ -5,7 +5,7 @@
 #include <set>
 #include <tuple>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/symbol/compare.hpp"
 #include "analyzers/symbol/declarations.hpp"
 #include "analyzers/symbol/signature.hpp"

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/symbol/name_path.hpp"
 #include "analyzers/symbol/paste_repair.hpp"
 #include "analyzers/symbol/signature.hpp"

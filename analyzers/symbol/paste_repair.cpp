@@ -4,7 +4,7 @@
 #include <array>
 #include <cctype>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/symbol/signature.hpp"
 
 namespace abibot {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/symbol/name_path.hpp"
 
 namespace abibot {

@@ -1,1 +1,2 @@
-abibot_library(wheel abibot::support abibot::elf abibot::symbol ${CMAKE_DL_LIBS})
+abibot_library(wheel abibot::elf abibot::model abibot::sandbox abibot::symbol abibot::system abibot::text
+               ${CMAKE_DL_LIBS})

@@ -5,10 +5,10 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/codec.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/sandbox.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/sandbox/codec.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/symbol/paste.hpp"
 #include "analyzers/wheel/absence.hpp"
 #include "analyzers/wheel/cuda.hpp"

@@ -7,10 +7,10 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/codec.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/sandbox.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/sandbox/codec.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/symbol/compare.hpp"
 #include "analyzers/symbol/name_path.hpp"
 #include "analyzers/wheel/header_choice.hpp"

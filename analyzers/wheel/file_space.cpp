@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 
 #include "abibot/error.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/parallel.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/system/parallel.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/wheel/platform.hpp"
 
 namespace abibot {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 
 namespace abibot {
 namespace {

@@ -4,8 +4,8 @@
 #include <set>
 #include <unordered_map>
 
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/wheel/cuda.hpp"
 #include "analyzers/wheel/platform.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/wheel/cuda.hpp"
 #include "analyzers/wheel/platform.hpp"
 

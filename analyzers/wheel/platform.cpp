@@ -6,8 +6,8 @@
 
 #include <dlfcn.h>
 
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/wheel/system.hpp"
 
 namespace abibot {

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <set>
 
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/wheel/check.hpp"
 #include "analyzers/wheel/platform.hpp"
 #include "analyzers/wheel/rules.hpp"

@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "analyzers/support/environment.hpp"
-#include "analyzers/support/files.hpp"
+#include "analyzers/base/system/environment.hpp"
+#include "analyzers/base/system/files.hpp"
 #include "bot/cli/progress.hpp"
 
 namespace abibot {

@@ -5,8 +5,8 @@
 #include <sys/prctl.h>
 
 #include "abibot/error.hpp"
-#include "analyzers/support/sanitized.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/sandbox/sanitized.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/cli/command.hpp"
 #include "bot/cli/progress.hpp"
 #include "bot/render/markup.hpp"
@@ -76,7 +76,7 @@ Exit report_failure(const std::exception& failure) {
   for (const auto line : split_lines(failure.what())) text += plain(line) + "\n";
   std::fputs(text.c_str(), stderr);
   const auto* error = dynamic_cast<const Error*>(&failure);
-  return error == nullptr || error->kind() == Error::Kind::unavailable ? Exit::incomplete : Exit::usage;
+  return error == nullptr || error->out_of_reach() ? Exit::incomplete : Exit::usage;
 }
 
 }  // namespace

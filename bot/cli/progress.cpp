@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/render/markup.hpp"
 
 namespace abibot {

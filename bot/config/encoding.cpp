@@ -5,7 +5,7 @@
 #include <iconv.h>
 
 #include "abibot/error.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 
 namespace abibot {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <git2/sys/transport.h>
 
-#include "analyzers/support/codec.hpp"
-#include "analyzers/support/files.hpp"
-#include "analyzers/support/sandbox.hpp"
+#include "analyzers/base/sandbox/codec.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
+#include "analyzers/base/system/files.hpp"
 #include "bot/sources/git_fetch.hpp"
 #include "bot/sources/libgit.hpp"
 #include "bot/sources/python/page.hpp"

@@ -1,6 +1,6 @@
 #include "bot/forge/account.hpp"
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/forge/app.hpp"
 #include "bot/forge/forge.hpp"
 #include "bot/forge/payload.hpp"

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "abibot/error.hpp"
-#include "analyzers/support/environment.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/system/environment.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/sources/url.hpp"
 
 namespace abibot {

@@ -11,9 +11,9 @@
 #include <openssl/evp.h>
 #include <openssl/pem.h>
 
-#include "analyzers/support/digest.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/digest/digest.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/forge/event.hpp"
 #include "bot/forge/payload.hpp"
 #include "bot/forge/session.hpp"

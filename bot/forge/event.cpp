@@ -7,8 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "abibot/error.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/forge/payload.hpp"
 
 namespace abibot {

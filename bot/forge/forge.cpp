@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "analyzers/support/digest.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/digest/digest.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/forge/app.hpp"
 #include "bot/forge/payload.hpp"
 #include "bot/forge/session.hpp"

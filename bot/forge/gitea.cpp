@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/forge/forge.hpp"
 #include "bot/forge/payload.hpp"
 #include "bot/sources/url.hpp"

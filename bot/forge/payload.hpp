@@ -4,7 +4,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "analyzers/support/json_fields.hpp"
+#include "analyzers/base/json/json_fields.hpp"
 #include "bot/forge/values.hpp"
 
 // Reads what forges send, in webhooks and in answers alike.

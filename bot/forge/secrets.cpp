@@ -1,9 +1,9 @@
 
 
-#include "analyzers/support/digest.hpp"
-#include "analyzers/support/environment.hpp"
-#include "analyzers/support/files.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/digest/digest.hpp"
+#include "analyzers/base/system/environment.hpp"
+#include "analyzers/base/system/files.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/forge/account.hpp"
 #include "bot/forge/session.hpp"
 #include "bot/render/markup.hpp"

@@ -4,9 +4,9 @@
 
 #include <unistd.h>
 
-#include "analyzers/support/codec.hpp"
-#include "analyzers/support/files.hpp"
-#include "analyzers/support/sandbox.hpp"
+#include "analyzers/base/sandbox/codec.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
+#include "analyzers/base/system/files.hpp"
 #include "analyzers/wheel/check.hpp"
 
 namespace abibot {

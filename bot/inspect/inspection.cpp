@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/inspect/local.hpp"
 #include "bot/review/image/check.hpp"
 #include "bot/sources/url.hpp"

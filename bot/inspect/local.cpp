@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include "analyzers/archive/metadata.hpp"
-#include "analyzers/support/files.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/system/files.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/inspect/disk.hpp"
 #include "bot/sources/cache.hpp"
 

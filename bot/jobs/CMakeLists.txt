@@ -1,2 +1,2 @@
-abibot_library(jobs abibot::config abibot::forge abibot::render abibot::review abibot::sources abibot::stale
-               abibot::support nlohmann_json::nlohmann_json)
+abibot_library(jobs abibot::config abibot::digest abibot::forge abibot::model abibot::render abibot::review
+               abibot::sandbox abibot::sources abibot::stale abibot::system abibot::text nlohmann_json::nlohmann_json)

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/jobs/pull_review.hpp"
 #include "bot/jobs/record.hpp"
 #include "bot/render/markup.hpp"

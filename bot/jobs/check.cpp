@@ -4,7 +4,7 @@
 #include <set>
 #include <tuple>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/render/markup.hpp"
 #include "bot/render/outline.hpp"
 

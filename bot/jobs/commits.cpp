@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/digest.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/digest/digest.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/sources/git_fetch.hpp"
 
 namespace abibot {

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/jobs/answers.hpp"
 #include "bot/jobs/own_text.hpp"
 #include "bot/jobs/slash_command.hpp"

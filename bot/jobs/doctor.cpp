@@ -5,11 +5,11 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/files.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/parallel.hpp"
-#include "analyzers/support/sandbox.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
+#include "analyzers/base/system/files.hpp"
+#include "analyzers/base/system/parallel.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/forge/app.hpp"
 #include "bot/jobs/job.hpp"
 #include "bot/sources/url.hpp"

@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "abibot/error.hpp"
-#include "analyzers/support/digest.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/digest/digest.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/forge/payload.hpp"
 
 namespace abibot {

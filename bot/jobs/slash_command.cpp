@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/forge/values.hpp"
 
 namespace abibot {

@@ -1,7 +1,7 @@
 #include "bot/jobs/standalone.hpp"
 
-#include "analyzers/support/environment.hpp"
-#include "analyzers/support/files.hpp"
+#include "analyzers/base/system/environment.hpp"
+#include "analyzers/base/system/files.hpp"
 #include "bot/forge/event.hpp"
 #include "bot/jobs/conversation.hpp"
 #include "bot/jobs/own_text.hpp"

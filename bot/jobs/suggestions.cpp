@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/digest.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/digest/digest.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/jobs/own_text.hpp"
 #include "bot/render/markup.hpp"
 #include "bot/render/outline.hpp"

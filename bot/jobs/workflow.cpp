@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/environment.hpp"
-#include "analyzers/support/files.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/system/environment.hpp"
+#include "analyzers/base/system/files.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/jobs/check.hpp"
 
 namespace abibot {

@@ -7,8 +7,8 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/config/yaml.hpp"
 #include "bot/pins/device.hpp"
 #include "bot/pins/pip.hpp"

@@ -6,8 +6,8 @@
 
 #include <fnmatch.h>
 
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/pins/cargo_build.hpp"
 
 namespace abibot {

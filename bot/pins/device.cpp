@@ -4,8 +4,8 @@
 #include <array>
 #include <cctype>
 
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 
 namespace abibot {
 namespace {

@@ -8,8 +8,8 @@
 #include <fmt/format.h>
 
 #include "abibot/error.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/pins/dockerfile_syntax.hpp"
 #include "bot/pins/pip.hpp"
 #include "bot/pins/pip_command.hpp"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/pins/shell_word.hpp"
 
 namespace abibot {

@@ -6,10 +6,10 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/codec.hpp"
-#include "analyzers/support/digest.hpp"
-#include "analyzers/support/sandbox.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/digest/digest.hpp"
+#include "analyzers/base/sandbox/codec.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/sources/cache.hpp"
 #include "bot/sources/url.hpp"
 

@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/pins/crates.hpp"
 #include "bot/pins/mismatch.hpp"
 #include "bot/pins/target_pins.hpp"
@@ -38,6 +38,21 @@ void add_crates(Target& target, const std::vector<Pin>& crates) {
   if (sdks.empty()) return;
   std::ranges::copy_if(crates, std::back_inserter(target.pins),
                        [&](const Pin& pin) { return sdks.contains(pin.library); });
+}
+
+/// One install for each step of the target's wheel pins.
+void add_recipe(Target& target) {
+  std::set<int> steps;
+  for (const Pin& pin : target.pins) {
+    if (pin.kind == PinKind::wheel && pin.role == PinRole::requirement) steps.insert(pin.step);
+  }
+  for (const int step : steps) {
+    Install install;
+    std::ranges::copy_if(target.pins, std::back_inserter(install.pins), [&](const Pin& pin) {
+      return pin.kind == PinKind::wheel && (pin.role == PinRole::lock || pin.step == step || !steps.contains(pin.step));
+    });
+    target.recipe.steps.push_back({install, install.pins.front().location});
+  }
 }
 
 /// Adds the conflicts within each target, and gives every finding the targets that it holds for.
@@ -90,7 +105,10 @@ RepositoryPins read_pins(const GitRepository& repository, const std::string& com
   CratePins crates = collect_crates(files);
 
   RepositoryPins result{every_pin(files, crates.pins), find_targets(files, projects, config)};
-  for (Target& target : result.targets) add_crates(target, crates.pins);
+  for (Target& target : result.targets) {
+    add_crates(target, crates.pins);
+    add_recipe(target);
+  }
   extend(crates.findings, projects.check_locks());
   result.findings = mismatches(crates.findings, result.targets);
 

@@ -4,8 +4,8 @@
 #include <array>
 
 #include "abibot/error.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/sources/url.hpp"
 #include "bot/version/requirement.hpp"
 

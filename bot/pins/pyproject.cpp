@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/pins/pip.hpp"
 #include "bot/pins/toml.hpp"
 #include "bot/version/marker.hpp"

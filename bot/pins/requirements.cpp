@@ -1,6 +1,6 @@
 // Requirements and constraints files, as pip reads them.
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/pins/pip.hpp"
 
 namespace abibot {

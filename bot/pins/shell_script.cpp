@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <set>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/pins/reader.hpp"
 #include "bot/pins/shell_flow.hpp"
 

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "abibot/error.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/pins/device.hpp"
 #include "bot/version/marker.hpp"
 #include "bot/version/specifier.hpp"

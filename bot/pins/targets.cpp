@@ -4,8 +4,8 @@
 #include <cctype>
 #include <set>
 
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/pins/device.hpp"
 #include "bot/pins/mismatch.hpp"
 #include "bot/pins/target_pins.hpp"

@@ -1,6 +1,6 @@
 // uv.lock.
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/pins/reader.hpp"
 #include "bot/pins/toml.hpp"
 #include "bot/version/marker.hpp"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/pins/mismatch.hpp"
 #include "bot/version/marker.hpp"
 #include "bot/version/specifier.hpp"

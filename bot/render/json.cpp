@@ -67,7 +67,9 @@ OutputJson findings_json(const std::vector<Finding>& findings) {
 OutputJson unchecked_json(const std::vector<Unchecked>& unchecked) {
   auto list = OutputJson::array();
   for (const auto& item : unchecked) {
-    list.push_back({{"what", item.what}, {"reason", item.reason}});
+    list.push_back(
+        {{"id", unchecked_id(item)}, {"kind", to_string(item.kind)}, {"what", item.what}, {"reason", item.reason}});
+    if (item.waived) list.back()["waived"] = *item.waived;
     set_if_any(list.back(), "targets", item.targets);
   }
   return list;

@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
-#include "analyzers/support/today.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
+#include "analyzers/base/text/today.hpp"
 #include "bot/render/json.hpp"
 #include "bot/render/markup.hpp"
 #include "bot/render/sarif.hpp"

@@ -1,2 +1,3 @@
-abibot_library(review abibot::review_sdk abibot::review_python abibot::review_image abibot::pins abibot::wheel
-               abibot::config abibot::sources abibot::version abibot::support)
+abibot_library(review abibot::config abibot::model abibot::oci abibot::pins abibot::python_sources abibot::review_image
+               abibot::review_python abibot::review_sdk abibot::sources abibot::system abibot::text abibot::version
+               abibot::wheel)

@@ -1,4 +1,4 @@
-#include "analyzers/support/lists.hpp"
+#include "analyzers/base/text/lists.hpp"
 #include "analyzers/wheel/explain.hpp"
 #include "bot/review/image/check.hpp"
 #include "bot/review/pin_states.hpp"

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/parallel.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/system/parallel.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/review/python/nativeness.hpp"
 
 namespace abibot {

@@ -1,7 +1,7 @@
 #include "bot/review/pin_states.hpp"
 
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/version/tag.hpp"
 
 namespace abibot {

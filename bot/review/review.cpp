@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
-#include "analyzers/support/today.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
+#include "analyzers/base/text/today.hpp"
 #include "bot/pins/formats.hpp"
 #include "bot/review/pin_states.hpp"
 #include "bot/review/settle.hpp"

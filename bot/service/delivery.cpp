@@ -7,8 +7,8 @@
 #include <openssl/crypto.h>
 
 #include "abibot/error.hpp"
-#include "analyzers/support/digest.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/digest/digest.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/forge/event.hpp"
 #include "bot/forge/payload.hpp"
 

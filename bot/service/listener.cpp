@@ -10,7 +10,7 @@
 #include <pplx/threadpool.h>
 
 #include "abibot/error.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 
 namespace abibot {
 namespace {

@@ -5,7 +5,7 @@
 #include <libpq-fe.h>
 
 #include "abibot/error.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/service/database.hpp"
 
 namespace abibot {

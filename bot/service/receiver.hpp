@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "analyzers/support/slots.hpp"
+#include "analyzers/base/system/slots.hpp"
 #include "bot/service/intake.hpp"
 #include "bot/service/job_store.hpp"
 #include "bot/service/listener.hpp"

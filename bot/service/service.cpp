@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <sys/prctl.h>
 
-#include "analyzers/support/files.hpp"
+#include "analyzers/base/system/files.hpp"
 #include "bot/config/config.hpp"
 #include "bot/service/chores.hpp"
 #include "bot/service/receiver.hpp"

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
-#include "analyzers/support/files.hpp"
+#include "analyzers/base/system/files.hpp"
 #include "bot/service/database.hpp"
 
 namespace abibot {

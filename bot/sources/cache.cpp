@@ -9,8 +9,8 @@
 #include <isa-l/crc64.h>
 #include <sys/stat.h>
 
-#include "analyzers/support/digest.hpp"
-#include "analyzers/support/files.hpp"
+#include "analyzers/base/digest/digest.hpp"
+#include "analyzers/base/system/files.hpp"
 
 namespace abibot {
 namespace {

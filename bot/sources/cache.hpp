@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "analyzers/support/codec.hpp"
+#include "analyzers/base/sandbox/codec.hpp"
 
 namespace abibot {
 

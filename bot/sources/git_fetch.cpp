@@ -1,8 +1,8 @@
 #include "bot/sources/git_fetch.hpp"
 
-#include "analyzers/support/codec.hpp"
-#include "analyzers/support/files.hpp"
-#include "analyzers/support/sandbox.hpp"
+#include "analyzers/base/sandbox/codec.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
+#include "analyzers/base/system/files.hpp"
 
 namespace abibot {
 namespace {

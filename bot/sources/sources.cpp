@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "analyzers/support/environment.hpp"
-#include "analyzers/support/files.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/system/environment.hpp"
+#include "analyzers/base/system/files.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 
 namespace abibot {
 namespace {

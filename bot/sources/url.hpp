@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 
 namespace abibot {
 

@@ -1,1 +1,1 @@
-abibot_library(version abibot::support)
+abibot_library(version abibot::text)

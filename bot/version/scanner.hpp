@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 
 namespace abibot {
 

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "abibot/error.hpp"
+
 namespace abibot {
 
 /// Goes into every cache key of ElfFacts. Raise it when they or their reader change.
@@ -133,6 +135,7 @@ struct ElfReading {
   std::shared_ptr<const ElfFacts> facts;
   /// Why it could not be read, without the file's name.
   std::string problem;
+  Error::Kind problem_kind = Error::Kind::input;
 };
 
 /// Whether the bytes start as an ELF file does.

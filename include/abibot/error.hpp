@@ -12,15 +12,21 @@ namespace abibot {
 class Error : public std::runtime_error {
  public:
   enum class Kind {
-    input,        ///< The bytes are malformed or past a limit; trying again will not help.
+    input,        ///< The bytes are malformed; trying again will not help.
     absent,       ///< The source answered, and has no such thing.
-    unavailable,  ///< The source did not answer, refused, or may not be contacted.
+    unavailable,  ///< The source failed or timed out.
     usage,        ///< A wrong call or configuration.
+    refused,      ///< A login or an allowed host is missing.
+    offline,      ///< It is not in the cache, and no connection may be opened.
+    limit,        ///< The input is past a stated limit.
+    opaque,       ///< It cannot be known without running or building something.
   };
 
   explicit Error(const std::string& message, Kind kind = Kind::input) : std::runtime_error(message), kind_(kind) {}
 
   Kind kind() const { return kind_; }
+  /// The source gave no answer, so nothing is known of what it holds.
+  bool out_of_reach() const { return kind_ == Kind::unavailable || kind_ == Kind::refused || kind_ == Kind::offline; }
 
  private:
   Kind kind_;

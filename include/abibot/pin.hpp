@@ -17,6 +17,13 @@ enum class PinRole {
   patch,        ///< Replaces where the package comes from, as Cargo's `[patch]` does.
 };
 
+/// How an installer chooses among several indexes that have a project.
+enum class IndexStrategy {
+  best_match,   ///< The best file of all, as pip and uv's `unsafe-best-match` do.
+  first_index,  ///< Only the first index that has the project, extra indexes first, as uv does.
+  first_match,  ///< The first index that has a matching release, as uv's `unsafe-first-match` does.
+};
+
 /// Where an installer looks for Python packages. Empty fields mean the configured sources.
 struct IndexOptions {
   std::string index_url;
@@ -24,9 +31,21 @@ struct IndexOptions {
   std::vector<std::string> find_links;
   bool no_index = false;
   bool pre = false;
+  IndexStrategy strategy = IndexStrategy::best_match;
+  /// uv's `--torch-backend`, such as `cu130`.
+  std::string torch_backend;
+  /// Later uploads are hidden: a day or a time in ISO 8601.
+  std::string exclude_newer;
+  /// Normalised names, or `:all:`.
+  std::vector<std::string> only_binary;
+  std::vector<std::string> no_binary;
+  bool prefer_binary = false;
 
   auto operator<=>(const IndexOptions&) const = default;
-  void serialize(auto& archive) { archive(index_url, extra_index_urls, find_links, no_index, pre); }
+  void serialize(auto& archive) {
+    archive(index_url, extra_index_urls, find_links, no_index, pre, strategy, torch_backend, exclude_newer, only_binary,
+            no_binary, prefer_binary);
+  }
 };
 
 /// A version constraint written in a file.

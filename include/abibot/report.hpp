@@ -7,6 +7,7 @@
 
 #include "abibot/location.hpp"
 #include "abibot/pin.hpp"
+#include "abibot/unchecked.hpp"
 
 // Prose in a report is plain text in which `backticks` mark code. Renderers escape everything else, so it may hold
 // what a pull request or a package wrote.
@@ -27,6 +28,8 @@ enum class Rule {
   tag_mismatch,
   pin_replaced,
   duplicate_library,
+  unresolvable,
+  built_before_replacement,
 };
 
 enum class Severity { note, warning, error };
@@ -107,17 +110,6 @@ struct Finding {
   }
 };
 
-/// Something that could not be fetched or parsed.
-struct Unchecked {
-  std::string what;
-  std::string reason;
-  /// Empty if it concerns the whole report.
-  std::vector<std::string> targets;
-
-  bool operator==(const Unchecked&) const = default;
-  void serialize(auto& archive) { archive(what, reason, targets); }
-};
-
 /// A shell command that confirms or refutes what the report says of one target.
 struct Verification {
   std::string target;
@@ -150,6 +142,35 @@ struct TargetLabel {
   void serialize(auto& archive) { archive(name, group, variant); }
 };
 
+/// A distribution that ends up in a target.
+struct InstalledVersion {
+  std::string target;
+  std::string name;
+  /// Empty if no source gave a release.
+  std::string version;
+  /// The virtual environment that holds it, unless that is the one which the target runs.
+  std::string prefix;
+
+  bool operator==(const InstalledVersion&) const = default;
+  void serialize(auto& archive) { archive(target, name, version, prefix); }
+};
+
+/// Edits to files that were reviewed and found to mend errors.
+struct Plan {
+  std::vector<Suggestion> edits;
+  /// The edits as a unified diff that `git apply` takes.
+  std::string patch;
+  /// Shell commands that must follow the patch. For a live environment they are the whole plan.
+  std::vector<std::string> commands;
+  /// The ids of the errors that it mends, and of those that it does not.
+  std::vector<std::string> mends;
+  std::vector<std::string> remain;
+  /// Report prose: where the search looked in vain, and whether it ran out of budget.
+  std::vector<std::string> notes;
+
+  void serialize(auto& archive) { archive(edits, patch, commands, mends, remain, notes); }
+};
+
 /// The plain value that every output is drawn from.
 struct Report {
   std::vector<Finding> findings;
@@ -165,8 +186,15 @@ struct Report {
   std::vector<PinState> pins;
   /// Every target of the head, affected or not.
   std::vector<TargetLabel> targets;
+  /// What each target holds; only `abibot check` lists it.
+  std::vector<InstalledVersion> installs;
+  std::optional<Plan> plan;
+  /// Sentences on what was reviewed, such as that the head does not merge.
+  std::vector<std::string> remarks;
 
-  void serialize(auto& archive) { archive(findings, unchecked, verify, checked, base, head, pins, targets); }
+  void serialize(auto& archive) {
+    archive(findings, unchecked, verify, checked, base, head, pins, targets, installs, plan, remarks);
+  }
 
   /// Adds the other's findings, unchecked items, commands and checks, leaving out exact repeats.
   void append(const Report& other);

@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "abibot/build.hpp"
 #include "abibot/pin.hpp"
+#include "abibot/recipe.hpp"
 
 namespace abibot {
 
@@ -27,10 +29,13 @@ struct Target {
   std::vector<std::string> library_path;
   /// Set if the project's Dockerfile runs ldconfig: the folders that it adds to those of the image's ld.so.conf.
   std::optional<std::vector<std::string>> ldconfig;
+  /// `file` is set for every target; the rest only for a Dockerfile.
+  Build build;
+  Recipe recipe;
 
   bool operator==(const Target&) const = default;
   void serialize(auto& archive) {
-    archive(name, group, variant, cuda, python, platform, image, pins, library_path, ldconfig);
+    archive(name, group, variant, cuda, python, platform, image, pins, library_path, ldconfig, build, recipe);
   }
 
   /// `12`; empty without CUDA.

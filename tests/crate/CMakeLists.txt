@@ -1,2 +1,2 @@
-abibot_test(crate abibot::crate abibot::header)
+abibot_test(crate abibot::crate abibot::text)
 add_dependencies(test-crate abibot-clang)

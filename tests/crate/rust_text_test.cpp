@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/crate/build_script.hpp"
 #include "analyzers/crate/crate_plan.hpp"
 #include "analyzers/crate/rust_declarations.hpp"
-#include "analyzers/support/text.hpp"
 #include "tests/support/testing.hpp"
 
 namespace abibot {

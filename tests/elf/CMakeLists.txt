@@ -1,1 +1,1 @@
-abibot_test(elf abibot::archive abibot::elf)
+abibot_test(elf abibot::archive abibot::elf abibot::sandbox)

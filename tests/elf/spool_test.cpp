@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include "analyzers/archive/member_elf.hpp"
+#include "analyzers/base/sandbox/codec.hpp"
 #include "analyzers/elf/elf_file.hpp"
-#include "analyzers/support/codec.hpp"
 #include "tests/support/testing.hpp"
 
 namespace abibot {

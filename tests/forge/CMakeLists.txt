@@ -1,1 +1,1 @@
-abibot_test(forge abibot::forge abibot::render)
+abibot_test(forge abibot::forge abibot::render abibot::text)

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "tests/support/testing.hpp"
 
 namespace abibot {

@@ -1,2 +1,2 @@
-abibot_test(image abibot::archive abibot::config abibot::elf abibot::image abibot::oci abibot::review_image
+abibot_test(image abibot::image abibot::oci abibot::review_image abibot::sandbox abibot::system abibot::text
             PkgConfig::archive)

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/image/manifest.hpp"
-#include "analyzers/support/text.hpp"
 #include "bot/sources/oci/image_name.hpp"
 #include "bot/sources/oci/registry_session.hpp"
 #include "tests/support/testing.hpp"

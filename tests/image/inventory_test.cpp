@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <gnu/libc-version.h>
 
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/image/loader_cache.hpp"
-#include "analyzers/support/text.hpp"
 #include "tests/image/made_image.hpp"
 #include "tests/support/testing.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/base/sandbox/codec.hpp"
 #include "analyzers/image/compression.hpp"
-#include "analyzers/support/codec.hpp"
 #include "tests/image/made_image.hpp"
 #include "tests/support/testing.hpp"
 

@@ -4,9 +4,9 @@
 #include <archive_entry.h>
 #include <fmt/format.h>
 
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/parallel.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/system/parallel.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "tests/support/testing.hpp"
 
 namespace abibot {

@@ -1,1 +1,1 @@
-abibot_test(jobs abibot::jobs)
+abibot_test(jobs abibot::jobs abibot::text)

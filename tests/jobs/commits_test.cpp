@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "tests/support/testing.hpp"
 
 namespace abibot {

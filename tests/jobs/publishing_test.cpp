@@ -1,7 +1,7 @@
 #include <string>
 #include <vector>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/jobs/check.hpp"
 #include "bot/jobs/record.hpp"
 #include "bot/jobs/suggestions.hpp"

@@ -1,2 +1,2 @@
-abibot_test(layout abibot::layout abibot::review_layout abibot::header abibot::version)
+abibot_test(layout abibot::header abibot::layout abibot::review_layout abibot::text)
 add_dependencies(test-layout abibot-clang)

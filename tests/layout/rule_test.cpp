@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 
 #include "abibot/headers.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/layout/layout_findings.hpp"
-#include "analyzers/support/text.hpp"
 #include "tests/support/testing.hpp"
 
 namespace abibot {

@@ -1,1 +1,1 @@
-abibot_test(pins abibot::config abibot::pins)
+abibot_test(pins abibot::pins abibot::text)

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/pins/formats.hpp"
 #include "tests/support/testing.hpp"
 

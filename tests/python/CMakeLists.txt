@@ -1,1 +1,1 @@
-abibot_test(python abibot::python_sources abibot::archive abibot::version ZLIB::ZLIB)
+abibot_test(python abibot::archive abibot::python_sources abibot::sandbox abibot::text ZLIB::ZLIB)

@@ -1,7 +1,7 @@
 #include "bot/sources/python/page.hpp"
 
 #include "analyzers/archive/metadata.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/sources/python/listing.hpp"
 #include "tests/support/testing.hpp"
 

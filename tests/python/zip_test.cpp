@@ -4,7 +4,7 @@
 #include "analyzers/archive/wheel_archive.hpp"
 #include "analyzers/archive/wheel_task.hpp"
 #include "analyzers/archive/zip_reader.hpp"
-#include "analyzers/support/codec.hpp"
+#include "analyzers/base/sandbox/codec.hpp"
 #include "tests/support/testing.hpp"
 
 namespace abibot {

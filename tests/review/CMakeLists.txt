@@ -1,1 +1,1 @@
-abibot_test(review abibot::review abibot::render nlohmann_json::nlohmann_json)
+abibot_test(review abibot::render abibot::review abibot::text nlohmann_json::nlohmann_json)

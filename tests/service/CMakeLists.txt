@@ -1,1 +1,1 @@
-abibot_test(service abibot::service abibot::config)
+abibot_test(service abibot::config abibot::service abibot::system abibot::text)

@@ -2,7 +2,7 @@
 
 #include <future>
 
-#include "analyzers/support/parallel.hpp"
+#include "analyzers/base/system/parallel.hpp"
 #include "tests/service/stores.hpp"
 
 namespace abibot {

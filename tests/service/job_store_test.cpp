@@ -1,6 +1,6 @@
 #include <set>
 
-#include "analyzers/support/parallel.hpp"
+#include "analyzers/base/system/parallel.hpp"
 #include "bot/service/schema.hpp"
 #include "tests/service/stores.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 
 namespace abibot {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "analyzers/support/parallel.hpp"
+#include "analyzers/base/system/parallel.hpp"
 #include "tests/support/testing.hpp"
 
 namespace abibot {

@@ -1,6 +1,6 @@
 #include "bot/sources/git.hpp"
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/sources/sdk/upstream.hpp"
 #include "tests/support/testing.hpp"
 

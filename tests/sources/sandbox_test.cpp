@@ -1,8 +1,8 @@
-#include "analyzers/support/sandbox.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
 
 #include <cstdlib>
 
-#include "analyzers/support/sanitized.hpp"
+#include "analyzers/base/sandbox/sanitized.hpp"
 #include "tests/support/testing.hpp"
 
 namespace abibot {

@@ -1,4 +1,4 @@
-#include "analyzers/support/slots.hpp"
+#include "analyzers/base/system/slots.hpp"
 
 #include <atomic>
 #include <thread>

@@ -10,7 +10,7 @@
 
 #include "abibot/error.hpp"
 #include "abibot/file_tree.hpp"
-#include "analyzers/support/files.hpp"
+#include "analyzers/base/system/files.hpp"
 
 namespace abibot {
 

@@ -1,2 +1,2 @@
-abibot_test(version abibot::version)
+abibot_test(version abibot::text abibot::version)
 target_compile_definitions(test-version PRIVATE ABIBOT_PYTHON="${ABIBOT_PYTHON}")

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/version/marker.hpp"
 #include "bot/version/requirement.hpp"
 #include "bot/version/specifier.hpp"

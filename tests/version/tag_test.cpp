@@ -1,6 +1,6 @@
 #include "bot/version/tag.hpp"
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "tests/support/testing.hpp"
 
 namespace abibot {

@@ -1,3 +1,3 @@
-abibot_program(abibot-clang abibot::crate abibot::header abibot::support clang-cpp LLVM)
+abibot_program(abibot-clang abibot::crate abibot::header abibot::sandbox abibot::text clang-cpp LLVM)
 abibot_entries(abibot-clang tasks)
 target_include_directories(abibot-clang SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

@@ -7,9 +7,9 @@
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/header/clang/names.hpp"
 #include "analyzers/header/lookup.hpp"
-#include "analyzers/support/text.hpp"
 
 namespace abibot {
 namespace {

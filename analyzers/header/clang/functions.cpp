@@ -7,10 +7,10 @@
 #include <fmt/format.h>
 #include <llvm/Support/xxhash.h>
 
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/header/clang/extraction.hpp"
 #include "analyzers/header/clang/names.hpp"
 #include "analyzers/header/lookup.hpp"
-#include "analyzers/support/text.hpp"
 
 namespace abibot {
 namespace {

@@ -1,9 +1,9 @@
 #include <clang/Lex/Preprocessor.h>
 #include <fmt/format.h>
 
+#include "analyzers/base/text/lists.hpp"
 #include "analyzers/header/clang/extraction.hpp"
 #include "analyzers/header/constant.hpp"
-#include "analyzers/support/lists.hpp"
 
 namespace abibot {
 namespace {

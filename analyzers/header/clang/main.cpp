@@ -1,7 +1,7 @@
 // abibot-clang: the child in which Clang reads C and C++. A task is a file `tasks/NAME.cpp` that defines
 // `std::string NAME_task(const TaskInput&)`.
 
-#include "analyzers/support/sandbox.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
 
 namespace abibot {
 #define ABIBOT_ENTRY(name) std::string name##_task(const TaskInput& input);

@@ -5,7 +5,7 @@
 #include <clang/AST/Mangle.h>
 #include <clang/AST/VTableBuilder.h>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 
 namespace abibot {
 namespace {

@@ -8,7 +8,7 @@
 #include <clang/AST/RecordLayout.h>
 #include <clang/Basic/TargetInfo.h>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 
 namespace abibot {
 namespace {

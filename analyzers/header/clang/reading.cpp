@@ -5,11 +5,11 @@
 #include <clang/Sema/Sema.h>
 #include <fmt/format.h>
 
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/header/clang/extraction.hpp"
 #include "analyzers/header/plan.hpp"
 #include "analyzers/header/scan.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
 
 namespace abibot {
 namespace {

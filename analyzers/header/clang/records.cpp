@@ -6,11 +6,11 @@
 #include <clang/AST/VTableBuilder.h>
 #include <clang/Basic/SourceManager.h>
 
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/header/clang/extraction.hpp"
 #include "analyzers/header/clang/names.hpp"
 #include "analyzers/header/clang/passing.hpp"
 #include "analyzers/header/conventions.hpp"
-#include "analyzers/support/text.hpp"
 
 namespace abibot {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <clang/AST/DeclTemplate.h>
 
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/header/clang/extraction.hpp"
 #include "analyzers/header/clang/names.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
 
 namespace abibot {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "analyzers/support/files.hpp"
+#include "analyzers/base/system/files.hpp"
 #include "bot/cli/command.hpp"
 #include "bot/inspect/inspect.hpp"
 

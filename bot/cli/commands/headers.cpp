@@ -7,9 +7,9 @@
 
 #include "abibot/error.hpp"
 #include "abibot/header_changes.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/parallel.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/system/parallel.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/cli/command.hpp"
 #include "bot/render/headers/changes.hpp"
 #include "bot/sources/sdk/upstream.hpp"

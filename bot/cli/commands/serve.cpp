@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "abibot/error.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/cli/command.hpp"
 #include "bot/service/service.hpp"
 

@@ -1,6 +1,6 @@
 #include "bot/config/config.hpp"
 
-#include "analyzers/support/sandbox.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
 
 namespace abibot {
 

@@ -1,7 +1,7 @@
 #include "bot/sources/sdk/crate_archive.hpp"
 
-#include "analyzers/support/codec.hpp"
-#include "analyzers/support/sandbox.hpp"
+#include "analyzers/base/sandbox/codec.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
 
 namespace abibot {
 

@@ -1,6 +1,6 @@
+#include "analyzers/base/sandbox/codec.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
 #include "analyzers/image/manifest.hpp"
-#include "analyzers/support/codec.hpp"
-#include "analyzers/support/sandbox.hpp"
 
 namespace abibot {
 

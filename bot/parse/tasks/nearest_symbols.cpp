@@ -1,5 +1,5 @@
-#include "analyzers/support/codec.hpp"
-#include "analyzers/support/sandbox.hpp"
+#include "analyzers/base/sandbox/codec.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
 #include "analyzers/symbol/nearest.hpp"
 
 namespace abibot {

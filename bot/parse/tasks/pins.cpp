@@ -1,4 +1,4 @@
-#include "analyzers/support/sandbox.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
 #include "bot/pins/pin_files.hpp"
 
 namespace abibot {

@@ -1,6 +1,6 @@
 #include "analyzers/archive/metadata.hpp"
-#include "analyzers/support/codec.hpp"
-#include "analyzers/support/sandbox.hpp"
+#include "analyzers/base/sandbox/codec.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
 
 namespace abibot {
 

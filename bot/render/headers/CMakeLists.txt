@@ -1,1 +1,1 @@
-abibot_library(header_render abibot::header abibot::render abibot::support nlohmann_json::nlohmann_json)
+abibot_library(header_render abibot::digest abibot::header abibot::render abibot::text nlohmann_json::nlohmann_json)

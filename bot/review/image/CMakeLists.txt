@@ -1,1 +1,2 @@
-abibot_library(review_image abibot::support abibot::config abibot::image abibot::oci abibot::version abibot::wheel)
+abibot_library(review_image abibot::config abibot::elf abibot::image abibot::model abibot::oci abibot::text
+               abibot::wheel)

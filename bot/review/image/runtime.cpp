@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/sources/oci/image_name.hpp"
 
 namespace abibot {
@@ -61,7 +61,7 @@ Runtime read_runtime(const ImageSource& images, const Target& target, Layers lay
   } catch (const Error& error) {
     runtime.reason = error.what();
     // A registry that has no such tag, or a broken image, refutes a statement.
-    if (error.kind() == Error::Kind::unavailable) take_statement(runtime, images.sources().config);
+    if (error.out_of_reach()) take_statement(runtime, images.sources().config);
     return runtime;
   }
   runtime.state = Runtime::State::read;

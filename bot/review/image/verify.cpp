@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/image/manifest.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
 #include "bot/review/image/check.hpp"
 
 namespace abibot {

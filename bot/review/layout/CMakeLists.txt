@@ -1,2 +1,2 @@
-abibot_library(review_layout abibot::layout abibot::header_sources abibot::header abibot::wheel abibot::elf
-               abibot::python_sources abibot::sources abibot::version abibot::config abibot::support)
+abibot_library(review_layout abibot::elf abibot::header abibot::header_sources abibot::layout abibot::model
+               abibot::python_sources abibot::sources abibot::system abibot::text abibot::version abibot::wheel)

@@ -8,10 +8,10 @@
 #include <fmt/format.h>
 
 #include "abibot/error.hpp"
+#include "analyzers/base/system/parallel.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/layout/layout_findings.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/parallel.hpp"
-#include "analyzers/support/text.hpp"
 #include "bot/review/layout/build_release.hpp"
 #include "bot/review/layout/shipped_headers.hpp"
 

@@ -7,9 +7,9 @@
 #include <fmt/format.h>
 
 #include "abibot/error.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/header/conventions.hpp"
 #include "analyzers/header/header_files.hpp"
-#include "analyzers/support/text.hpp"
 #include "bot/sources/headers/headers.hpp"
 
 namespace abibot {

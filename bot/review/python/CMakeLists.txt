@@ -1,2 +1,2 @@
-abibot_library(review_python abibot::review_image abibot::review_layout abibot::python_sources abibot::wheel abibot::elf
-               abibot::sources abibot::config abibot::version abibot::support)
+abibot_library(review_python abibot::elf abibot::model abibot::python_sources abibot::review_image abibot::review_layout
+               abibot::sources abibot::system abibot::text abibot::version abibot::wheel)

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analyzers/support/lists.hpp"
+#include "analyzers/base/text/lists.hpp"
 #include "bot/review/python/replaced.hpp"
 #include "bot/review/python/site.hpp"
 #include "bot/review/python/wheel_commands.hpp"

@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/parallel.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/system/parallel.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/review/layout/layout.hpp"
 #include "bot/review/python/obstacle.hpp"
 #include "bot/review/python/site.hpp"

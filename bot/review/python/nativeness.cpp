@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "abibot/package.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/review/python/demand.hpp"
 #include "bot/review/python/environment.hpp"
 

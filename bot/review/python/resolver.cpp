@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/parallel.hpp"
+#include "analyzers/base/system/parallel.hpp"
+#include "analyzers/base/text/lists.hpp"
 #include "bot/review/python/demand.hpp"
 
 namespace abibot {

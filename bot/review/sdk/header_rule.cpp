@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/review/sdk/prose.hpp"
 #include "bot/review/sdk/rules.hpp"
 

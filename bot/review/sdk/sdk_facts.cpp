@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/digest.hpp"
+#include "analyzers/base/digest/digest.hpp"
 #include "bot/sources/headers/headers.hpp"
 #include "bot/version/tag.hpp"
 

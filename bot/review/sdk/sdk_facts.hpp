@@ -4,8 +4,8 @@
 
 #include "abibot/binding.hpp"
 #include "abibot/header_changes.hpp"
-#include "analyzers/support/parallel.hpp"
-#include "analyzers/support/slots.hpp"
+#include "analyzers/base/system/parallel.hpp"
+#include "analyzers/base/system/slots.hpp"
 #include "bot/sources/sdk/crate_source.hpp"
 
 namespace abibot {

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/version/specifier.hpp"
 
 namespace abibot {

@@ -1,2 +1,2 @@
-abibot_library(stale abibot::review abibot::review_sdk abibot::review_python abibot::review_image abibot::pins
-               abibot::version abibot::support)
+abibot_library(stale abibot::model abibot::review abibot::review_python abibot::review_sdk abibot::sources
+               abibot::system abibot::text abibot::version)

@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/review/stale/trial.hpp"
 
 namespace abibot {
@@ -72,8 +72,8 @@ class UpdateSearch {
 
  private:
   /// Tries the plan in every target that it touches.
-  Judgement judge(const Plan& plan) const {
-    std::map<const Environment*, Plan> parts;
+  Judgement judge(const PinMoves& plan) const {
+    std::map<const Environment*, PinMoves> parts;
     for (const auto& step : plan) {
       for (const Environment* user : step.first->users) parts[user].insert(step);
     }
@@ -97,7 +97,7 @@ class UpdateSearch {
   }
 
   /// Adds the target's pins that are party to the fault and have this release. False if there is none left.
-  bool widen(Plan& plan, const Trial& trial, const Environment* user, const Candidate& release) const {
+  bool widen(PinMoves& plan, const Trial& trial, const Environment* user, const Candidate& release) const {
     const std::size_t size = plan.size();
     for (const Track& other : tracks_) {
       if (other.library != track_.library || !has(trial.parties, other.pin.kind) || !has(other.users, user)) continue;
@@ -111,7 +111,7 @@ class UpdateSearch {
 
   /// Sets the edits that make the release work, if moving other pins helps.
   void find_joint_update(StalePin& result, const Candidate& release, Judgement outcome) const {
-    Plan plan = {{&track_, &release}};
+    PinMoves plan = {{&track_, &release}};
     while (outcome.result == Trial::Result::blocked && widen(plan, outcome, outcome.users.front(), release)) {
       outcome = judge(plan);
     }

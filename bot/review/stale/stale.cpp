@@ -5,10 +5,10 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/parallel.hpp"
-#include "analyzers/support/text.hpp"
-#include "analyzers/support/today.hpp"
+#include "analyzers/base/system/parallel.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
+#include "analyzers/base/text/today.hpp"
 #include "bot/review/pin_states.hpp"
 #include "bot/review/sdk/stack.hpp"
 #include "bot/review/settle.hpp"

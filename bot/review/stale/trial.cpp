@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/review/python/fit.hpp"
 #include "bot/review/sdk/prose.hpp"
 #include "bot/review/sdk/stack.hpp"
@@ -42,7 +42,7 @@ Trial allowing_for_headers(Report report, const HeaderChanges& compared, bool ot
   return trial;
 }
 
-Target after_plan(Target target, const Plan& plan, const Config& config) {
+Target after_plan(Target target, const PinMoves& plan, const Config& config) {
   for (const auto& [track, release] : plan) {
     if (release == &track->current) continue;
     const PinKind kind = track->pin.kind;
@@ -100,7 +100,7 @@ Trial try_lone_sdk(const SdkFacts& facts, const Sdk& current, const Sdk& next) {
 }
 
 Trial try_stack(const Readers& readers, const Project& project, const Environment& before, const Environment& after,
-                const Plan& plan) {
+                const PinMoves& plan) {
   const Library& library = *plan.begin()->first->library;
   const auto moves = [&](PinKind kind) {
     return std::ranges::any_of(plan, [&](const auto& step) { return step.first->pin.kind == kind; });
@@ -193,7 +193,7 @@ Trial try_image(const Readers& readers, const Project& project, const Target& be
 
 }  // namespace
 
-Trial try_plan(const Readers& readers, const Project& project, const Environment& user, const Plan& plan) {
+Trial try_plan(const Readers& readers, const Project& project, const Environment& user, const PinMoves& plan) {
   const Track& first = *plan.begin()->first;
   const Target target = after_plan(user.target, plan, readers.config);
   const auto wheel = std::ranges::find_if(plan, [](const auto& step) {

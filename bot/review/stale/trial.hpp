@@ -9,7 +9,7 @@
 namespace abibot {
 
 /// The pins that move together, each with the release that it moves to.
-using Plan = std::map<const Track*, const Candidate*>;
+using PinMoves = std::map<const Track*, const Candidate*>;
 
 struct Trial {
   /// From best to worst.
@@ -30,6 +30,6 @@ struct Trial {
 ///
 /// An error blocks a move, and so does an SDK and a wheel of which the newer breaks the ABI of the older, even where no
 /// code is known to use what changed. A fault that the moved pins have no part in blocks nothing. Never throws.
-Trial try_plan(const Readers& readers, const Project& project, const Environment& user, const Plan& plan);
+Trial try_plan(const Readers& readers, const Project& project, const Environment& user, const PinMoves& plan);
 
 }  // namespace abibot

@@ -1,1 +1,1 @@
-abibot_library(header_sources abibot::header abibot::sources abibot::support)
+abibot_library(header_sources abibot::config abibot::digest abibot::header abibot::sources abibot::text)

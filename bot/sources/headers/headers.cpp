@@ -6,10 +6,10 @@
 #include <fmt/format.h>
 
 #include "abibot/error.hpp"
+#include "analyzers/base/digest/digest.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/header/generated.hpp"
 #include "analyzers/header/header_files.hpp"
-#include "analyzers/support/digest.hpp"
-#include "analyzers/support/text.hpp"
 
 namespace abibot {
 namespace {

@@ -7,10 +7,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "analyzers/support/digest.hpp"
-#include "analyzers/support/environment.hpp"
-#include "analyzers/support/files.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/digest/digest.hpp"
+#include "analyzers/base/system/environment.hpp"
+#include "analyzers/base/system/files.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/sources/oci/image_name.hpp"
 
 namespace abibot {

@@ -5,9 +5,9 @@
 #include <cctype>
 
 #include "abibot/error.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/image/manifest.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
 
 namespace abibot {
 namespace {

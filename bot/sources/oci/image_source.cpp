@@ -5,11 +5,11 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/base/digest/digest.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/image/inventory.hpp"
-#include "analyzers/support/digest.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/sandbox.hpp"
-#include "analyzers/support/text.hpp"
 #include "bot/sources/oci/layer_store.hpp"
 
 namespace abibot {

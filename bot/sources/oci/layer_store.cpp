@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "abibot/elf.hpp"
-#include "analyzers/support/codec.hpp"
-#include "analyzers/support/sandbox.hpp"
+#include "analyzers/base/sandbox/codec.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
 
 namespace abibot {
 namespace {

@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <string>
 
+#include "analyzers/base/system/files.hpp"
+#include "analyzers/base/system/parallel.hpp"
+#include "analyzers/base/system/slots.hpp"
 #include "analyzers/image/layer.hpp"
-#include "analyzers/support/files.hpp"
-#include "analyzers/support/parallel.hpp"
-#include "analyzers/support/slots.hpp"
 #include "bot/sources/oci/registry.hpp"
 
 namespace abibot {

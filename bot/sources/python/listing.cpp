@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/digest.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/digest/digest.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/sources/python/page.hpp"
 #include "bot/sources/url.hpp"
 

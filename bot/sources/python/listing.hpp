@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "abibot/pin.hpp"
-#include "analyzers/support/parallel.hpp"
+#include "analyzers/base/system/parallel.hpp"
 #include "bot/sources/python/release.hpp"
 #include "bot/sources/sources.hpp"
 

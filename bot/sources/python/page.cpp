@@ -7,10 +7,10 @@
 #include <gumbo.h>
 #include <nlohmann/json.hpp>
 
-#include "analyzers/support/codec.hpp"
-#include "analyzers/support/json_fields.hpp"
-#include "analyzers/support/sandbox.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/json/json_fields.hpp"
+#include "analyzers/base/sandbox/codec.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/sources/url.hpp"
 
 namespace abibot {

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "analyzers/archive/metadata.hpp"
-#include "analyzers/support/digest.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/sandbox.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/digest/digest.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/sources/python/listing.hpp"
 #include "bot/sources/python/page.hpp"
 #include "bot/sources/python/wheel_package.hpp"

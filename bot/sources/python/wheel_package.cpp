@@ -8,9 +8,9 @@
 
 #include "analyzers/archive/read_ahead.hpp"
 #include "analyzers/archive/wheel_archive.hpp"
-#include "analyzers/support/digest.hpp"
-#include "analyzers/support/parallel.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/digest/digest.hpp"
+#include "analyzers/base/system/parallel.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/sources/python/wheel_transport.hpp"
 #include "bot/sources/url.hpp"
 #include "bot/version/requirement.hpp"

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "analyzers/archive/wheel_archive.hpp"
-#include "analyzers/support/files.hpp"
+#include "analyzers/base/system/files.hpp"
 #include "bot/sources/http.hpp"
 #include "bot/sources/python/release.hpp"
 

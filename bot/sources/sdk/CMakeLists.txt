@@ -1,2 +1,2 @@
-abibot_library(sdk_sources abibot::sources abibot::version abibot::crate abibot::support nlohmann_json::nlohmann_json
-               PkgConfig::archive)
+abibot_library(sdk_sources abibot::crate abibot::digest abibot::json abibot::model abibot::sandbox abibot::sources
+               abibot::system abibot::text abibot::version nlohmann_json::nlohmann_json PkgConfig::archive)

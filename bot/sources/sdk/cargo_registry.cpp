@@ -6,11 +6,11 @@
 #include <nlohmann/json.hpp>
 
 #include "abibot/binding.hpp"
-#include "analyzers/support/digest.hpp"
-#include "analyzers/support/files.hpp"
-#include "analyzers/support/json_fields.hpp"
-#include "analyzers/support/sandbox.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/digest/digest.hpp"
+#include "analyzers/base/json/json_fields.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
+#include "analyzers/base/system/files.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/sources/url.hpp"
 
 namespace abibot {

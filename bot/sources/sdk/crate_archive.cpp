@@ -8,7 +8,7 @@
 
 #include "abibot/binding.hpp"
 #include "abibot/error.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 
 namespace abibot {
 

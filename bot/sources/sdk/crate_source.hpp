@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "abibot/pin.hpp"
-#include "analyzers/support/parallel.hpp"
+#include "analyzers/base/system/parallel.hpp"
 #include "bot/sources/sdk/cargo_registry.hpp"
 #include "bot/sources/sdk/upstream.hpp"
 

@@ -1,4 +1,4 @@
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/symbol/nearest.hpp"
 
 namespace abibot {

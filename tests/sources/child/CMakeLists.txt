@@ -1,1 +1,1 @@
-abibot_program(sandbox-child abibot::support)
+abibot_program(sandbox-child abibot::sandbox abibot::system)

@@ -6,8 +6,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "analyzers/support/files.hpp"
-#include "analyzers/support/sandbox.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
+#include "analyzers/base/system/files.hpp"
 
 namespace {
 

@@ -5,14 +5,14 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/base/sandbox/codec.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "analyzers/crate/crate_plan.hpp"
 #include "analyzers/crate/crate_task.hpp"
 #include "analyzers/header/clang/binding_uses.hpp"
 #include "analyzers/header/clang/parse.hpp"
-#include "analyzers/support/codec.hpp"
-#include "analyzers/support/lists.hpp"
-#include "analyzers/support/sandbox.hpp"
-#include "analyzers/support/text.hpp"
 
 namespace abibot {
 namespace {

@@ -1,9 +1,9 @@
 #include <unistd.h>
 
+#include "analyzers/base/sandbox/codec.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
 #include "analyzers/header/clang/reading.hpp"
 #include "analyzers/header/read_request.hpp"
-#include "analyzers/support/codec.hpp"
-#include "analyzers/support/sandbox.hpp"
 
 namespace abibot {
 

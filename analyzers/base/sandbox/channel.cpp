@@ -1,4 +1,4 @@
-#include "analyzers/support/channel.hpp"
+#include "analyzers/base/sandbox/channel.hpp"
 
 #include <algorithm>
 #include <cerrno>

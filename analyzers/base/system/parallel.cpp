@@ -1,4 +1,4 @@
-#include "analyzers/support/parallel.hpp"
+#include "analyzers/base/system/parallel.hpp"
 
 #include <algorithm>
 #include <atomic>

@@ -5,8 +5,8 @@
 #include <functional>
 #include <unordered_map>
 
-#include "analyzers/support/digest.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/digest/digest.hpp"
+#include "analyzers/base/text/text.hpp"
 
 namespace abibot {
 namespace {
@@ -52,15 +52,28 @@ Verdict verdict(const Report& report) {
     return std::ranges::any_of(report.findings, [&](const Finding& f) { return counts(f) && f.severity == severity; });
   };
   if (any(Severity::error)) return Verdict::error;
-  if (!report.unchecked.empty()) return Verdict::incomplete;
+  if (!std::ranges::all_of(report.unchecked, [](const Unchecked& item) { return item.waived.has_value(); })) {
+    return Verdict::incomplete;
+  }
   return any(Severity::warning) ? Verdict::warning : Verdict::ok;
 }
 
 std::string_view to_string(Rule rule) {
-  constexpr std::array kNames = {"header-change",    "binding-does-not-compile", "sdk-runtime-skew", "lock-mismatch",
-                                 "missing-symbol",   "missing-library",          "missing-version",  "layout-mismatch",
-                                 "cuda-mismatch",    "gpu-code-missing",         "tag-mismatch",     "pin-replaced",
-                                 "duplicate-library"};
+  constexpr std::array kNames = {"header-change",
+                                 "binding-does-not-compile",
+                                 "sdk-runtime-skew",
+                                 "lock-mismatch",
+                                 "missing-symbol",
+                                 "missing-library",
+                                 "missing-version",
+                                 "layout-mismatch",
+                                 "cuda-mismatch",
+                                 "gpu-code-missing",
+                                 "tag-mismatch",
+                                 "pin-replaced",
+                                 "duplicate-library",
+                                 "unresolvable",
+                                 "built-before-replacement"};
   return kNames.at(static_cast<std::size_t>(rule));
 }
 

@@ -1,4 +1,4 @@
-#include "analyzers/support/files.hpp"
+#include "analyzers/base/system/files.hpp"
 
 #include <algorithm>
 #include <cerrno>
@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analyzers/support/environment.hpp"
+#include "analyzers/base/system/environment.hpp"
 
 namespace abibot {
 namespace {

@@ -1,4 +1,4 @@
-#include "analyzers/support/sandbox.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
 
 #include <array>
 #include <csignal>
@@ -13,8 +13,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "analyzers/support/channel.hpp"
-#include "analyzers/support/files.hpp"
+#include "analyzers/base/sandbox/channel.hpp"
+#include "analyzers/base/system/files.hpp"
 
 namespace abibot {
 
@@ -142,7 +142,7 @@ std::string run_task(const Task& task) {
     while (auto frame = channel.receive()) {
       if (frame->type == Channel::Type::answer) return std::move(frame->bytes);
       if (frame->type == Channel::Type::error && !frame->bytes.empty()) {
-        throw Error(frame->bytes.substr(1), static_cast<Error::Kind>(frame->bytes[0] & 3));
+        throw Error(frame->bytes.substr(1), static_cast<Error::Kind>(frame->bytes[0] & 7));
       }
       send_range(task, channel, frame->bytes);
     }

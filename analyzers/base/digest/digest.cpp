@@ -1,7 +1,7 @@
 // EVP's SHA-256 loads OpenSSL's providers and configuration on first use, which costs a millisecond in every process.
 #define OPENSSL_SUPPRESS_DEPRECATED
 
-#include "analyzers/support/digest.hpp"
+#include "analyzers/base/digest/digest.hpp"
 
 #include <openssl/evp.h>
 #include <openssl/hmac.h>

@@ -1,10 +1,10 @@
-#include "analyzers/support/json_fields.hpp"
+#include "analyzers/base/json/json_fields.hpp"
 
 #include <ctime>
 
 #include <nlohmann/json.hpp>
 
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/text/text.hpp"
 
 namespace abibot {
 

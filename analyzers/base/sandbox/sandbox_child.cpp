@@ -12,11 +12,11 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "analyzers/support/channel.hpp"
-#include "analyzers/support/files.hpp"
-#include "analyzers/support/sandbox.hpp"
-#include "analyzers/support/sanitized.hpp"
-#include "analyzers/support/text.hpp"
+#include "analyzers/base/sandbox/channel.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
+#include "analyzers/base/sandbox/sanitized.hpp"
+#include "analyzers/base/system/files.hpp"
+#include "analyzers/base/text/text.hpp"
 
 namespace abibot {
 namespace {

@@ -1,0 +1,1 @@
+abibot_library(model abibot::digest abibot::text)

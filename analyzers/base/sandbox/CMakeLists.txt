@@ -1,0 +1,1 @@
+abibot_library(sandbox abibot::system abibot::text PkgConfig::seccomp)

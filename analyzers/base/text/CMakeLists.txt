@@ -1,0 +1,1 @@
+abibot_library(text)
