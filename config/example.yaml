@@ -23,6 +23,8 @@ libraries:
     wheel_refs: [acme_version]           # keys and variables that hold the wheel's version
     companions: [acme-vision]            # released together with it
     build_labels: [ac]                   # as in an extension's 1.0+ac2.1
+    backend_index: https://wheels.example/{backend}   # for uv's --torch-backend
+    backend_wheels: [acme, acme-vision]
     module: acme
     preloads: ["libacme*.so"]            # loaded by importing the module
     sonames: ["libacme*.so*"]

@@ -20,6 +20,10 @@ libraries:
     wheel_refs: [torch_version]
     companions: [torchvision, torchaudio]
     build_labels: [pt]
+    backend_index: https://download.pytorch.org/whl/{backend}
+    backend_wheels: [fbgemm-gpu, fbgemm-gpu-genai, pytorch-triton, pytorch-triton-rocm, pytorch-triton-xpu, torch,
+                     torch-tensorrt, torchao, torcharrow, torchaudio, torchcodec, torchcsprng, torchdistx, torchrec,
+                     torchserve, torchtext, torchtune, torchvision, triton, triton-rocm, triton-xpu, xformers]
     module: torch
     preloads: ["libtorch*.so", "libc10*.so", libshm.so]
     sonames: ["libtorch.so", "libtorch_*.so", "libc10*.so"]

@@ -46,6 +46,9 @@ struct Library {
   std::vector<std::string> companions;
   /// The words beside its own name by which a wheel's local label states the release that it was built with.
   std::vector<std::string> build_labels;
+  /// The index from which uv's `--torch-backend` takes `backend_wheels`. `{backend}` is replaced.
+  std::string backend_index;
+  std::vector<std::string> backend_wheels;
   /// The Python module to import. `{cuda_major}` is replaced.
   std::string module;
   /// Globs over file names: the libraries that importing `module` loads, which extensions find without a path.
@@ -60,8 +63,8 @@ struct Library {
 
   void serialize(auto& archive) {
     archive(name, git, tags, headers, include, defines, language, standard, versioned, refs, crates, crate_path,
-            build_check, wheels, wheel_refs, companions, build_labels, module, preloads, sonames, dlopen, umbrella,
-            umbrella_include);
+            build_check, wheels, wheel_refs, companions, build_labels, backend_index, backend_wheels, module, preloads,
+            sonames, dlopen, umbrella, umbrella_include);
   }
 };
 

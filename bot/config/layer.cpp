@@ -91,6 +91,8 @@ class LayerReader {
         Setting::key("wheel_refs", entry.wheel_refs, lower),
         Setting::key("companions", entry.companions, normalize_name),
         Setting::key("build_labels", entry.build_labels, lower),
+        Setting::key("backend_index", entry.backend_index),
+        Setting::key("backend_wheels", entry.backend_wheels, normalize_name),
         Setting::key("module", entry.module),
         Setting::key("preloads", entry.preloads),
         Setting::key("sonames", entry.sonames),

@@ -81,6 +81,8 @@ struct Finding {
 
   /// A clause for the verdict line, to which " for TARGETS" can be added: "`acme-sys =2.0.0` does not compile".
   std::string headline;
+  /// In a review, a clause that names the part of the change which led to it: "acme moves from 1.0 to 2.0".
+  std::string cause;
   /// Of a note: a clause for the verdict line when that has no break to name.
   std::string caveat;
   /// What fails, when (compile, link, load or silently) and why.
@@ -99,14 +101,17 @@ struct Finding {
   std::string symbol;
   std::string provided;
   std::vector<Difference> differences;
+  /// Of a missing library: the folder that holds it, off the loader's path.
+  std::string folder;
 
   /// The reason, if it is waived.
   std::optional<std::string> waived;
 
   bool operator==(const Finding&) const = default;
   void serialize(auto& archive) {
-    archive(rule, severity, status, targets, location, subject, related, headline, caveat, message, fix, suggestions,
-            evidence, details, entity, object, library, version, symbol, provided, differences, waived);
+    archive(rule, severity, status, targets, location, subject, related, headline, cause, caveat, message, fix,
+            suggestions, evidence, details, entity, object, library, version, symbol, provided, differences, folder,
+            waived);
   }
 };
 
@@ -128,9 +133,11 @@ struct PinState {
   PinKind kind = PinKind::wheel;
   std::string before;
   std::string after;
+  /// Of a wheel that no pin names: the pinned distribution whose requirements lead to it.
+  std::string via;
 
   bool operator==(const PinState&) const = default;
-  void serialize(auto& archive) { archive(target, subject, kind, before, after); }
+  void serialize(auto& archive) { archive(target, subject, kind, before, after, via); }
 };
 
 /// How a target is called: `group` stands for all of its variants.
