@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "analyzers/base/text/text.hpp"
-#include "bot/sources/libgit.hpp"
+#include "bot/sources/git_state.hpp"
 
 namespace abibot {
 namespace {
@@ -16,30 +16,18 @@ constexpr std::size_t kMostTreeEntries = 2'000'000;
 constexpr std::size_t kLongestPath = 4096;
 constexpr int kMostLinks = 8;
 
-using Commit = GitHandle<git_commit, git_commit_free>;
-using Tree = GitHandle<git_tree, git_tree_free>;
-using TreeEntry = GitHandle<git_tree_entry, git_tree_entry_free>;
 using Object = GitHandle<git_object, git_object_free>;
 
-git_oid oid_of(const std::string& hex) {
-  git_oid id{};
-  check_git(git_oid_fromstr(&id, hex.c_str()), hex + " is not an object id");
-  return id;
-}
-
-std::string hex_of(const git_oid* id) {
-  return git_oid_tostr_s(id);
-}
-
-bool is_folder(const git_tree_entry* entry) {
-  return entry != nullptr && git_tree_entry_type(entry) == GIT_OBJECT_TREE;
-}
-
 GitFile file_of(const git_tree_entry* entry, const std::string& path) {
-  return {path, hex_of(git_tree_entry_id(entry)), git_tree_entry_filemode(entry) == GIT_FILEMODE_LINK};
+  const git_filemode_t mode = git_tree_entry_filemode(entry);
+  return {.path = path,
+          .blob = hex_of(git_tree_entry_id(entry)),
+          .link = mode == GIT_FILEMODE_LINK,
+          .executable = mode == GIT_FILEMODE_BLOB_EXECUTABLE,
+          .submodule = mode == GIT_FILEMODE_COMMIT};
 }
 
-/// Visits the files in which two trees differ. A tree that is null is empty.
+/// Visits the files and submodules in which two trees differ. A tree that is null is empty.
 class TreeWalk {
  public:
   using Visit = std::function<void(const std::string& path, const git_tree_entry*)>;
@@ -47,11 +35,15 @@ class TreeWalk {
   TreeWalk(git_repository* repository, Visit visit) : repository_(repository), visit_(std::move(visit)) {}
 
   void entries(const git_tree_entry* before, const git_tree_entry* after, const std::string& path) {
-    if (++visited_ > kMostTreeEntries) throw Error(fmt::format("a commit has more than {} files", kMostTreeEntries));
-    if (path.size() > kLongestPath) throw Error(fmt::format("a commit has a path of more than {} bytes", kLongestPath));
+    if (++visited_ > kMostTreeEntries) {
+      throw Error(fmt::format("a commit has more than {} files", kMostTreeEntries), Error::Kind::limit);
+    }
+    if (path.size() > kLongestPath) {
+      throw Error(fmt::format("a commit has a path of more than {} bytes", kLongestPath), Error::Kind::limit);
+    }
     if (is_folder(before) || is_folder(after)) trees(open(before, path).get(), open(after, path).get(), path + "/");
     for (const auto* entry : {after, before}) {
-      if (entry != nullptr && git_tree_entry_type(entry) == GIT_OBJECT_BLOB) return visit_(path, entry);
+      if (entry != nullptr && !is_folder(entry)) return visit_(path, entry);
     }
   }
 
@@ -71,8 +63,8 @@ class TreeWalk {
   }
 
  private:
-  Tree open(const git_tree_entry* entry, const std::string& path) const {
-    Tree tree;
+  GitTree open(const git_tree_entry* entry, const std::string& path) const {
+    GitTree tree;
     if (is_folder(entry))
       check_git(git_tree_lookup(tree.out(), repository_, git_tree_entry_id(entry)), "cannot read " + path);
     return tree;
@@ -85,34 +77,26 @@ class TreeWalk {
 
 }  // namespace
 
-struct GitRepository::State {
-  Commit commit(const std::string& id) const {
-    Commit found;
-    const auto oid = oid_of(id);
-    check_git(git_commit_lookup(found.out(), repository.get(), &oid), "cannot read commit " + id, Error::Kind::absent);
-    return found;
-  }
+GitCommit GitRepository::State::commit(const std::string& id) const {
+  GitCommit found;
+  const auto oid = oid_of(id);
+  check_git(git_commit_lookup(found.out(), repository.get(), &oid), "cannot read commit " + id, Error::Kind::absent);
+  return found;
+}
 
-  Tree root(const std::string& id) const {
-    Tree tree;
-    check_git(git_commit_tree(tree.out(), commit(id).get()), "cannot read the files of commit " + id);
-    return tree;
-  }
+GitTree GitRepository::State::root(const std::string& id) const {
+  GitTree tree;
+  check_git(git_commit_tree(tree.out(), commit(id).get()), "cannot read the files of commit " + id);
+  return tree;
+}
 
-  /// Null if there is none.
-  TreeEntry entry(const std::string& id, const std::string& at) const {
-    TreeEntry found;
-    const int result = git_tree_entry_bypath(found.out(), root(id).get(), at.c_str());
-    const bool no_such_path = result == GIT_ENOTFOUND && git_error_last()->klass == GIT_ERROR_TREE;
-    if (!no_such_path) check_git(result, "cannot read " + at);
-    return found;
-  }
-
-  std::filesystem::path path;
-  GitHandle<git_repository, git_repository_free> repository;
-  /// libgit2 locks its object store, but not all of a repository's other state.
-  std::mutex references;
-};
+GitTreeEntry GitRepository::State::entry(const std::string& id, const std::string& at) const {
+  GitTreeEntry found;
+  const int result = git_tree_entry_bypath(found.out(), root(id).get(), at.c_str());
+  const bool no_such_path = result == GIT_ENOTFOUND && git_error_last()->klass == GIT_ERROR_TREE;
+  if (!no_such_path) check_git(result, "cannot read " + at);
+  return found;
+}
 
 GitRepository::GitRepository(const std::filesystem::path& path) : state_(std::make_shared<State>()) {
   start_libgit();
@@ -120,8 +104,9 @@ GitRepository::GitRepository(const std::filesystem::path& path) : state_(std::ma
   const int result = git_repository_open_ext(state_->repository.out(), path.c_str(), 0, nullptr);
   if (result == GIT_ENOTFOUND) throw Error(path.string() + " is not in a git repository", Error::Kind::usage);
   check_git(result, "cannot open the repository " + path.string(), Error::Kind::usage);
-  GitHandle<git_odb, git_odb_free> objects;
-  check_git(git_repository_odb(objects.out(), state_->repository.get()), "cannot read the objects of " + path.string());
+  check_git(git_repository_odb(state_->objects.out(), state_->repository.get()),
+            "cannot read the objects of " + path.string());
+  state_->memory = &MemoryObjects::attach(state_->objects.get());
 }
 
 GitRepository GitRepository::open_mirror(const std::filesystem::path& path) {
@@ -136,6 +121,13 @@ GitRepository GitRepository::open_mirror(const std::filesystem::path& path) {
 
 const std::filesystem::path& GitRepository::path() const {
   return state_->path;
+}
+
+std::optional<std::filesystem::path> GitRepository::work_folder() const {
+  const char* folder = git_repository_workdir(state_->repository.get());
+  if (folder == nullptr) return std::nullopt;
+  // libgit2 ends the path with a slash.
+  return std::filesystem::path(folder).parent_path();
 }
 
 bool GitRepository::shallow() const {
@@ -208,9 +200,11 @@ std::vector<GitRef> GitRepository::refs(const std::string& prefix) const {
 }
 
 std::vector<GitFile> GitRepository::list(const std::string& commit, const std::string& path,
-                                         const std::function<bool(std::string_view)>& wanted) const {
+                                         const std::function<bool(std::string_view)>& wanted,
+                                         Submodules submodules) const {
   std::vector<GitFile> files;
   TreeWalk walk(state_->repository.get(), [&](const std::string& at, const git_tree_entry* entry) {
+    if (submodules == Submodules::skip && git_tree_entry_type(entry) == GIT_OBJECT_COMMIT) return;
     if (!wanted || wanted(at)) files.push_back(file_of(entry, at));
   });
   const auto start = resolve_path("", path);
@@ -231,34 +225,47 @@ std::optional<std::string> GitRepository::object_id(const std::string& commit, c
 }
 
 std::string GitRepository::read(const GitFile& file, std::uint64_t limit) const {
-  GitHandle<git_odb, git_odb_free> objects;
-  check_git(git_repository_odb(objects.out(), state_->repository.get()), "cannot read " + file.path);
+  if (file.submodule) throw Error(file.path + " is a submodule", Error::Kind::opaque);
   const auto id = oid_of(file.blob);
   std::size_t size = 0;
   git_object_t type{};
-  const int result = git_odb_read_header(&size, &type, objects.get(), &id);
+  const int result = git_odb_read_header(&size, &type, state_->objects.get(), &id);
   if (result == GIT_ENOTFOUND) {
     throw Error(file.path + " is not in this clone; fetch without a filter", Error::Kind::unavailable);
   }
   check_git(result, "cannot read " + file.path);
-  if (size > limit) throw Error(fmt::format("{} is longer than the limit of {} bytes", file.path, limit));
+  if (size > limit) {
+    throw Error(fmt::format("{} is longer than the limit of {} bytes", file.path, limit), Error::Kind::limit);
+  }
   GitHandle<git_odb_object, git_odb_object_free> blob;
-  check_git(git_odb_read(blob.out(), objects.get(), &id), "cannot read " + file.path);
+  check_git(git_odb_read(blob.out(), state_->objects.get(), &id), "cannot read " + file.path);
   return {static_cast<const char*>(git_odb_object_data(blob.get())), git_odb_object_size(blob.get())};
+}
+
+std::optional<GitFile> GitRepository::find_file(const std::string& commit, const std::string& path) const {
+  auto at = resolve_path("", path);
+  for (int links = 0; at && !at->empty() && links <= kMostLinks; ++links) {
+    // The longest start of the path that exists is the file, or may be a link to one of its folders.
+    std::optional<GitFile> found;
+    for (std::string start = *at; !found && !start.empty(); start = std::string(folder_of(start))) {
+      const auto entry = state_->entry(commit, start);
+      if (entry.get() == nullptr) continue;
+      if (git_tree_entry_type(entry.get()) != GIT_OBJECT_BLOB) return std::nullopt;
+      found = file_of(entry.get(), start);
+    }
+    if (!found || !found->link) return found && found->path == *at ? found : std::nullopt;
+    const std::string target = read(*found, kLongestPath);
+    if (target.starts_with('/')) break;
+    at = resolve_path(folder_of(found->path), target + at->substr(found->path.size()));
+  }
+  return std::nullopt;
 }
 
 std::optional<std::string> GitRepository::read(const std::string& commit, const std::string& path,
                                                std::uint64_t limit) const {
-  auto at = resolve_path("", path);
-  for (int links = 0; at && !at->empty() && links <= kMostLinks; ++links) {
-    const auto entry = state_->entry(commit, *at);
-    if (entry.get() == nullptr || git_tree_entry_type(entry.get()) != GIT_OBJECT_BLOB) break;
-    const auto file = file_of(entry.get(), *at);
-    auto bytes = read(file, limit);
-    if (!file.link) return bytes;
-    at = bytes.starts_with('/') ? std::nullopt : resolve_path(folder_of(file.path), bytes);
-  }
-  return std::nullopt;
+  const auto file = find_file(commit, path);
+  if (!file) return std::nullopt;
+  return read(*file, limit);
 }
 
 std::vector<std::string> GitRepository::changed_paths(const std::string& from, const std::string& to) const {
