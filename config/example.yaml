@@ -37,7 +37,7 @@ sources:
   cargo: https://index.crates.io
   images: {registry.example: "https://mirror.example"}
 
-# A name, a group or a glob over names. A new name with files makes a target.
+# A name, a group or a glob over names. A new name with files or a dockerfile makes a target.
 targets:
   server/*:
     files: [bindings/python/pyproject.toml]
@@ -46,6 +46,12 @@ targets:
     files: [tools/requirements.txt]
     cuda: "12.9"
     platform: aarch64
+  worker:                                # four targets, in place of what CI is seen to build of this file
+    dockerfile: docker/Dockerfile
+    stage: runtime
+    args: {CUDA_VERSION: [12.9.1, 13.0.1], PYTHON_VERSION: "3.12"}
+    platform: [x86_64, aarch64]
+  legacy/*: {ignore: true}
 
 # What an image ships, for when abibot cannot pull it.
 images:
@@ -59,6 +65,9 @@ gpus: [sm_90, sm_120]
 
 # The least verdict that fails the check: warning, incomplete, error or never.
 fail_on: error
+
+# The severity of a rule's findings: off, note, warning or error.
+rules: {gpu-code-missing: "off", pin-replaced: error}
 
 # When the service refreshes the issue on stale pins: cron in UTC, or off.
 stale: {schedule: "0 6 * * 1"}

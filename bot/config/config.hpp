@@ -8,7 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include "abibot/build.hpp"
 #include "abibot/location.hpp"
+#include "abibot/report.hpp"
 
 namespace abibot {
 
@@ -99,9 +101,18 @@ struct TargetRule {
   std::vector<std::string> files;
   std::string cuda;
   std::string python;
-  std::string platform;
+  std::vector<std::string> platforms;
+  /// If set, the rule states builds of this file: one for each combination of the values of `args` and `platforms`.
+  std::string dockerfile;
+  std::string stage;
+  std::map<std::string, std::vector<BuildArgument>> args;
+  /// Leaves out the targets, and the files, that `pattern` matches.
+  bool ignore = false;
+  Location location;
 
-  void serialize(auto& archive) { archive(pattern, files, cuda, python, platform); }
+  void serialize(auto& archive) {
+    archive(pattern, files, cuda, python, platforms, dockerfile, stage, args, ignore, location);
+  }
 };
 
 struct Waiver {
@@ -133,11 +144,13 @@ struct Config {
   std::string stale_schedule;
   std::vector<std::string> gpus;
   FailOn fail_on = FailOn::error;
+  /// The severity that the findings of a rule get in place of their own; nothing turns the rule off.
+  std::map<Rule, std::optional<Severity>> rules;
   std::vector<Waiver> waivers;
   std::uint64_t cache_size_mb = 10240;
 
   void serialize(auto& archive) {
-    archive(libraries, sources, allow_hosts, credentials, targets, images, verify, stale_schedule, gpus, fail_on,
+    archive(libraries, sources, allow_hosts, credentials, targets, images, verify, stale_schedule, gpus, fail_on, rules,
             waivers, cache_size_mb);
   }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include <fmt/format.h>
+
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/config/setting.hpp"
@@ -12,6 +14,7 @@ namespace abibot {
 namespace {
 
 constexpr std::uint64_t kLargestCacheMb = std::uint64_t{1} << 30;
+constexpr std::size_t kMostBuildsOfRule = 256;
 
 class LayerReader {
  public:
@@ -30,6 +33,7 @@ class LayerReader {
          }},
         Setting::key("gpus", config_.gpus, config_value::gpu),
         {"fail_on", [&](const Setting& value) { fail_on(value); }},
+        {"rules", [&](const Setting& all) { all.each([&](auto& name, auto& one) { rule(name, one); }); }},
         {"waive", [&](const Setting& all) { std::ranges::for_each(all.items(), [&](auto& one) { waiver(one); }); }},
         {"allow_hosts",
          [&](const Setting& all) {
@@ -122,8 +126,53 @@ class LayerReader {
         Setting::key("files", rule.files, config_value::inner_path),
         Setting::key("cuda", rule.cuda, config_value::dotted_numbers),
         Setting::key("python", rule.python, config_value::dotted_numbers),
-        Setting::key("platform", rule.platform, config_value::platform),
+        Setting::key("platform", rule.platforms, config_value::platform),
+        Setting::key("dockerfile", rule.dockerfile, config_value::inner_path),
+        Setting::key("stage", rule.stage, lower),
+        {"args", [&](const Setting& all) { all.each([&](auto& name, auto& one) { rule.args[name] = values(one); }); }},
+        {"ignore", [&](const Setting& flag) { rule.ignore = flag.text(config_value::boolean) == "true"; }},
     });
+    rule.location = {layer_.file, value.line()};
+    if (!rule.dockerfile.empty() && pattern.find_first_of("*?[") != std::string::npos) {
+      value.refuse("has a `dockerfile`, so it must be a name and not a glob");
+    }
+    if (rule.dockerfile.empty() && (!rule.stage.empty() || !rule.args.empty())) {
+      value.refuse("needs a `dockerfile` beside `stage` or `args`");
+    }
+    std::size_t builds = std::max<std::size_t>(rule.platforms.size(), 1);
+    for (const auto& [name, given] : rule.args) {
+      builds *= given.size();
+      if (builds > kMostBuildsOfRule) value.refuse(fmt::format("states more than {} builds", kMostBuildsOfRule));
+    }
+  }
+
+  std::vector<BuildArgument> values(const Setting& value) const {
+    std::vector<BuildArgument> found;
+    // The operator's file is not in the repository, so no patch can edit it.
+    for (const Setting& item : value.items()) {
+      found.push_back({item.text(), {layer_.file, item.line(), layer_.trusted ? 0 : item.column()}});
+    }
+    if (found.empty()) value.refuse("needs a value; write `\"\"` for an empty one");
+    return found;
+  }
+
+  void rule(const std::string& written, const Setting& value) {
+    std::vector<std::string> names;
+    for (const Rule known : all_rules()) names.emplace_back(to_string(known));
+    const auto name = std::ranges::find(names, normalize_name(written));
+    if (name == names.end()) {
+      const auto nearest = nearest_word(written, names);
+      value.refuse(nearest ? "is no rule; did you mean " + code(*nearest) + "?"
+                           : "is no rule; the rules are " + join(names, ", "));
+    }
+    const std::map<std::string, std::optional<Severity>> levels = {{"off", std::nullopt},
+                                                                   {"false", std::nullopt},
+                                                                   {"note", Severity::note},
+                                                                   {"warning", Severity::warning},
+                                                                   {"error", Severity::error}};
+    const auto level = levels.find(value.text(lower));
+    if (level == levels.end()) value.refuse("must be `off`, `note`, `warning` or `error`");
+    config_.rules[all_rules()[static_cast<std::size_t>(name - names.begin())]] = level->second;
   }
 
   void image(const std::string& reference, const Setting& value) {

@@ -24,6 +24,7 @@ class Setting {
   explicit Setting(const DataNode& node, std::string path = {}) : node_(&node), path_(std::move(path)) {}
 
   int line() const { return node_->line; }
+  int column() const { return node_->column; }
   /// `cause` completes the sentence "`KEY` ...".
   [[noreturn]] void refuse(std::string_view cause) const;
 

@@ -29,6 +29,13 @@ std::string inner_path(std::string_view text) {
   return path->empty() ? "." : *path;
 }
 
+std::string boolean(std::string_view text) {
+  const std::string word = lower(text);
+  if (word == "true" || word == "yes" || word == "on") return "true";
+  require(word == "false" || word == "no" || word == "off", "`true` or `false`", text);
+  return "false";
+}
+
 std::string language(std::string_view text) {
   const std::string name = lower(text);
   require(name == "c" || name == "c++", "`c` or `c++`", text);

@@ -10,6 +10,8 @@ namespace abibot::config_value {
 
 /// A path within a repository, or a glob over such paths.
 std::string inner_path(std::string_view text);
+/// `true` or `false`, also from `yes`, `no`, `on` and `off`.
+std::string boolean(std::string_view text);
 std::string language(std::string_view text);
 std::string standard(std::string_view text);
 std::string macro(std::string_view text);

@@ -202,7 +202,7 @@ class TargetFinder {
       }
       if (!rule.cuda.empty()) target.cuda = rule.cuda;
       if (!rule.python.empty()) target.python = rule.python;
-      if (!rule.platform.empty()) target.platform = rule.platform;
+      if (!rule.platforms.empty()) target.platform = rule.platforms.front();
     }
     guess_missing_cuda(target);
   }

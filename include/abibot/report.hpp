@@ -219,6 +219,8 @@ bool counts(const Finding& finding);
 
 Verdict verdict(const Report& report);
 
+std::vector<Rule> all_rules();
+
 std::string_view to_string(Rule rule);
 std::string_view to_string(Severity severity);
 std::string_view to_string(Status status);

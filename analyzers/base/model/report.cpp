@@ -58,23 +58,34 @@ Verdict verdict(const Report& report) {
   return any(Severity::warning) ? Verdict::warning : Verdict::ok;
 }
 
+namespace {
+
+constexpr std::array kRuleNames = {"header-change",
+                                   "binding-does-not-compile",
+                                   "sdk-runtime-skew",
+                                   "lock-mismatch",
+                                   "missing-symbol",
+                                   "missing-library",
+                                   "missing-version",
+                                   "layout-mismatch",
+                                   "cuda-mismatch",
+                                   "gpu-code-missing",
+                                   "tag-mismatch",
+                                   "pin-replaced",
+                                   "duplicate-library",
+                                   "unresolvable",
+                                   "built-before-replacement"};
+
+}  // namespace
+
+std::vector<Rule> all_rules() {
+  std::vector<Rule> rules(kRuleNames.size());
+  for (std::size_t i = 0; i < rules.size(); ++i) rules[i] = static_cast<Rule>(i);
+  return rules;
+}
+
 std::string_view to_string(Rule rule) {
-  constexpr std::array kNames = {"header-change",
-                                 "binding-does-not-compile",
-                                 "sdk-runtime-skew",
-                                 "lock-mismatch",
-                                 "missing-symbol",
-                                 "missing-library",
-                                 "missing-version",
-                                 "layout-mismatch",
-                                 "cuda-mismatch",
-                                 "gpu-code-missing",
-                                 "tag-mismatch",
-                                 "pin-replaced",
-                                 "duplicate-library",
-                                 "unresolvable",
-                                 "built-before-replacement"};
-  return kNames.at(static_cast<std::size_t>(rule));
+  return kRuleNames.at(static_cast<std::size_t>(rule));
 }
 
 std::string_view to_string(Severity severity) {
