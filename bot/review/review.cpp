@@ -71,10 +71,6 @@ bool waits_for_layers(const Readers& readers, const Moves& moves) {
 
 }  // namespace
 
-Sources open_sources(const Settings& settings, const GitRepository& repository, const std::string& commit) {
-  return {settings, load_config(repository.read(commit, std::string(kRepositoryConfig)), settings.config_file)};
-}
-
 Report review(const Sources& sources, const GitRepository& repository, const ReviewRequest& request) {
   const Config& config = sources.config;
   const auto changed = repository.changed_paths(request.base, request.head);

@@ -7,8 +7,7 @@
 #include "abibot/report.hpp"
 #include "bot/config/config.hpp"
 #include "bot/review/what_if.hpp"
-#include "bot/sources/git.hpp"
-#include "bot/sources/sources.hpp"
+#include "bot/sources/open_sources.hpp"
 
 namespace abibot {
 
@@ -24,9 +23,6 @@ struct ReviewRequest {
   /// Gets what is known so far before an image is read for the first time. What is still to be read is unchecked.
   std::function<void(const Report&)> on_partial;
 };
-
-/// The sources for work on a repository, with its configuration as of `commit`. A broken one throws a usage Error.
-Sources open_sources(const Settings& settings, const GitRepository& repository, const std::string& commit);
 
 /// What the change from base to head breaks and mends. `sources` comes from the base commit.
 /// Throws a usage Error if `only_target` or a what-if matches nothing.
