@@ -32,10 +32,14 @@ struct Target {
   /// `file` is set for every target; the rest only for a Dockerfile.
   Build build;
   Recipe recipe;
+  /// The reference that FROM names, if the project builds that image too. The recipe then starts with that build's
+  /// steps, and `image` is that build's base.
+  std::string built_on;
 
   bool operator==(const Target&) const = default;
   void serialize(auto& archive) {
-    archive(name, group, variant, cuda, python, platform, image, pins, library_path, ldconfig, build, recipe);
+    archive(name, group, variant, cuda, python, platform, image, pins, library_path, ldconfig, build, recipe,
+            built_on);
   }
 
   /// `12`; empty without CUDA.
