@@ -66,6 +66,9 @@ gpus: [sm_90, sm_120]
 # The least verdict that fails the check: warning, incomplete, error or never.
 fail_on: error
 
+# When a pull request that moves a native pin gets a comment: always, or only for problems.
+comment: always
+
 # The severity of a rule's findings: off, note, warning or error.
 rules: {gpu-code-missing: "off", pin-replaced: error}
 

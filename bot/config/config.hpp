@@ -129,6 +129,9 @@ struct Waiver {
 /// The least verdict that fails a check.
 enum class FailOn { warning, incomplete, error, never };
 
+/// When a pull request that moves a native pin gets a comment, beside its check.
+enum class CommentOn { always, problems };
+
 struct Config {
   std::map<std::string, Library> libraries;
   SourceAddresses sources;
@@ -144,14 +147,15 @@ struct Config {
   std::string stale_schedule;
   std::vector<std::string> gpus;
   FailOn fail_on = FailOn::error;
+  CommentOn comment = CommentOn::always;
   /// The severity that the findings of a rule get in place of their own; nothing turns the rule off.
   std::map<Rule, std::optional<Severity>> rules;
   std::vector<Waiver> waivers;
   std::uint64_t cache_size_mb = 10240;
 
   void serialize(auto& archive) {
-    archive(libraries, sources, allow_hosts, credentials, targets, images, verify, stale_schedule, gpus, fail_on, rules,
-            waivers, cache_size_mb);
+    archive(libraries, sources, allow_hosts, credentials, targets, images, verify, stale_schedule, gpus, fail_on,
+            comment, rules, waivers, cache_size_mb);
   }
 
   /// The entry that lists the crate or the normalised distribution name; null if none does.

@@ -33,6 +33,7 @@ class LayerReader {
          }},
         Setting::key("gpus", config_.gpus, config_value::gpu),
         {"fail_on", [&](const Setting& value) { fail_on(value); }},
+        {"comment", [&](const Setting& value) { comment(value); }},
         {"rules", [&](const Setting& all) { all.each([&](auto& name, auto& one) { rule(name, one); }); }},
         {"waive", [&](const Setting& all) { std::ranges::for_each(all.items(), [&](auto& one) { waiver(one); }); }},
         {"allow_hosts",
@@ -194,6 +195,11 @@ class LayerReader {
     const auto level = levels.find(value.text(lower));
     if (level == levels.end()) value.refuse("must be `warning`, `incomplete`, `error` or `never`");
     config_.fail_on = level->second;
+  }
+
+  void comment(const Setting& value) {
+    if (value.text() != "always" && value.text() != "problems") value.refuse("must be `always` or `problems`");
+    config_.comment = value.text() == "always" ? CommentOn::always : CommentOn::problems;
   }
 
   void waiver(const Setting& value) {
