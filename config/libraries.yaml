@@ -143,6 +143,43 @@ libraries:
   cusparse-12: {wheels: [nvidia-cusparse-cu12]}
   cusparse: {wheels: [nvidia-cusparse]}
 
+  # Known by name only. A changed line that gives one of these a version is unchecked if no target accounts for it.
+  aiter: {}
+  apex: {}
+  bitsandbytes: {}
+  cann: {}
+  causal-conv1d: {}
+  cuda: {}
+  cudatoolkit: {}
+  cupy: {}
+  cutlass: {}
+  deep-ep: {}
+  deep-gemm: {}
+  deepep: {}
+  deepgemm: {}
+  deepspeed: {}
+  faiss: {}
+  flash-attention: {}
+  flash-attn: {}
+  flashinfer: {}
+  hpcx: {}
+  jax: {}
+  jaxlib: {}
+  mamba-ssm: {}
+  mooncake: {}
+  nvidia: {}
+  onnxruntime: {}
+  openmpi: {}
+  pytorch: {}
+  rccl: {}
+  rocm: {}
+  sgl-kernel: {}
+  sglang: {}
+  tensorflow: {}
+  tensorrt: {}
+  transformer-engine: {}
+  trtllm: {}
+
 sources:
   python: [https://pypi.org/simple]
   cargo: https://index.crates.io

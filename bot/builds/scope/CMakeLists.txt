@@ -1,0 +1,1 @@
+abibot_library(scope abibot::config abibot::text)

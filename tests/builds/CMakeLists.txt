@@ -1,0 +1,2 @@
+abibot_test(builds abibot::safety abibot::scope)
+add_dependencies(test-builds abibot-parse)
