@@ -35,7 +35,8 @@ void add_vendored_changes(Binding& binding, const HeaderModel& vendored, const H
 
 }  // namespace
 
-Binding analyze_binding(const FileTree& crate, const HeaderSource& sdk, const HeaderOptions& options) {
+Binding analyze_binding(const FileTree& crate, const HeaderSource& sdk, const HeaderOptions& options,
+                        const BindingSettings& /*settings*/) {
   auto answer = decode<CrateAnswer>(run_task({.name = "crate",
                                               .request = encode(CrateRequest{crate, sdk, options}),
                                               .program = "abibot-clang",
@@ -50,8 +51,8 @@ Binding analyze_binding(const FileTree& crate, const HeaderSource& sdk, const He
     if (!answer.vendored.empty()) add_vendored_changes(answer.binding, vendored, model);
   }
   if (answer.binding.sources.empty()) {
-    answer.binding.unchecked.push_back(
-        {"", "no C or C++ source of the crate includes the SDK's headers, and no Rust source declares its functions"});
+    answer.binding.unchecked.push_back(unchecked_in_crate(
+        "", "no C or C++ source of the crate includes the SDK's headers, and no Rust source declares its functions"));
   }
   return std::move(answer.binding);
 }

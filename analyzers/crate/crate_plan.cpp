@@ -9,6 +9,7 @@
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "analyzers/crate/build_script.hpp"
+#include "analyzers/crate/crate_task.hpp"
 #include "analyzers/crate/native_files.hpp"
 #include "analyzers/crate/rust_tokens.hpp"
 #include "analyzers/header/conventions.hpp"
@@ -135,8 +136,11 @@ CratePlan plan_crate(const FileTree& crate, const HeaderSource& sdk, const Heade
     plan.sources.push_back({std::string(path), !stated.empty() ? stated : cpp ? "gnu++17" : "gnu17"});
   }
   if (plan.sources.size() > kCrateSourceLimit) {
-    plan.unchecked.push_back({"", fmt::format("only the first {} of its {} C and C++ sources were compiled",
-                                              kCrateSourceLimit, plan.sources.size())});
+    plan.unchecked.push_back(
+        unchecked_in_crate("",
+                           fmt::format("only the first {} of its {} C and C++ sources were compiled", kCrateSourceLimit,
+                                       plan.sources.size()),
+                           Unchecked::Kind::limit));
     plan.sources.resize(kCrateSourceLimit);
   }
   return plan;

@@ -11,6 +11,12 @@
 
 namespace abibot {
 
+/// An item for `Binding::unchecked`.
+inline Unchecked unchecked_in_crate(const std::string& path, std::string reason,
+                                    Unchecked::Kind kind = Unchecked::Kind::opaque) {
+  return {path, std::move(reason), {}, kind, {Subject::Kind::crate, path}};
+}
+
 struct CrateRequest {
   FileTree crate;
   HeaderSource sdk;

@@ -67,12 +67,13 @@ class Verdicts {
 
   void finish() {
     for (const auto& [file, names] : undecided_) {
-      binding_.unchecked.push_back({file, "the SDK does not match " + prose_list(names) +
-                                              ", which only some configurations of the crate declare"});
+      binding_.unchecked.push_back(unchecked_in_crate(
+          file,
+          "the SDK does not match " + prose_list(names) + ", which only some configurations of the crate declare"));
     }
     for (const auto& [file, names] : hidden_) {
       binding_.unchecked.push_back(
-          {file, prose_list(names) + " may be in a header of the SDK that could not be parsed"});
+          unchecked_in_crate(file, prose_list(names) + " may be in a header of the SDK that could not be parsed"));
     }
   }
 

@@ -44,12 +44,13 @@ std::vector<Unchecked> unread_headers(const HeaderModel& model) {
     std::ranges::transform(file.missing, std::back_inserter(missing), code);
     if (!missing.empty()) reasons.push_back("cannot find " + prose_list(missing, "or", 3));
     if (!file.error.empty()) reasons.push_back(file.error);
-    if (file.is_public && !reasons.empty()) unread.push_back({path, join(reasons, "; ")});
+    if (file.is_public && !reasons.empty())
+      unread.push_back({path, join(reasons, "; "), {}, file.cause, {Subject::Kind::header, path}});
   }
   return unread;
 }
 
-HeaderChanges compare(const HeaderModel& before, const HeaderModel& after) {
+HeaderChanges compare(const HeaderModel& before, const HeaderModel& after, const Exports& /*exports*/) {
   Comparison comparison(before, after);
   for (const auto step : {compare_names, compare_enums, compare_layouts, compare_passing, compare_vtables,
                           compare_functions, compare_variables, compare_macros}) {
@@ -79,8 +80,11 @@ HeaderChanges compare(const HeaderModel& before, const HeaderModel& after) {
   if (!comparison.hidden.empty()) {
     std::vector<std::string> names;
     std::ranges::transform(comparison.hidden, std::back_inserter(names), code);
-    result.unchecked.push_back(
-        {prose_list(names), "not found in the new headers, where a parse error may be the cause"});
+    result.unchecked.push_back({prose_list(names),
+                                "not found in the new headers, where a parse error may be the cause",
+                                {},
+                                Unchecked::Kind::opaque,
+                                {Subject::Kind::header, "hidden declarations"}});
   }
   return result;
 }

@@ -16,8 +16,6 @@
 namespace abibot {
 namespace {
 
-constexpr std::string_view kRefusal = "#error not read: ";
-
 bool has_extension(std::string_view path, std::string_view extensions) {
   const auto dot = path.rfind('.');
   return dot != std::string_view::npos && has(split_words(extensions), lower(path.substr(dot + 1)));
@@ -28,28 +26,18 @@ bool is_whole_header(std::string_view path) {
   return has_extension(path, "h hh hpp hxx h++ cuh");
 }
 
-std::string refusing_text(std::string_view reason) {
-  std::string line(reason);
-  std::ranges::replace_if(line, [](char c) { return c == '\n' || c == '\r' || c == '\\'; }, ' ');
-  return std::string(kRefusal) + line + "\n";
-}
-
 std::optional<std::string> read_confined(const std::string& folder, const std::string& path) {
   namespace fs = std::filesystem;
   std::error_code absent;
   const fs::path file = fs::path(folder) / path;
   if (!fs::is_regular_file(file, absent)) return std::nullopt;
   if (!lies_in(fs::canonical(file, absent).string(), fs::canonical(folder, absent).string())) {
-    return refusing_text("it is a link that leads out of the folder");
+    throw Error("it is a link that leads out of the folder");
   }
   if (fs::file_size(file, absent) > kHeaderSizeLimit) {
-    return refusing_text(fmt::format("it is longer than the limit of {} MB", kHeaderSizeLimit >> 20));
+    throw Error(fmt::format("it is longer than the limit of {} MB", kHeaderSizeLimit >> 20), Error::Kind::limit);
   }
-  try {
-    return read_file(file, kHeaderSizeLimit);
-  } catch (const Error& error) {
-    return refusing_text(error.what());
-  }
+  return read_file(file, kHeaderSizeLimit);
 }
 
 std::size_t shared_prefix(std::string_view a, std::string_view b) {
@@ -77,7 +65,8 @@ std::vector<std::string> list_header_files(const std::string& folder) {
       paths.push_back(entry->path().lexically_relative(folder));
     }
     if (paths.size() > kHeaderCountLimit) {
-      throw Error(fmt::format("{} holds more than the limit of {} headers", folder, kHeaderCountLimit));
+      throw Error(fmt::format("{} holds more than the limit of {} headers", folder, kHeaderCountLimit),
+                  Error::Kind::limit);
     }
   }
   if (failure) throw Error(fmt::format("cannot list {}: {}", folder, failure.message()));
@@ -88,11 +77,22 @@ std::vector<std::string> list_header_files(const std::string& folder) {
 HeaderFiles::HeaderFiles(const HeaderSource& source, const HeaderOptions& options)
     : source_(source), options_(options) {}
 
+std::string HeaderFiles::refuse(const std::string& path, const Unreadable& cause) const {
+  std::string line = shorten(cause.reason, 400);
+  std::ranges::replace_if(line, [](char c) { return c == '\n' || c == '\r' || c == '\\'; }, ' ');
+  refusals_.try_emplace(std::string(generated_path(path)), Unreadable{line, cause.kind});
+  return "#error not read: " + line + "\n";
+}
+
 std::optional<std::string> HeaderFiles::load(const std::string& path) const {
   if (const auto reason = source_.unreadable.find(path); reason != source_.unreadable.end()) {
-    return refusing_text(reason->second);
+    return refuse(path, reason->second);
   }
-  if (!source_.folder.empty()) return read_confined(source_.folder, path);
+  try {
+    if (!source_.folder.empty()) return read_confined(source_.folder, path);
+  } catch (const Error& error) {
+    return refuse(path, {error.what(), error.kind()});
+  }
   const auto file = source_.tree.find(path);
   return file != source_.tree.end() ? std::optional(file->second) : std::nullopt;
 }
@@ -110,10 +110,10 @@ const std::string* HeaderFiles::read(const std::string& path) const {
   return text ? &*text : nullptr;
 }
 
-std::optional<std::string> HeaderFiles::refusal(const std::string& path) const {
-  const std::string* text = read(path);
-  if (text == nullptr || !text->starts_with(kRefusal)) return std::nullopt;
-  return shorten(trim(std::string_view(*text).substr(kRefusal.size())), 400);
+std::optional<Unreadable> HeaderFiles::refusal(const std::string& path) const {
+  read(path);
+  const auto cause = refusals_.find(path);
+  return cause != refusals_.end() ? std::optional(cause->second) : std::nullopt;
 }
 
 bool HeaderFiles::is_public(std::string_view path) const {

@@ -25,7 +25,7 @@ class HeaderFiles {
   /// Null if there is no such file. An unreadable one holds an `#error` with the reason.
   const std::string* read(const std::string& path) const;
   /// Why a file is unreadable, if it is.
-  std::optional<std::string> refusal(const std::string& path) const;
+  std::optional<Unreadable> refusal(const std::string& path) const;
   bool is_public(std::string_view path) const;
   /// The umbrella headers, else all public ones.
   std::vector<std::string> entries() const;
@@ -34,12 +34,15 @@ class HeaderFiles {
 
  private:
   std::optional<std::string> load(const std::string& path) const;
+  /// Notes the refusal, and gives the text that stands in for the file.
+  std::string refuse(const std::string& path, const Unreadable& cause) const;
   /// Full paths by file name.
   const std::multimap<std::string, std::string, std::less<>>& index() const;
 
   const HeaderSource& source_;
   const HeaderOptions& options_;
   mutable std::map<std::string, std::optional<std::string>> loaded_;
+  mutable ByName<Unreadable> refusals_;
   mutable std::optional<std::multimap<std::string, std::string, std::less<>>> index_;
 };
 

@@ -39,8 +39,9 @@ HeaderModel read_headers(const HeaderSource& source, const HeaderOptions& option
       const std::string culprit = file_in_progress(progress);
       if (culprit.empty()) throw;
       if (error.kind() != Error::Kind::input || crashes == kCrashLimit ||
-          !request.source.unreadable.emplace(culprit, error.what()).second) {
-        throw Error(fmt::format("{}: {}", culprit, error.what()), error.kind());
+          !request.source.unreadable.emplace(culprit, Unreadable{error.what(), Error::Kind::opaque}).second) {
+        throw Error(fmt::format("{}: {}", culprit, error.what()),
+                    crashes == kCrashLimit ? Error::Kind::limit : error.kind());
       }
     }
   }

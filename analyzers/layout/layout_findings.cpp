@@ -123,10 +123,14 @@ Report find_layout_mismatches(const LayoutCase& binary, const ModelPair& models)
       reached.types.at(reached.declared.at(symbol)).extended = true;
   }
   Report report;
+  const Subject subject = {Subject::Kind::layout, std::string(base_name(binary.object))};
   if (reached.declared.empty()) {
     report.unchecked.push_back({"type layouts of " + code(binary.object),
                                 fmt::format("the headers of {} declare none of its {}", binary.built_with,
-                                            counted(binary.imports.size(), "import"))});
+                                            counted(binary.imports.size(), "import")),
+                                {},
+                                Unchecked::Kind::opaque,
+                                subject});
     return report;
   }
   const std::string coverage =
@@ -153,8 +157,11 @@ Report find_layout_mismatches(const LayoutCase& binary, const ModelPair& models)
     if (is_spoiled(models.built) || is_spoiled(models.running)) spoiled.push_back(code(name));
   }
   if (!spoiled.empty()) {
-    report.unchecked.push_back(
-        {"the layout of " + prose_list(spoiled), "a header that declares it could not be parsed"});
+    report.unchecked.push_back({"the layout of " + prose_list(spoiled),
+                                "a header that declares it could not be parsed",
+                                {},
+                                Unchecked::Kind::opaque,
+                                subject});
   }
   return report;
 }

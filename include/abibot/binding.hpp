@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -15,13 +16,17 @@
 namespace abibot {
 
 struct BindingError {
+  /// What is at fault.
+  enum class About { source, function, variable, record, release };
+
   /// A path in the crate, or in the SDK for an error that its headers cause.
   Location location;
   /// Report prose.
   std::string message;
+  About about = About::source;
 
   bool operator==(const BindingError&) const = default;
-  void serialize(auto& archive) { archive(location, message); }
+  void serialize(auto& archive) { archive(location, message, about); }
 };
 
 /// What a binding takes from an SDK, itself or through the inline functions and templates that it calls.
@@ -68,15 +73,30 @@ struct Binding {
   /// Those that are used come first.
   std::vector<VendoredChange> vendored;
   BindingUses uses;
-  /// `what` is a path in the crate, or empty if it is the whole crate. Errors that a missing third-party header may
-  /// have caused are named here and not counted.
+  /// The crate carries the library's own sources. Only what its binding uses was held to the SDK.
+  bool bundles_library = false;
+  /// `what` and the subject's name are a path in the crate, or empty if it is the whole crate. Errors that a missing
+  /// third-party header may have caused are named here and not counted.
   std::vector<Unchecked> unchecked;
 
-  void serialize(auto& archive) { archive(sources, error_count, errors, mismatches, vendored, uses, unchecked); }
+  void serialize(auto& archive) {
+    archive(sources, error_count, errors, mismatches, vendored, uses, bundles_library, unchecked);
+  }
+};
+
+/// What a build tells a crate beside the SDK's headers.
+struct BindingSettings {
+  /// The features that its dependents ask for, with `default` unless all turn that off. The crate's Cargo.toml gives
+  /// those that follow from them. Without a value, any feature may be on.
+  std::optional<std::set<std::string>> features;
+  /// The SDK's release, such as `2.9.1+cu130`; empty if it is not known.
+  std::string sdk_version;
+
+  void serialize(auto& archive) { archive(features, sdk_version); }
 };
 
 /// Part of every cache key of a Binding, beside `kHeaderReaderVersion`. Raise it whenever the analyzer changes.
-inline constexpr int kBindingVersion = 1;
+inline constexpr int kBindingVersion = 2;
 inline constexpr std::size_t kBindingErrorLimit = 100;
 
 /// Whether the analyzer reads a crate's file. The others may be left out of its input.
@@ -85,7 +105,8 @@ bool is_binding_source(std::string_view path);
 /// Compiles the crate's C and C++ sources against the SDK's tree with Clang, in a child process, and holds its Rust
 /// declarations and its copies of headers to the SDK. Paths in `crate` start at the folder of its Cargo.toml. The build
 /// script is only read as text. Throws Error if the child dies.
-Binding analyze_binding(const FileTree& crate, const HeaderSource& sdk, const HeaderOptions& options);
+Binding analyze_binding(const FileTree& crate, const HeaderSource& sdk, const HeaderOptions& options,
+                        const BindingSettings& settings = {});
 
 /// Whether a change bears on what a binding uses, given that the binding was analysed against the change's old side.
 bool touches(const Change& change, const BindingUses& uses);

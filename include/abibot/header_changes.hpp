@@ -116,8 +116,24 @@ struct HeaderChanges {
   std::vector<std::string> parsed_anyway;
 };
 
+/// One symbol that a library defines.
+struct Export {
+  /// The version that a program gets when it is linked; empty if the symbol has none.
+  std::string version;
+  /// The versions that remain for programs that were linked earlier.
+  std::vector<std::string> older;
+
+  void serialize(auto& archive) { archive(version, older); }
+};
+
+/// What the libraries that come with each side's headers define, by symbol. Empty for a side that has none.
+struct Exports {
+  ByName<Export> before;
+  ByName<Export> after;
+};
+
 /// What a program that was built against `before` meets in `after`. Swap them for the other direction.
-HeaderChanges compare(const HeaderModel& before, const HeaderModel& after);
+HeaderChanges compare(const HeaderModel& before, const HeaderModel& after, const Exports& exports = {});
 
 /// Makes compatible the binary changes of the entities that match one of the globs: those whose old form the library is
 /// known to go on serving, through symbol versions or a version that the program states. It holds for upgrades only.

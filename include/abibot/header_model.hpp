@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "abibot/unchecked.hpp"
+
 // What a set of C or C++ headers declares, as plain values. Nothing of the system's headers is in it.
 //
 // A `name` is qualified, with template arguments and without inline namespaces: `acme::List<int>::at`. An `entity` is
@@ -76,12 +78,16 @@ struct Declared {
 };
 
 struct Parameter {
+  /// The most that a body in the headers does with it.
+  enum class Use { members, whole, cast };
+
   std::string name;
   TypeId type = 0;
   /// The default argument's value if it is a number, else its text.
   std::string initial;
+  Use use = Use::members;
 
-  void serialize(auto& archive) { archive(name, type, initial); }
+  void serialize(auto& archive) { archive(name, type, initial, use); }
 };
 
 struct Function : Declared {
@@ -102,7 +108,7 @@ struct Function : Declared {
   /// The calling convention, with `...` if it is variadic.
   std::string convention;
   Visibility visibility = Visibility::unstated;
-  /// A program takes it from the library, as the headers do not define it.
+  /// A program takes it from the library, as the headers do not define it inline.
   bool imported = false;
   bool is_static = false;
   bool is_virtual = false;
@@ -131,10 +137,12 @@ struct Variable : Declared {
   Visibility visibility = Visibility::unstated;
   bool imported = false;
   bool is_thread_local = false;
+  /// An enumerator that only counts the others.
+  bool is_counter = false;
 
   void serialize(auto& archive) {
     Declared::serialize(archive);
-    archive(symbol, type, value, visibility, imported, is_thread_local);
+    archive(symbol, type, value, visibility, imported, is_thread_local, is_counter);
   }
 };
 
@@ -266,7 +274,7 @@ struct Macro : Declared {
   /// -1 if it takes no arguments.
   int parameters = -1;
   std::string text;
-  /// What counts for equality: the number that it stands for, else its tokens with the parameters numbered.
+  /// What counts for equality: the number or string that it stands for, else its tokens with the parameters numbered.
   std::string value;
   /// It stands for a number or a string.
   bool is_constant = false;
@@ -289,8 +297,10 @@ struct HeaderFile {
   std::set<std::string> words;
   /// The error cost all of it, and what only it includes.
   bool is_lost = false;
+  /// Of the error or the missing include.
+  Unchecked::Kind cause = Unchecked::Kind::opaque;
 
-  void serialize(auto& archive) { archive(is_public, error, missing, words, is_lost); }
+  void serialize(auto& archive) { archive(is_public, error, missing, words, is_lost, cause); }
 };
 
 template <class T>
@@ -308,18 +318,22 @@ struct HeaderModel {
   ByName<Alias> aliases;
   ByName<Template> templates;
   ByName<Macro> macros;
-  /// Each with its own name last: `acme::v2`.
+  /// Each with its own name last: `acme::v2`. A numbered namespace behind `using namespace` or an alias counts too.
   ByName<Declared> inline_namespaces;
   /// Names that are declared and no more: incomplete types, and what `using` brings in.
   std::set<std::string> other_names;
   /// The names of declarations that an error spoiled.
   std::set<std::string> spoiled;
+  /// For a using-declaration, an alias or a class, the names that it stands for or derives from, without arguments.
+  ByName<std::set<std::string>> reveals;
+  /// The names of all parameters of templates, and of the parameters of function templates.
+  std::set<std::string> template_parameters;
 
   const Type& type(TypeId id) const { return types.at(id); }
 
   void serialize(auto& archive) {
     archive(language, headers, types, functions, variables, records, enums, aliases, templates, macros,
-            inline_namespaces, other_names, spoiled);
+            inline_namespaces, other_names, spoiled, reveals, template_parameters);
   }
 };
 

@@ -4,17 +4,26 @@
 #include <string_view>
 #include <vector>
 
+#include "abibot/error.hpp"
 #include "abibot/file_tree.hpp"
 #include "abibot/header_model.hpp"
 
 namespace abibot {
 
+/// Why a file's bytes could not be had.
+struct Unreadable {
+  std::string reason;
+  Error::Kind kind = Error::Kind::input;
+
+  void serialize(auto& archive) { archive(reason, kind); }
+};
+
 /// The files that headers may include, beside the system's: a tree in memory, or else a folder on disk.
 struct HeaderSource {
   FileTree tree;
   std::string folder;
-  /// Files of the tree whose bytes could not be had, each with the reason.
-  FileTree unreadable;
+  /// Further files of the tree.
+  ByName<Unreadable> unreadable;
 
   void serialize(auto& archive) { archive(tree, folder, unreadable); }
 };
@@ -39,14 +48,17 @@ struct HeaderOptions {
   std::string platform = "x86_64";
   /// Reads only imported and virtual functions, imported variables, records and enums, and tries nothing twice.
   bool binary_only = false;
+  /// What the package's own files tell programs to define. Only those count that a header tests and `defines` lacks.
+  std::vector<std::string> package_defines;
 
   void serialize(auto& archive) {
-    archive(paths, umbrella, include, system_include, defines, language, standard, platform, binary_only);
+    archive(paths, umbrella, include, system_include, defines, language, standard, platform, binary_only,
+            package_defines);
   }
 };
 
 /// Part of every cache key of a model. Raise it whenever the reader or the model changes.
-inline constexpr int kHeaderReaderVersion = 2;
+inline constexpr int kHeaderReaderVersion = 3;
 
 /// Reads headers with Clang, in a child process. A header that cannot be parsed, or that crashes Clang, is marked in
 /// `HeaderModel::headers` and costs only its own declarations. Throws Error if there is no header to read.

@@ -172,7 +172,10 @@ TEST(Binding, TellsAMissingSdkHeaderFromAMissingThirdPartyOne) {
   EXPECT_THAT(foreign.errors, IsEmpty());
   EXPECT_THAT(foreign.unchecked, ElementsAre(Unchecked{"w.c",
                                                        "it needs `other/log.h`, which neither the crate nor the "
-                                                       "SDK holds; 1 compile error may come from that"}));
+                                                       "SDK holds; 1 compile error may come from that",
+                                                       {},
+                                                       Unchecked::Kind::opaque,
+                                                       {Subject::Kind::crate, "w.c"}}));
 }
 
 TEST(Binding, ReadsNoFileOfTheMachine) {

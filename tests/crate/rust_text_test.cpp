@@ -126,6 +126,7 @@ TEST(CratePlan, SaysThatSourcesPastTheLimitAreLeftOut) {
   const CratePlan plan = plan_for(crate);
   EXPECT_EQ(plan.sources.size(), kCrateSourceLimit);
   EXPECT_EQ(plan.unchecked.at(0).reason, "only the first 200 of its 201 C and C++ sources were compiled");
+  EXPECT_EQ(plan.unchecked.at(0).kind, Unchecked::Kind::limit);
 }
 
 }  // namespace

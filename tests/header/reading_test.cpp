@@ -1,3 +1,4 @@
+#include "analyzers/header/header_files.hpp"
 #include "tests/header/changes.hpp"
 #include "tests/support/testing.hpp"
 
@@ -109,6 +110,17 @@ TEST(Reading, AHeaderThatCrashesClangCostsOnlyItself) {
       model_of_tree({{"a.hpp", "int a = " + std::string(2'000'000, '!') + "1;"}, {"b.hpp", "void f();"}});
   EXPECT_THAT(unread_headers(model), unread("a.hpp", ""));
   EXPECT_THAT(symbols_of(model), ElementsAre("_Z1fv"));
+}
+
+TEST(Reading, AHeaderPastTheSizeLimitIsUncheckedForThat) {
+  const TemporaryFolder folder;
+  write_tree(folder.path(), {{"long.h", ""}, {"api.h", "#include <third/party.h>\n"}});
+  std::filesystem::resize_file(folder.path() / "long.h", kHeaderSizeLimit + 1);
+  const auto items = unread_headers(read_headers({.folder = folder.path()}, {}));
+  ASSERT_EQ(items.size(), 2);
+  EXPECT_EQ(items[0].kind, Unchecked::Kind::opaque);
+  EXPECT_EQ(items[1].kind, Unchecked::Kind::limit);
+  EXPECT_EQ(items[1].subject, (Subject{Subject::Kind::header, "long.h"}));
 }
 
 TEST(Reading, NoHeaderIsAnError) {

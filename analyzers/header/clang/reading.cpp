@@ -47,7 +47,9 @@ ByName<HeaderFile> judge_files(const HeaderFiles& files, const ParseRequest& req
   }
   if (result.errors.size() >= kParseErrorLimit) {
     for (auto& [path, file] : judged) {
-      if (file.error.empty()) file.error = fmt::format("the headers have more than {} errors", kParseErrorLimit);
+      if (!file.error.empty()) continue;
+      file.error = fmt::format("the headers have more than {} errors", kParseErrorLimit);
+      file.cause = Unchecked::Kind::limit;
     }
   }
   return judged;
@@ -70,7 +72,8 @@ class Reading {
     }
     for (auto& [path, file] : model_.headers) {
       file.is_public = files_.is_public(path);
-      if (const auto reason = files_.refusal(path)) file = {file.is_public, *reason, {}, {}, true};
+      if (const auto refusal = files_.refusal(path))
+        file = {file.is_public, refusal->reason, {}, {}, true, unchecked_kind(refusal->kind)};
       if (!file.error.empty() || !file.missing.empty()) file.words = identifiers_in(*files_.read(path));
     }
     return std::move(model_);
@@ -120,8 +123,9 @@ class Reading {
       if (++retries_ > kRetryLimit) break;
     }
     for (const auto& path : paths) {
-      model_.headers.try_emplace(
-          path, HeaderFile{.error = "too many other headers leave a declaration open", .is_lost = true});
+      model_.headers.try_emplace(path, HeaderFile{.error = "too many other headers leave a declaration open",
+                                                  .is_lost = true,
+                                                  .cause = Unchecked::Kind::limit});
     }
   }
 

@@ -58,7 +58,8 @@ HeaderSource git_headers(const GitRepository& repository, const std::string& com
   const auto files = repository.list(commit, "", is_header_like);
   if (files.size() > kHeaderCountLimit) {
     throw Error(
-        fmt::format("commit {} holds more than the limit of {} headers", commit.substr(0, 12), kHeaderCountLimit));
+        fmt::format("commit {} holds more than the limit of {} headers", commit.substr(0, 12), kHeaderCountLimit),
+        Error::Kind::limit);
   }
   HeaderSource source;
   std::uint64_t total = 0;
@@ -70,11 +71,13 @@ HeaderSource git_headers(const GitRepository& repository, const std::string& com
       total += text->size();
       source.tree.emplace(file.path, std::move(*text));
     } catch (const Error& error) {
-      source.unreadable.emplace(file.path, error.what());
+      if (error.out_of_reach()) throw;
+      source.unreadable.emplace(file.path, Unreadable{error.what(), error.kind()});
     }
     if (total > kHeaderTreeLimit) {
       throw Error(fmt::format("the headers of commit {} are longer than the limit of {} MB", commit.substr(0, 12),
-                              kHeaderTreeLimit >> 20));
+                              kHeaderTreeLimit >> 20),
+                  Error::Kind::limit);
     }
   }
   return source;

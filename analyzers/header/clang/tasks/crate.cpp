@@ -97,7 +97,7 @@ void record_outcome(const CrateUnit& source, const ParseResult& result, const Cr
   if (foreign.empty()) return;
   std::string reason = fmt::format("it needs {}, which neither the crate nor the SDK holds", prose_list(foreign));
   if (doubtful > 0) reason += fmt::format("; {} may come from that", counted(doubtful, "compile error"));
-  binding.unchecked.push_back({source.path, reason});
+  binding.unchecked.push_back(unchecked_in_crate(source.path, reason));
 }
 
 }  // namespace
