@@ -16,6 +16,7 @@ find_package(LLVM 19.1 CONFIG REQUIRED HINTS /usr/lib/llvm-19/lib/cmake/llvm)
 find_package(Clang CONFIG REQUIRED PATHS ${LLVM_LIBRARY_DIR}/cmake/clang NO_DEFAULT_PATH)
 
 pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
+pkg_check_modules(cmark REQUIRED IMPORTED_TARGET libcmark-gfm)
 pkg_check_modules(elf REQUIRED IMPORTED_TARGET libelf)
 pkg_check_modules(git2 REQUIRED IMPORTED_TARGET libgit2)
 pkg_check_modules(gumbo REQUIRED IMPORTED_TARGET gumbo)

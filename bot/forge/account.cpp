@@ -38,7 +38,8 @@ bool is_loopback(const std::string& host) {
 
 }  // namespace
 
-ForgeAccount::ForgeAccount(ForgeOptions options) : session_(std::make_shared<ForgeSession>()) {
+ForgeAccount::ForgeAccount(ForgeOptions options, int inherited_standing)
+    : session_(std::make_shared<ForgeSession>(inherited_standing)) {
   options.api_url = full_api_url(options);
   if (options.credentials.is_app()) {
     if (options.kind != ForgeKind::github) throw Error("Gitea has no Apps: set ABIBOT_TOKEN", Error::Kind::usage);

@@ -28,6 +28,7 @@ struct ForgeCredentials {
 
   bool is_app() const { return !app_id.empty(); }
   bool empty() const { return token.empty() && app_id.empty(); }
+  void serialize(auto& archive) { archive(token, app_id, app_key, login); }
 };
 
 /// The environment variable `name`, else the content of the file that `name_FILE` names, without surrounding white
@@ -46,13 +47,16 @@ struct ForgeOptions {
   bool offline = false;
   /// A rate limit that ends within this time is waited out. A longer one throws.
   std::chrono::seconds longest_wait{5};
+
+  void serialize(auto& archive) { archive(kind, api_url, credentials, offline, longest_wait); }
 };
 
 /// abibot's standing with one forge: its tokens and its rate limits. Copies share them, and threads may share a copy.
 class ForgeAccount {
  public:
   /// Makes no request. Throws a usage Error if the address or the App's key is malformed.
-  explicit ForgeAccount(ForgeOptions options);
+  /// `inherited_standing` is the descriptor of another process's SharedStanding.
+  explicit ForgeAccount(ForgeOptions options, int inherited_standing = -1);
 
   /// For one thread. Once `stop` is requested, its calls throw; a write that is under way runs to its answer.
   std::unique_ptr<Forge> open(const Repository& repository, const std::stop_token& stop = {}) const;

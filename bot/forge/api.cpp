@@ -77,24 +77,26 @@ Api::Api(ForgeSession& session, Caller caller, const std::stop_token& stop)
       writer_(api_policy(session.options, {})) {}
 
 void Api::await_turn(const std::string& method) {
-  std::unique_lock lock(session_.mutex);
-  ForgeSession::Allowance& allowance = session_.allowances[caller_.name];
-  const auto now = steady_clock::now();
-  auto turn = std::max(now, allowance.limited_until);
-  if (const auto wait = std::chrono::ceil<seconds>(turn - now); wait > session_.options.longest_wait) {
-    throw ForgeError(
-        fmt::format("{}: the rate limit holds for {} more seconds", session_.options.api_url, wait.count()), 429, wait);
-  }
-  if (method != "GET") {
-    turn = std::max(turn, allowance.next_write);
-    allowance.next_write = turn + session_.write_gap;
-  }
-  lock.unlock();
+  steady_clock::time_point turn;
+  session_.standing.update([&](ForgeStanding& standing) {
+    ForgeStanding::Allowance& allowance = standing.allowances[caller_.name];
+    const auto now = steady_clock::now();
+    turn = std::max(now, allowance.limited_until);
+    if (const auto wait = std::chrono::ceil<seconds>(turn - now); wait > session_.options.longest_wait) {
+      throw ForgeError(
+          fmt::format("{}: the rate limit holds for {} more seconds", session_.options.api_url, wait.count()), 429,
+          wait);
+    }
+    if (method != "GET") {
+      turn = std::max(turn, allowance.next_write);
+      allowance.next_write = turn + session_.write_gap;
+    }
+  });
   pause_until(turn, stop());
 }
 
-HttpResponse Api::exchange(const std::string& method, const std::string& path, const std::string& body) {
-  HttpRequest request{.url = session_.options.api_url + path, .method = method, .body = body};
+HttpResponse Api::exchange(const std::string& method, const std::string& url, const std::string& body) {
+  HttpRequest request{.url = url, .method = method, .body = body};
   request.headers = {"Content-Type: application/json", "Accept: application/json"};
   if (session_.options.kind == ForgeKind::github) {
     request.headers.back() = "Accept: application/vnd.github+json";
@@ -107,15 +109,15 @@ HttpResponse Api::exchange(const std::string& method, const std::string& path, c
     request.authorization = token.empty() ? "" : "Bearer " + token;
     const HttpResponse response = (method == "GET" ? http_ : writer_).send(request);
 
-    std::unique_lock lock(session_.mutex);
-    ForgeSession::Allowance& allowance = session_.allowances[caller_.name];
-    if (response.ok()) {
-      if (method != "GET") allowance.strikes = 0;
-      return response;
-    }
-    const seconds wait = demanded_wait(response, allowance.strikes);
-    allowance.limited_until = std::max(allowance.limited_until, steady_clock::now() + wait);
-    lock.unlock();
+    if (response.ok() && method == "GET") return response;
+    seconds wait{0};
+    session_.standing.update([&](ForgeStanding& standing) {
+      ForgeStanding::Allowance& allowance = standing.allowances[caller_.name];
+      if (response.ok()) allowance.strikes = 0;
+      wait = demanded_wait(response, allowance.strikes);
+      allowance.limited_until = std::max(allowance.limited_until, steady_clock::now() + wait);
+    });
+    if (response.ok()) return response;
 
     const std::string words = shorten(session_.conceal(without_secret(refusal(response), token)), 300);
     ForgeError error(fmt::format("{} {}: HTTP {}{}{}", method, display_url(request.url), response.status,
@@ -130,18 +132,31 @@ HttpResponse Api::exchange(const std::string& method, const std::string& path, c
 }
 
 json Api::get(const std::string& path) {
-  return answer_of(exchange("GET", path, {}));
+  return answer_of(exchange("GET", session_.options.api_url + path, {}));
 }
 
 json Api::send(const std::string& method, const std::string& path, const json& body) {
-  return answer_of(exchange(method, path, body.is_null() ? std::string() : json_text(body)));
+  return answer_of(exchange(method, session_.options.api_url + path, body.is_null() ? std::string() : json_text(body)));
+}
+
+json Api::graphql(const std::string& query, const json& variables) {
+  // Enterprise Server has it beside the REST API, and not below.
+  std::string url = session_.options.api_url;
+  if (url.ends_with("/v3")) url.resize(url.size() - 3);
+  const HttpResponse response =
+      exchange("POST", url + "/graphql", json_text({{"query", query}, {"variables", variables}}));
+  json answer = answer_of(response);
+  if (!answer.is_object() || !field(answer, "errors").empty()) {
+    throw Error(display_url(response.url) + ": " + shorten(refusal(response), 300), Error::Kind::refused);
+  }
+  return std::move(answer["data"]);
 }
 
 void Api::each(const std::string& path, const std::function<bool(const json&)>& visit, const std::string& key) {
   const std::string list = path.substr(0, path.find('?'));
   std::string next = path;
   for (std::size_t page = 0; page < kPageLimit; ++page) {
-    const HttpResponse response = exchange("GET", next, {});
+    const HttpResponse response = exchange("GET", session_.options.api_url + next, {});
     const json answer = answer_of(response);
     const json& items = key.empty() ? answer : field(answer, key);
     if (!items.is_array() && !items.is_null()) throw Error(display_url(response.url) + ": the answer is not a list");
@@ -151,7 +166,8 @@ void Api::each(const std::string& path, const std::function<bool(const json&)>& 
     if (!contains(link, "?")) return;
     next = list + link.substr(link.find('?'));
   }
-  throw Error(fmt::format("{}{}: the list has more than {} pages", session_.options.api_url, list, kPageLimit));
+  throw Error(fmt::format("{}{}: the list has more than {} pages", session_.options.api_url, list, kPageLimit),
+              Error::Kind::limit);
 }
 
 bool optional_call(const std::function<void()>& call) {

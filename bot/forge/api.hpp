@@ -37,6 +37,8 @@ class Api {
   nlohmann::json get(const std::string& path);
   /// A null body is left out.
   nlohmann::json send(const std::string& method, const std::string& path, const nlohmann::json& body);
+  /// The `data` of a query to GitHub's GraphQL API. Throws a `refused` Error if the answer lists errors.
+  nlohmann::json graphql(const std::string& query, const nlohmann::json& variables);
   /// Visits the items on every page of a list, until `visit` returns false. `key` names the list if a page is an
   /// object.
   void each(const std::string& path, const std::function<bool(const nlohmann::json&)>& visit,
@@ -46,7 +48,7 @@ class Api {
   const std::stop_token& stop() const { return http_.policy().stop; }
 
  private:
-  HttpResponse exchange(const std::string& method, const std::string& path, const std::string& body);
+  HttpResponse exchange(const std::string& method, const std::string& url, const std::string& body);
   void await_turn(const std::string& method);
 
   ForgeSession& session_;

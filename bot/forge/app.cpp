@@ -60,34 +60,32 @@ std::string installation_token(ForgeSession& session, std::int64_t installation,
                                bool renew, const std::stop_token& stop) {
   const std::string scope = fmt::format("{}/{}", installation, repository);
   const std::int64_t now = std::time(nullptr);
-  if (!renew) {
-    const std::lock_guard lock(session.mutex);
-    const auto found = session.tokens.find(scope);
-    if (found != session.tokens.end() && found->second.expires > now + kRenewalMargin) return found->second.token;
+  ForgeStanding::InstallationToken issued = session.standing.read().tokens[scope];
+  if (renew || issued.expires <= now + kRenewalMargin) {
+    json request = json::object();
+    if (!repository.empty()) request["repositories"] = json::array({base_name(repository)});
+    const json answer = Api(session, app_caller(session), stop)
+                            .send("POST", fmt::format("/app/installations/{}/access_tokens", installation), request);
+    issued = {text_field(answer, "token"), time_field(answer, "expires_at")};
+    if (issued.token.empty()) throw Error("GitHub's answer holds no installation token", Error::Kind::unavailable);
+    session.standing.update([&](ForgeStanding& standing) {
+      std::erase_if(standing.tokens, [&](const auto& entry) { return entry.second.expires < now; });
+      standing.tokens[scope] = issued;
+    });
   }
-  json request = json::object();
-  if (!repository.empty()) request["repositories"] = json::array({base_name(repository)});
-  const json answer = Api(session, app_caller(session), stop)
-                          .send("POST", fmt::format("/app/installations/{}/access_tokens", installation), request);
-  const ForgeSession::InstallationToken issued{text_field(answer, "token"), time_field(answer, "expires_at")};
-  if (issued.token.empty()) throw Error("GitHub's answer holds no installation token", Error::Kind::unavailable);
   const std::lock_guard lock(session.mutex);
-  std::erase_if(session.tokens, [&](const auto& entry) { return entry.second.expires < now; });
-  session.tokens[scope] = issued;
-  return issued.token;
+  return session.tokens[scope] = issued.token;
 }
 
 std::int64_t installation_of(ForgeSession& session, const Repository& repository, bool renew,
                              const std::stop_token& stop) {
   if (repository.installation != 0) return repository.installation;
-  if (!renew) {
-    const std::lock_guard lock(session.mutex);
-    const auto found = session.installations.find(repository.name);
-    if (found != session.installations.end()) return found->second;
-  }
-  const json answer = Api(session, app_caller(session), stop).get("/repos/" + repository.name + "/installation");
-  const std::lock_guard lock(session.mutex);
-  return session.installations[repository.name] = number_field(answer, "id");
+  std::int64_t installation = renew ? 0 : session.standing.read().installations[repository.name];
+  if (installation != 0) return installation;
+  installation =
+      number_field(Api(session, app_caller(session), stop).get("/repos/" + repository.name + "/installation"), "id");
+  session.standing.update([&](ForgeStanding& standing) { standing.installations[repository.name] = installation; });
+  return installation;
 }
 
 }  // namespace
@@ -127,7 +125,7 @@ std::vector<std::string> missing_app_grants(ForgeSession& session) {
     const std::string held = text_field(field(app, "permissions"), name);
     if (held != level && held != "write") missing.push_back(fmt::format("the permission `{}: {}`", name, level));
   }
-  for (const char* event : {"issue_comment", "pull_request"}) {
+  for (const char* event : {"issue_comment", "pull_request", "push"}) {
     if (!has(field(app, "events"), json(event))) missing.push_back("the event " + code(event));
   }
   return missing;

@@ -17,7 +17,9 @@ namespace {
 using nlohmann::json;
 
 constexpr int kStoredEventVersion = 1;
-constexpr std::array<std::string_view, 4> kEventKinds = {"review", "command", "merge_group", "stale"};
+constexpr std::array<std::string_view, 6> kEventKinds = {"review", "command", "merge_group",
+                                                         "stale",  "push",    "stale_command"};
+constexpr std::string_view kHeads = "refs/heads/";
 
 std::optional<Event> pull_request_event(const json& payload, const std::string& action) {
   // Gitea says `synchronized` for a push, and `ref` for the base.
@@ -31,22 +33,36 @@ std::optional<Event> pull_request_event(const json& payload, const std::string& 
 }
 
 std::optional<Event> comment_event(const json& payload, const std::string& action) {
-  if (action != "created" || field(payload, "issue.pull_request").is_null()) return std::nullopt;
+  const bool on_pull = !field(payload, "issue.pull_request").is_null();
+  const bool on_report =
+      text_field(payload, "issue.body").starts_with(fmt::format("{}{} ", kMarkerStart, kStalePurpose));
+  if (action != "created" || !(on_pull || on_report)) return std::nullopt;
   const Comment comment = read_comment(field(payload, "comment"));
   // Gitea has no user types, and gives the user of its Actions a negative id.
   const bool by_bot = text_field(payload, "comment.user.type") == "Bot" || comment.author.ends_with("[bot]") ||
                       number_field(payload, "comment.user.id") < 0 || comment.body.starts_with(kMarkerStart);
   if (by_bot || !contains(lower(comment.body), kCommandWord)) return std::nullopt;
-  return Event{
-      .kind = Event::Kind::command,
-      .pull = {.number = number_field(payload, "issue.number"), .author = text_field(payload, "issue.user.login")},
-      .comment = comment};
+  return Event{.kind = on_pull ? Event::Kind::command : Event::Kind::stale_command,
+               .pull = {.number = number_field(payload, "issue.number"),
+                        .author = on_pull ? text_field(payload, "issue.user.login") : ""},
+               .comment = comment};
+}
+
+// A commit id of zeros stands for a branch that did not exist, or no longer does.
+std::optional<Event> push_event(const json& payload, const std::string& /*action*/) {
+  const auto is_zeros = [](const std::string& id) {
+    return !id.empty() && id.find_first_not_of('0') == std::string::npos;
+  };
+  const std::string ref = text_field(payload, "ref");
+  const std::string before = checked_commit(text_field(payload, "before"));
+  if (!ref.starts_with(kHeads) || is_zeros(text_field(payload, "after"))) return std::nullopt;
+  return Event{.kind = Event::Kind::push,
+               .pull = {.base = is_zeros(before) ? "" : before, .base_branch = ref.substr(kHeads.size())}};
 }
 
 std::optional<Event> merge_group_event(const json& payload, const std::string& action) {
   if (action != "checks_requested") return std::nullopt;
   const auto branch = [&](std::string_view path) {
-    constexpr std::string_view kHeads = "refs/heads/";
     const std::string ref = text_field(payload, path);
     return ref.starts_with(kHeads) ? ref.substr(kHeads.size()) : ref;
   };
@@ -79,6 +95,7 @@ EventReader event_reader(std::string_view name) {
   if (name == "pull_request") return pull_request_event;
   if (name == "issue_comment") return comment_event;
   if (name == "merge_group") return merge_group_event;
+  if (name == "push") return push_event;
   if (name == "check_run") return check_run_event;
   if (name == "check_suite") return check_suite_event;
   return nullptr;
@@ -92,7 +109,8 @@ std::optional<Event> read_payload(std::string_view name, std::string_view payloa
     if (!parsed.is_object()) throw Error("it is not a JSON object");
     std::optional<Event> event = reader(parsed, text_field(parsed, "action"));
     if (!event) return std::nullopt;
-    if (event->kind != Event::Kind::merge_group && event->pull.number <= 0) throw Error("it names no pull request");
+    const bool numbered = event->kind != Event::Kind::merge_group && event->kind != Event::Kind::push;
+    if (numbered && event->pull.number <= 0) throw Error("it names no pull request");
     if (text_field(parsed, "repository.full_name").empty()) {
       if (known_repository.empty()) throw Error("it names no repository");
       parsed["repository"] = {{"full_name", known_repository}};
@@ -162,11 +180,13 @@ Event read_event(std::string_view stored) {
 std::string subject_of(const Event& event) {
   if (event.kind == Event::Kind::stale) return event.repository.name;
   if (event.kind == Event::Kind::merge_group) return event.repository.name + "@" + event.pull.head;
+  if (event.kind == Event::Kind::push) return event.repository.name + ":" + event.pull.base_branch;
   return fmt::format("{}#{}", event.repository.name, event.pull.number);
 }
 
 bool supersedes(const Event& later, const Event& earlier) {
-  return later.kind == earlier.kind && later.kind != Event::Kind::command && subject_of(later) == subject_of(earlier);
+  return later.kind == earlier.kind && !later.is_command() && later.kind != Event::Kind::push &&
+         subject_of(later) == subject_of(earlier);
 }
 
 std::string_view to_string(Event::Kind kind) {

@@ -12,10 +12,12 @@ namespace abibot {
 /// Something that calls for work. Fields that its kind has no use for stay empty.
 struct Event {
   enum class Kind {
-    review,       ///< A pull request was opened, pushed to or given another base, or its check is to run again.
-    command,      ///< A comment on a pull request may hold a slash command.
-    merge_group,  ///< A merge queue wants a check. `pull` has the group's commits and branches, and no number.
-    stale,        ///< The report of stale pins is due. The schedule makes this one, with only `repository` set.
+    review,         ///< A pull request was opened, pushed to or given another base, or its check is to run again.
+    command,        ///< A comment on a pull request may hold a slash command.
+    merge_group,    ///< A merge queue wants a check. `pull` has the group's commits and branches, and no number.
+    stale,          ///< The report of stale pins is due. The schedule makes this one, with only `repository` set.
+    push,           ///< `pull.base_branch` has moved on from `pull.base`, which is empty if that is not known.
+    stale_command,  ///< A comment on the issue of stale pins, whose number is in `pull`, may hold a slash command.
   };
 
   Kind kind = Kind::review;
@@ -25,6 +27,7 @@ struct Event {
   Comment comment;
 
   bool operator==(const Event&) const = default;
+  bool is_command() const { return kind == Kind::command || kind == Kind::stale_command; }
 };
 
 /// The event in a webhook delivery from GitHub or Gitea, or nothing if it calls for no work. `name` is the value of
@@ -48,7 +51,8 @@ std::string subject_of(const Event& event);
 
 /// Whether `later` makes `earlier` needless, be that queued or running. They may have been sent in either order, since
 /// a review is always of the newest commit. Among the events of one subject, it holds exactly for two of the same kind
-/// other than `command`.
+/// that is
+/// neither a command nor a push.
 bool supersedes(const Event& later, const Event& earlier);
 
 std::string_view to_string(Event::Kind kind);

@@ -65,12 +65,14 @@ Login Forge::git_login() {
   return {.host = url.host + ":" + url.port, .username = "x-access-token", .secret = api_.token()};
 }
 
+Login Forge::api_login() {
+  const Url url = parse_url(account_.options().api_url);
+  return {.host = url.host + ":" + url.port, .secret = api_.token()};
+}
+
 std::string Forge::own_login() {
   ForgeSession& session = account_.session();
-  {
-    const std::lock_guard lock(session.mutex);
-    if (session.login) return *session.login;
-  }
+  if (auto known = session.standing.read().login) return *known;
   std::string login = session.options.credentials.login;
   if (session.options.credentials.is_app()) {
     optional_call([&] { login = text_field(Api(session, app_caller(session), api_.stop()).get("/app"), "slug"); });
@@ -78,8 +80,7 @@ std::string Forge::own_login() {
   } else {
     optional_call([&] { login = token_user(session, api_.stop()); });
   }
-  const std::lock_guard lock(session.mutex);
-  session.login = login;
+  session.standing.update([&](ForgeStanding& standing) { standing.login = login; });
   return login;
 }
 
@@ -100,6 +101,27 @@ PullRequest Forge::pull_request(std::int64_t number) {
   return pull;
 }
 
+std::vector<PullRequest> Forge::open_pull_requests(const std::string& base_branch) {
+  std::vector<PullRequest> pulls;
+  api_.each(path("/pulls?state=open&" + pulls_query(base_branch)), [&](const json& listed) {
+    // An older Gitea ignores the filter.
+    if (text_field(listed, "base.ref") == base_branch) pulls.push_back(read_pull_request(listed));
+    return true;
+  });
+  return pulls;
+}
+
+Branch Forge::branch(const std::string& name) {
+  const json answer = api_.get(path("/branches/" + percent_encode(name, "/")));
+  const char* id = account_.options().kind == ForgeKind::github ? "commit.sha" : "commit.id";
+  return {checked_commit(text_field(answer, id)), flag_field(answer, "protected")};
+}
+
+std::string Forge::commit_message(const std::string& commit) {
+  return text_field(api_.get(path("/git/commits/" + commit)),
+                    account_.options().kind == ForgeKind::github ? "message" : "commit.message");
+}
+
 std::string Forge::fit(const std::string& body) const {
   return shorten(account_.conceal(body), kBodyLimit);
 }
@@ -107,9 +129,9 @@ std::string Forge::fit(const std::string& body) const {
 Comment Forge::create_comment(std::int64_t number, const std::string& body) {
   Comment comment =
       read_comment(api_.send("POST", path(fmt::format("/issues/{}/comments", number)), {{"body", fit(body)}}));
-  ForgeSession& session = account_.session();
-  const std::lock_guard lock(session.mutex);
-  if (session.login && session.login->empty()) session.login = comment.author;
+  account_.session().standing.update([&](ForgeStanding& standing) {
+    if (standing.login && standing.login->empty()) standing.login = comment.author;
+  });
   return comment;
 }
 
@@ -127,15 +149,40 @@ void Forge::react(std::int64_t comment, Reaction reaction) {
             {{"content", kNames.at(static_cast<std::size_t>(reaction))}});
 }
 
+void Forge::create_line_comments(std::int64_t number, const std::string& commit, const std::string& summary,
+                                 const std::vector<LineComment>& comments) {
+  json review = {{"event", "COMMENT"}, {"commit_id", commit}, {"body", fit(summary)}};
+  for (const auto& [location, body] : comments) {
+    review["comments"].push_back({{"body", fit(body)}, {"path", location.file}, {line_field(), location.line}});
+  }
+  api_.send("POST", path(fmt::format("/pulls/{}/reviews", number)), review);
+}
+
+std::string Forge::comment_url(const Check& check) const {
+  return check.comment == 0 ? "" : fmt::format("{}#issuecomment-{}", pull_url(check.pull), check.comment);
+}
+
 // A status has no neutral state: GitHub has none, and Gitea's `warning` blocks a merge in most of its releases.
 void Forge::publish_status(const Check& check) {
   const char* state = check.state == Check::State::running  ? "pending"
                       : check.state == Check::State::failed ? "failure"
                                                             : "success";
-  api_.send("POST", path("/statuses/" + check.commit),
-            {{"state", state},
-             {"context", kCheckName},
-             {"description", shorten(account_.conceal(check.title), kStatusDescriptionLimit)}});
+  const std::string title =
+      (check.state == Check::State::neutral && check.incomplete ? "Not checked. " : "") + check.title;
+  json status = {{"state", state},
+                 {"context", kCheckName},
+                 {"description", shorten(account_.conceal(title), kStatusDescriptionLimit)}};
+  if (check.comment != 0) status["target_url"] = comment_url(check);
+  api_.send("POST", path("/statuses/" + check.commit), status);
+}
+
+void Forge::each_own_issue(bool open, std::size_t most, const std::function<bool(const Issue&)>& visit) {
+  std::size_t seen = 0;
+  api_.each(path(fmt::format("/issues?state={}&{}", open ? "open" : "closed", own_issues_query())),
+            [&](const json& issue) {
+              // GitHub lists pull requests among the issues.
+              return (!field(issue, "pull_request").is_null() || visit(read_issue(issue))) && ++seen < most;
+            });
 }
 
 Issue Forge::create_issue(const std::string& title, const std::string& body) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <stop_token>
@@ -37,6 +38,8 @@ class Forge {
   std::string clone_url() const;
   /// What git logs in with at the forge; its secret is empty if there are no credentials.
   Login git_login();
+  /// The same token for the API's own host, which release pages are read from.
+  Login api_login();
   /// Where the files of a commit are on the web, up to and including the last `/`.
   virtual std::string files_url(const std::string& commit) const = 0;
 
@@ -46,6 +49,12 @@ class Forge {
   virtual std::optional<bool> can_write(const std::string& user);
 
   PullRequest pull_request(std::int64_t number);
+  std::vector<PullRequest> open_pull_requests(const std::string& base_branch);
+
+  Branch branch(const std::string& name);
+  std::string commit_message(const std::string& commit);
+  /// Returns the new commit. The forge refuses it if the branch has gone another way.
+  virtual std::string push_commit(const NewCommit& commit) = 0;
 
   /// Oldest first.
   virtual std::vector<Comment> comments(std::int64_t number) = 0;
@@ -55,23 +64,37 @@ class Forge {
   void react(std::int64_t comment, Reaction reaction);
 
   virtual std::vector<Comment> line_comments(std::int64_t number) = 0;
-  /// GitHub refuses a line outside the diff.
-  virtual void create_line_comment(std::int64_t number, const std::string& commit, const LineComment& comment) = 0;
+  /// Posts all as one review, or none: GitHub refuses a line outside the diff.
+  void create_line_comments(std::int64_t number, const std::string& commit, const std::string& summary,
+                            const std::vector<LineComment>& comments);
+  virtual void edit_line_comment(std::int64_t id, const std::string& body) = 0;
+  /// Marks the threads that these line comments start as resolved, where the forge's API can.
+  virtual void resolve_threads(std::int64_t number, const std::vector<std::int64_t>& comments) = 0;
 
   /// As a check run where the forge and the credentials allow one, else as a commit status.
   /// Returns whether the annotations are shown.
   virtual bool publish_check(const Check& check) = 0;
 
-  /// Open and closed, oldest first: those that `author` opened, or all if it is empty.
-  virtual std::vector<Issue> issues(const std::string& author) = 0;
+  /// Visits the open or the closed issues that abibot may have opened, newest first, until `visit` returns false.
+  /// Only the newest `most` entries of the forge's list are looked at.
+  void each_own_issue(bool open, std::size_t most, const std::function<bool(const Issue&)>& visit);
   Issue create_issue(const std::string& title, const std::string& body);
   void edit_issue(const Issue& issue);
 
  protected:
+  virtual std::string pull_url(std::int64_t number) const = 0;
+  /// The query for the open pull requests into a branch, and for the issues that abibot may have opened.
+  virtual std::string pulls_query(const std::string& base_branch) const = 0;
+  virtual std::string own_issues_query() = 0;
+  /// The name of a line comment's field for its line.
+  virtual const char* line_field() const = 0;
+
   Api& api() { return api_; }
   /// The API's path for something in the repository.
   std::string path(const std::string& rest) const { return "/repos/" + repository_.name + rest; }
   std::string web_url() const;
+  /// Empty if the check has no comment.
+  std::string comment_url(const Check& check) const;
   void publish_status(const Check& check);
   /// Fit to be stored: without secrets, and within kBodyLimit.
   std::string fit(const std::string& body) const;

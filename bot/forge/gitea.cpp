@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "analyzers/base/digest/digest.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/forge/forge.hpp"
 #include "bot/forge/payload.hpp"
@@ -17,11 +18,8 @@ class Gitea : public Forge {
  public:
   using Forge::Forge;
 
-  // The API may be reached by an inner address. The clone URL has the one that people use.
   std::string files_url(const std::string& commit) const override {
-    const std::string stated = display_url(repository().clone_url);
-    const bool usable = stated.starts_with("http") && stated.ends_with("/" + repository().name + ".git");
-    return (usable ? stated.substr(0, stated.rfind('.')) : web_url()) + "/src/commit/" + commit + "/";
+    return public_url() + "/src/commit/" + commit + "/";
   }
 
   // Gitea tells others' permissions to a repository's admins alone. In a person's repository, those who can be assigned
@@ -59,14 +57,23 @@ class Gitea : public Forge {
         add_comments(fmt::format("/pulls/{}/reviews/{}/comments", number, number_field(review, "id")), found);
       }
     }
-    throw Error(fmt::format("pull request {} has more than {} pages of reviews", number, kPageLimit));
+    throw Error(fmt::format("pull request {} has more than {} pages of reviews", number, kPageLimit),
+                Error::Kind::limit);
   }
 
-  void create_line_comment(std::int64_t number, const std::string& commit, const LineComment& comment) override {
-    const json line = {
-        {"body", fit(comment.body)}, {"path", comment.location.file}, {"new_position", comment.location.line}};
-    api().send("POST", path(fmt::format("/pulls/{}/reviews", number)),
-               {{"event", "COMMENT"}, {"commit_id", commit}, {"comments", json::array({line})}});
+  void edit_line_comment(std::int64_t id, const std::string& body) override { edit_comment(id, body); }
+
+  // Gitea 1.25 resolves a conversation only from its web page.
+  void resolve_threads(std::int64_t /*number*/, const std::vector<std::int64_t>& /*comments*/) override {}
+
+  // Gitea keeps each file's mode, and refuses a file that is no longer the stated blob.
+  std::string push_commit(const NewCommit& commit) override {
+    json change = {{"branch", commit.branch}, {"message", fit(commit.message)}};
+    for (const NewCommit::File& file : commit.files) {
+      change["files"].push_back(
+          {{"operation", "update"}, {"path", file.path}, {"sha", file.old_blob}, {"content", to_base64(file.bytes)}});
+    }
+    return checked_commit(text_field(api().send("POST", path("/contents"), change), "commit.sha"));
   }
 
   bool publish_check(const Check& check) override {
@@ -74,18 +81,27 @@ class Gitea : public Forge {
     return false;
   }
 
-  std::vector<Issue> issues(const std::string& author) override {
-    std::vector<Issue> found;
-    const std::string filter = author.empty() ? "" : "&created_by=" + percent_encode(author);
-    api().each(path("/issues?state=all&type=issues&limit=50" + filter), [&](const json& issue) {
-      found.push_back(read_issue(issue));
-      return true;
-    });
-    std::sort(found.begin(), found.end(), [](const Issue& a, const Issue& b) { return a.number < b.number; });
-    return found;
+ protected:
+  std::string pull_url(std::int64_t number) const override { return fmt::format("{}/pulls/{}", public_url(), number); }
+  const char* line_field() const override { return "new_position"; }
+
+  std::string pulls_query(const std::string& base_branch) const override {
+    return "limit=50&base_branch=" + percent_encode(base_branch);
+  }
+
+  std::string own_issues_query() override {
+    const std::string login = own_login();
+    return "type=issues&limit=50" + (login.empty() ? "" : "&created_by=" + percent_encode(login));
   }
 
  private:
+  // The API may be reached by an inner address. The clone URL has the one that people use.
+  std::string public_url() const {
+    const std::string stated = display_url(repository().clone_url);
+    const bool usable = stated.starts_with("http") && stated.ends_with("/" + repository().name + ".git");
+    return usable ? stated.substr(0, stated.rfind('.')) : web_url();
+  }
+
   void add_comments(const std::string& list, std::vector<Comment>& found) {
     for (const json& comment : api().get(path(list))) found.push_back(read_comment(comment));
   }

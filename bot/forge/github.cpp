@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "analyzers/base/digest/digest.hpp"
+#include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/forge/forge.hpp"
 #include "bot/forge/payload.hpp"
@@ -17,6 +19,15 @@ constexpr std::size_t kAnnotationsPerRequest = 50;
 constexpr std::size_t kCheckTitleLimit = 255;
 constexpr std::size_t kCheckTextLimit = 65535;
 
+constexpr const char* kThreadsQuery = R"(
+  query($owner: String!, $name: String!, $number: Int!, $after: String) {
+    repository(owner: $owner, name: $name) { pullRequest(number: $number) {
+      reviewThreads(first: 100, after: $after) {
+        pageInfo { hasNextPage endCursor }
+        nodes { id isResolved comments(first: 1) { nodes { fullDatabaseId } } } } } } })";
+constexpr const char* kResolveMutation =
+    "mutation($thread: ID!) { resolveReviewThread(input: {threadId: $thread}) { thread { id } } }";
+
 class GitHub : public Forge {
  public:
   using Forge::Forge;
@@ -26,13 +37,46 @@ class GitHub : public Forge {
   std::vector<Comment> comments(std::int64_t number) override { return comments_in("issues", number); }
   std::vector<Comment> line_comments(std::int64_t number) override { return comments_in("pulls", number); }
 
-  void create_line_comment(std::int64_t number, const std::string& commit, const LineComment& comment) override {
-    api().send("POST", path(fmt::format("/pulls/{}/comments", number)),
-               {{"body", fit(comment.body)},
-                {"commit_id", commit},
-                {"path", comment.location.file},
-                {"line", comment.location.line},
-                {"side", "RIGHT"}});
+  void edit_line_comment(std::int64_t id, const std::string& body) override {
+    api().send("PATCH", path(fmt::format("/pulls/comments/{}", id)), {{"body", fit(body)}});
+  }
+
+  // The REST API knows nothing of threads.
+  void resolve_threads(std::int64_t number, const std::vector<std::int64_t>& comments) override {
+    json variables = {
+        {"owner", folder_of(repository().name)}, {"name", base_name(repository().name)}, {"number", number}};
+    for (std::size_t page = 0; page < kPageLimit; ++page) {
+      const json answer = api().graphql(kThreadsQuery, variables);
+      const json& threads = field(answer, "repository.pullRequest.reviewThreads");
+      for (const json& thread : field(threads, "nodes")) {
+        for (const json& first : field(thread, "comments.nodes")) {
+          const auto id = static_cast<std::int64_t>(parse_unsigned(text_field(first, "fullDatabaseId")).value_or(0));
+          if (flag_field(thread, "isResolved") || !has(comments, id)) continue;
+          api().graphql(kResolveMutation, {{"thread", text_field(thread, "id")}});
+        }
+      }
+      if (!flag_field(threads, "pageInfo.hasNextPage")) return;
+      variables["after"] = text_field(threads, "pageInfo.endCursor");
+    }
+  }
+
+  std::string push_commit(const NewCommit& commit) override {
+    const auto create = [&](const std::string& kind, const json& object) {
+      return checked_commit(text_field(api().send("POST", path("/git/" + kind), object), "sha"));
+    };
+    json entries = json::array();
+    for (const NewCommit::File& file : commit.files) {
+      entries.push_back({{"path", file.path},
+                         {"mode", file.executable ? "100755" : "100644"},
+                         {"type", "blob"},
+                         {"sha", create("blobs", {{"content", to_base64(file.bytes)}, {"encoding", "base64"}})}});
+    }
+    const std::string tree = create("trees", {{"base_tree", commit.parent_tree}, {"tree", entries}});
+    std::string id = create(
+        "commits", {{"message", fit(commit.message)}, {"tree", tree}, {"parents", json::array({commit.parent})}});
+    api().send("PATCH", path("/git/refs/" + percent_encode("heads/" + commit.branch, "/")),
+               {{"sha", id}, {"force", false}});
+    return id;
   }
 
   // Only Apps may write check runs, and the token of Actions is an App's.
@@ -42,14 +86,18 @@ class GitHub : public Forge {
     return false;
   }
 
-  std::vector<Issue> issues(const std::string& author) override {
-    std::vector<Issue> found;
-    const std::string filter = author.empty() ? "" : "&creator=" + percent_encode(author);
-    api().each(path("/issues?state=all&sort=created&direction=asc&per_page=100" + filter), [&](const json& issue) {
-      if (field(issue, "pull_request").is_null()) found.push_back(read_issue(issue));
-      return true;
-    });
-    return found;
+ protected:
+  std::string pull_url(std::int64_t number) const override { return fmt::format("{}/pull/{}", web_url(), number); }
+  const char* line_field() const override { return "line"; }
+
+  std::string pulls_query(const std::string& base_branch) const override {
+    return "per_page=100&base=" + percent_encode(base_branch);
+  }
+
+  // The only token that GitHub does not name, and that abibot can recognise on a later run, is that of Actions.
+  std::string own_issues_query() override {
+    const std::string login = own_login();
+    return "sort=updated&per_page=100&creator=" + percent_encode(login.empty() ? kActionsLogin : login);
   }
 
  private:
@@ -104,6 +152,8 @@ class GitHub : public Forge {
                 {"output", check_output(check, 0)}};
     if (check.state != Check::State::running)
       run["conclusion"] = kConclusions.at(static_cast<std::size_t>(check.state));
+
+    if (check.comment != 0) run["details_url"] = comment_url(check);
 
     std::int64_t id = unfinished_run(check);
     const auto update = [&](const json& fields) {

@@ -37,13 +37,16 @@ Repository read_repository(const nlohmann::json& repository) {
 }
 
 PullRequest read_pull_request(const nlohmann::json& pull) {
-  return {.number = number_field(pull, "number"),
-          .author = text_field(pull, "user.login"),
-          .head = checked_commit(text_field(pull, "head.sha")),
-          .base = checked_commit(text_field(pull, "base.sha")),
-          .head_branch = text_field(pull, "head.ref"),
-          .base_branch = text_field(pull, "base.ref"),
-          .open = text_field(pull, "state") != "closed"};
+  return {
+      .number = number_field(pull, "number"),
+      .author = text_field(pull, "user.login"),
+      .head = checked_commit(text_field(pull, "head.sha")),
+      .base = checked_commit(text_field(pull, "base.sha")),
+      .head_branch = text_field(pull, "head.ref"),
+      .base_branch = text_field(pull, "base.ref"),
+      .open = text_field(pull, "state") != "closed",
+      .head_repository = text_field(pull, "head.repo.full_name"),
+      .maintainers_may_edit = flag_field(pull, "maintainer_can_modify") || flag_field(pull, "allow_maintainer_edit")};
 }
 
 Comment read_comment(const nlohmann::json& comment) {

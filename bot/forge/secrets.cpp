@@ -52,7 +52,7 @@ std::string without_secret(std::string text, const std::string& secret) {
 std::string ForgeSession::conceal(std::string text) const {
   const std::lock_guard lock(mutex);
   for (const std::string& secret : secrets) text = without_secret(std::move(text), secret);
-  for (const auto& [scope, issued] : tokens) text = without_secret(std::move(text), issued.token);
+  for (const auto& [scope, token] : tokens) text = without_secret(std::move(text), token);
   return text;
 }
 

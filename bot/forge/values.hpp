@@ -33,13 +33,42 @@ struct PullRequest {
   std::string head_branch;
   std::string base_branch;
   bool open = true;
+  /// The `owner/name` that holds `head_branch`; empty if it is gone.
+  std::string head_repository;
+  /// The author lets those who can write to the base push to `head_branch`.
+  bool maintainers_may_edit = false;
 
   bool operator==(const PullRequest&) const = default;
+};
+
+struct Branch {
+  std::string tip;
+  bool is_protected = false;
+};
+
+/// A commit that replaces the bytes of files.
+struct NewCommit {
+  struct File {
+    std::string path;
+    std::string bytes;
+    std::string old_blob;
+    bool executable = false;
+  };
+
+  std::string branch;
+  std::string parent;
+  std::string parent_tree;
+  std::string message;
+  std::vector<File> files;
 };
 
 /// What every comment and issue of abibot's starts with.
 inline constexpr std::string_view kMarkerStart = "<!-- abibot:";
 inline constexpr std::string_view kCommandWord = "/abibot";
+/// The purpose that follows kMarkerStart in the issue of stale pins.
+inline constexpr std::string_view kStalePurpose = "stale";
+/// Whom the token of GitHub Actions writes as.
+inline constexpr std::string_view kActionsLogin = "github-actions[bot]";
 
 struct Comment {
   std::int64_t id = 0;
@@ -86,6 +115,10 @@ struct Check {
   /// Markdown.
   std::string summary;
   std::vector<Annotation> annotations;
+  /// Something was not checked, which a forge without a neutral state has to say in words.
+  bool incomplete = false;
+  /// The comment to link to; 0 if there is none.
+  std::int64_t comment = 0;
 };
 
 }  // namespace abibot

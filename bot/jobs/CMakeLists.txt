@@ -1,2 +1,3 @@
 abibot_library(jobs abibot::config abibot::digest abibot::forge abibot::model abibot::render abibot::review
-               abibot::sandbox abibot::sources abibot::stale abibot::system abibot::text nlohmann_json::nlohmann_json)
+               abibot::sandbox abibot::sources abibot::stale abibot::system abibot::text nlohmann_json::nlohmann_json
+               PkgConfig::cmark)

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "analyzers/base/text/text.hpp"
+#include "bot/jobs/check.hpp"
+#include "bot/jobs/merge_review.hpp"
 #include "bot/render/markup.hpp"
 #include "bot/render/render.hpp"
 
@@ -10,6 +12,7 @@ namespace abibot {
 namespace {
 
 constexpr std::size_t kConfigProblemLimit = 1000;
+constexpr std::size_t kAwaitedNameLimit = 200;
 
 /// Why the repository's configuration at a commit does not load; empty if it does.
 std::string config_fault(const Job& job, const Commits& commits, const std::string& commit) {
@@ -25,7 +28,10 @@ std::string config_fault(const Job& job, const Commits& commits, const std::stri
 void note_config_problem(Analysis& analysis, std::string headline, const std::string& problem) {
   analysis.config_headline = std::move(headline);
   analysis.config_problem = shorten(problem, kConfigProblemLimit);
-  analysis.report.unchecked.push_back({.what = std::string(kRepositoryConfig), .reason = analysis.config_problem});
+  analysis.report.unchecked.push_back({.what = std::string(kRepositoryConfig),
+                                       .reason = analysis.config_problem,
+                                       .kind = Unchecked::Kind::malformed,
+                                       .subject = {Subject::Kind::file, std::string(kRepositoryConfig)}});
 }
 
 bool is_only_about_config(const Analysis& analysis) {
@@ -34,15 +40,25 @@ bool is_only_about_config(const Analysis& analysis) {
          report.pins.empty();
 }
 
+/// Why the check waits, or fails without an error; empty if it does neither.
+std::string outage_sentence(const Analysis& analysis) {
+  const Unchecked* item = awaited_item(analysis.report, analysis.fail_on);
+  if (item == nullptr) return {};
+  return (analysis.pending ? "Waiting for a source that is unavailable, to check "
+                           : "A source is unavailable, so abibot could not check ") +
+         shorten(item->what, kAwaitedNameLimit) + ".";
+}
+
 }  // namespace
 
-Analysis analyse(const Job& job, const Commits& commits, ReviewRequest request) {
+Analysis analyse(const Job& job, const Commits& commits, ReviewRequest request,
+                 const std::function<void(const Analysis&)>& on_partial) {
   const GitRepository& repository = commits.repository;
   const std::string path(kRepositoryConfig);
-  const bool changes_config =
-      repository.object_id(commits.merge_base, path) != repository.object_id(commits.head, path);
-  const std::string head_fault = changes_config ? config_fault(job, commits, commits.head) : "";
-  Analysis analysis{.commits = commits, .report = {.base = commits.merge_base, .head = commits.head}};
+  const ComparedCommits compared = compared_commits(commits);
+  const bool changes_config = repository.object_id(compared.before, path) != repository.object_id(compared.after, path);
+  const std::string head_fault = changes_config ? config_fault(job, commits, compared.after) : "";
+  Analysis analysis{.commits = commits, .report = {.base = compared.before, .head = commits.head}};
 
   std::optional<Sources> sources;
   try {
@@ -60,10 +76,16 @@ Analysis analyse(const Job& job, const Commits& commits, ReviewRequest request) 
     return analysis;
   }
 
-  request.base = commits.merge_base;
-  request.head = commits.head;
-  analysis.report = review(*sources, repository, request);
   analysis.fail_on = sources->config.fail_on;
+  analysis.comment = sources->config.comment;
+  if (on_partial) {
+    request.on_partial = [&](const Report& report) {
+      // What is still to be read is no outage, so the partial analysis blocks nothing.
+      on_partial({.commits = commits, .report = report, .fail_on = FailOn::never, .comment = analysis.comment});
+    };
+  }
+  analysis.report = review_commits(*sources, commits, compared, std::move(request));
+  analysis.pending = job.may_wait && awaited_item(analysis.report, analysis.fail_on) != nullptr;
   if (!head_fault.empty()) {
     note_config_problem(
         analysis, "This pull request breaks " + code(path) + ". Once it is merged, nothing is reviewed.", head_fault);
@@ -72,6 +94,7 @@ Analysis analyse(const Job& job, const Commits& commits, ReviewRequest request) 
 }
 
 std::string analysis_headline(const Analysis& analysis) {
+  if (std::string outage = outage_sentence(analysis); !outage.empty()) return outage;
   return is_only_about_config(analysis) ? analysis.config_headline : verdict_line(analysis.report);
 }
 
@@ -81,10 +104,15 @@ std::string analysis_markdown(const Forge& forge, const Analysis& analysis, std:
     notice = "**" + markdown(analysis.config_headline) + "**\n\n" + markdown(analysis.config_problem) + "\n";
   }
   if (is_only_about_config(analysis)) return notice;
-  const RenderOptions options{.limit = limit - std::min(limit, notice.size() + 1),
+  std::string outage = outage_sentence(analysis);
+  if (!outage.empty()) {
+    outage = "**" + markdown(outage) + "** " +
+             (analysis.pending ? "⏳" : "The check fails until `/abibot recheck` gets an answer.") + "\n\n";
+  }
+  const RenderOptions options{.limit = limit - std::min(limit, outage.size() + notice.size() + 1),
                               .files_url = forge.files_url(analysis.commits.head),
                               .mention_commands = mention_commands};
-  return render(analysis.report, Format::markdown, options) + (notice.empty() ? "" : "\n" + notice);
+  return outage + render(analysis.report, Format::markdown, options) + (notice.empty() ? "" : "\n" + notice);
 }
 
 }  // namespace abibot

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 
 #include "abibot/report.hpp"
@@ -15,15 +16,20 @@ struct Analysis {
   Commits commits;
   Report report;
   FailOn fail_on = FailOn::error;
+  CommentOn comment = CommentOn::always;
   /// Report prose on a configuration that is broken at the base or by the change. It is an unchecked item too.
   std::string config_headline;
   std::string config_problem;
   /// False if the base's configuration is broken.
   bool reviewed = true;
+  /// A source is unavailable, and the check waits for the next try.
+  bool pending = false;
 };
 
 /// Fills in the request's commits. A broken configuration in the repository is a result, not an Error.
-Analysis analyse(const Job& job, const Commits& commits, ReviewRequest request);
+/// `on_partial` gets what is known before an image is read for the first time.
+Analysis analyse(const Job& job, const Commits& commits, ReviewRequest request,
+                 const std::function<void(const Analysis&)>& on_partial = {});
 
 /// One line of report prose.
 std::string analysis_headline(const Analysis& analysis);

@@ -10,10 +10,20 @@
 
 namespace abibot {
 
-Check::State check_state(Verdict verdict, FailOn fail_on) {
-  if (verdict == Verdict::ok) return Check::State::passed;
-  const bool blocks = fail_on == FailOn::warning || (fail_on == FailOn::incomplete && verdict >= Verdict::incomplete) ||
-                      (fail_on == FailOn::error && verdict == Verdict::error);
+const Unchecked* awaited_item(const Report& report, FailOn fail_on) {
+  if (fail_on == FailOn::never || verdict(report) == Verdict::error) return nullptr;
+  const auto found = std::ranges::find_if(report.unchecked, [](const Unchecked& item) {
+    return item.kind == Unchecked::Kind::unavailable && !item.waived;
+  });
+  return found == report.unchecked.end() ? nullptr : &*found;
+}
+
+Check::State check_state(const Report& report, FailOn fail_on) {
+  const Verdict result = verdict(report);
+  if (result == Verdict::ok) return Check::State::passed;
+  const bool blocks = fail_on == FailOn::warning || (fail_on == FailOn::incomplete && result >= Verdict::incomplete) ||
+                      (fail_on == FailOn::error && result == Verdict::error) ||
+                      awaited_item(report, fail_on) != nullptr;
   return blocks ? Check::State::failed : Check::State::neutral;
 }
 

@@ -13,8 +13,12 @@ namespace abibot {
 
 inline constexpr std::size_t kAnnotationLimit = 150;
 
-/// A verdict that neither is ok nor blocks is neutral.
-Check::State check_state(Verdict verdict, FailOn fail_on);
+/// The item that keeps the check from passing because its source failed; null if there is none, if `fail_on` is
+/// `never`, or if an error fails the check anyway.
+const Unchecked* awaited_item(const Report& report, FailOn fail_on);
+
+/// The state once nothing is tried again. A report that neither is ok nor blocks is neutral.
+Check::State check_state(const Report& report, FailOn fail_on);
 
 /// One for each line and headline among the findings that count, the gravest first.
 std::vector<Annotation> annotations_of(const Report& report);

@@ -21,12 +21,20 @@ bool is_partial_clone(const GitRepository& checkout) {
                              [](const auto& file) { return file.path().extension() == ".promisor"; });
 }
 
-std::string default_base(const GitRepository& repository, const std::string& head) {
+std::string default_base(const Commits& commits) {
+  const GitRepository& repository = commits.repository;
+  const std::string& head = commits.head;
   for (const char* name : {"origin/HEAD", "origin/main", "origin/master", "main", "master"}) {
     const auto branch = repository.find_commit(name);
     if (!branch) continue;
     if (repository.merge_base(*branch, head) != head) return *branch;
     const std::vector<std::string> parents = repository.parents(head);
+    // New files alone, such as one that takes this run's output, do not turn the review away from the last commit.
+    const auto is_tracked = [&](const std::string& path) { return repository.object_id(head, path).has_value(); };
+    if (!commits.uncommitted.empty() &&
+        (parents.empty() || std::ranges::any_of(repository.changed_paths(head, commits.uncommitted), is_tracked))) {
+      return *branch;
+    }
     if (parents.empty())
       throw Error("the head is the first commit, so there is nothing to compare it with", Error::Kind::usage);
     if (repository.find_commit(parents.front())) return parents.front();
@@ -40,17 +48,26 @@ std::string default_base(const GitRepository& repository, const std::string& hea
   throw Error("the repository has no `origin/HEAD`, `main` or `master`: name the base with --base", Error::Kind::usage);
 }
 
-std::optional<Commits> commits_in_checkout(const GitRepository& checkout, const PullRequest& pull) {
+std::optional<Commits> commits_in_checkout(const Job& job, const GitRepository& checkout, const PullRequest& pull) {
   if (!checkout.find_commit(pull.head) || is_partial_clone(checkout)) return std::nullopt;
-  // Actions checks out a trial merge, whose first parent is the tip of the base.
-  const auto merge = checkout.find_commit("HEAD");
-  const std::vector<std::string> parents = merge ? checkout.parents(*merge) : std::vector<std::string>();
+  // Both the pull request's own base and a trial merge, as of a workflow that is run again, can be behind the branch.
+  std::string base;
+  if (pull.open && pull.number != 0 && !pull.base_branch.empty() && !job.settings.offline) {
+    optional_call([&] { base = job.forge->branch(pull.base_branch).tip; });
+  }
+  // Actions checks out a trial merge, whose first parent is the base.
+  const std::string merge = checkout.find_commit("HEAD").value_or("");
+  const std::vector<std::string> parents = merge.empty() ? std::vector<std::string>() : checkout.parents(merge);
   const bool trial_merge = pull.open && parents.size() == 2 && parents[1] == pull.head;
-  const std::string base = trial_merge ? parents[0] : pull.base;
+  if (base.empty()) base = trial_merge ? parents[0] : pull.base;
   if (base.empty() || !checkout.find_commit(base)) return std::nullopt;
-  if (const auto ancestor = checkout.merge_base(base, pull.head)) return Commits{checkout, base, *ancestor, pull.head};
-  if (trial_merge) return Commits{checkout, base, base, *merge};
-  return std::nullopt;
+  const Commits commits{.repository = checkout,
+                        .base = base,
+                        .merge_base = checkout.merge_base(base, pull.head).value_or(""),
+                        .head = pull.head,
+                        .trial_merge = trial_merge && parents[0] == base ? merge : ""};
+  if (commits.merge_base.empty() && commits.trial_merge.empty()) return std::nullopt;
+  return commits;
 }
 
 /// A branch's name in the mirror. Its own would not do: a deleted branch `a` would stand in the way of a later `a/b`.
@@ -60,6 +77,10 @@ std::string mirrored_branch(const std::string& branch) {
 
 std::string branch_refspec(const std::string& branch) {
   return fmt::format("+refs/heads/{}:{}", branch, mirrored_branch(branch));
+}
+
+std::string pull_refspec(const PullRequest& pull) {
+  return fmt::format("+{0}:{0}", pull_ref(pull.number));
 }
 
 GitRepository fetch_mirror(const Job& job, const std::vector<std::string>& refspecs) {
@@ -75,7 +96,7 @@ Commits fetch_commits(const Job& job, const PullRequest& pull) {
   const bool merge_group = pull.number == 0;
   std::vector<std::string> refspecs;
   // The base repository has this ref for pull requests from forks too.
-  refspecs.push_back(merge_group ? branch_refspec(pull.head_branch) : fmt::format("+{0}:{0}", pull_ref(pull.number)));
+  refspecs.push_back(merge_group ? branch_refspec(pull.head_branch) : pull_refspec(pull));
   if (!pull.base_branch.empty()) refspecs.push_back(branch_refspec(pull.base_branch));
   GitRepository mirror = fetch_mirror(job, refspecs);
 
@@ -112,7 +133,9 @@ Commits local_commits(const GitRepository& repository, const std::string& base, 
     return repository.commit(revision);
   };
   Commits commits{.repository = repository, .head = commit(head.empty() ? "HEAD" : head)};
-  commits.base = base.empty() ? default_base(repository, commits.head) : commit(base);
+  if (head.empty()) commits.uncommitted = repository.commit_work_tree();
+  if (commits.uncommitted == commits.head) commits.uncommitted.clear();
+  commits.base = base.empty() ? default_base(commits) : commit(base);
   const auto ancestor = repository.merge_base(commits.base, commits.head);
   if (!ancestor) {
     throw Error(repository.shallow()
@@ -127,7 +150,7 @@ Commits local_commits(const GitRepository& repository, const std::string& base, 
 
 Commits pull_request_commits(const Job& job, const PullRequest& pull) {
   if (job.checkout) {
-    if (auto commits = commits_in_checkout(*job.checkout, pull)) return *commits;
+    if (auto commits = commits_in_checkout(job, *job.checkout, pull)) return *commits;
   }
   try {
     return fetch_commits(job, pull);
@@ -139,13 +162,18 @@ Commits pull_request_commits(const Job& job, const PullRequest& pull) {
   }
 }
 
-Commits default_branch_commit(const Job& job) {
-  job.forge->refresh_repository();
-  const std::string& branch = job.forge->repository().default_branch;
-  const GitRepository mirror = fetch_mirror(job, {branch_refspec(branch)});
+Commits branch_commit(const Job& job, const std::string& branch, const std::vector<PullRequest>& pulls) {
+  std::vector<std::string> refspecs = {branch_refspec(branch)};
+  std::ranges::transform(pulls, std::back_inserter(refspecs), pull_refspec);
+  const GitRepository mirror = fetch_mirror(job, refspecs);
   const auto tip = mirror.find_commit(mirrored_branch(branch));
   if (!tip) throw Error(job.forge->repository().name + " has no commit on " + code(branch), Error::Kind::absent);
   return {mirror, *tip, *tip, *tip};
+}
+
+Commits default_branch_commit(const Job& job) {
+  job.forge->refresh_repository();
+  return branch_commit(job, job.forge->repository().default_branch);
 }
 
 }  // namespace abibot

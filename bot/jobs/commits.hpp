@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "bot/jobs/job.hpp"
 #include "bot/sources/git.hpp"
@@ -16,18 +17,26 @@ struct Commits {
   std::string base;
   std::string merge_base;
   std::string head;
+  /// A commit in memory with the head's uncommitted edits; empty if none count.
+  std::string uncommitted;
+  /// The merge of the head into the base, where a forge has made it. A shallow checkout then needs no `merge_base`.
+  std::string trial_merge;
 };
 
 /// Where a forge, and the mirror too, keeps the head of a pull request.
 std::string pull_ref(std::int64_t number);
 
-/// From revisions that a user names. An empty `head` is HEAD. An empty `base` is the default branch, or the parent of a
-/// head that is on that branch. Throws a usage Error that says what to do if there is no merge base.
+/// From revisions that a user names. An empty `head` is HEAD with its uncommitted edits. An empty `base` is the default
+/// branch, or the parent of a head that is on that branch and has no edited file. Throws a usage Error that says what
+/// to do if there is no merge base.
 Commits local_commits(const GitRepository& repository, const std::string& base, const std::string& head);
 
 /// From the job's checkout if that has enough history, else fetched into a mirror. A pull request without a number is
 /// a merge group.
 Commits pull_request_commits(const Job& job, const PullRequest& pull);
+
+/// The tip of a branch, fetched into the mirror with the heads of `pulls`, as `head`.
+Commits branch_commit(const Job& job, const std::string& branch, const std::vector<PullRequest>& pulls = {});
 
 /// The tip of the default branch, fetched into the mirror, as `head`.
 Commits default_branch_commit(const Job& job);

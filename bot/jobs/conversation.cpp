@@ -40,25 +40,27 @@ std::size_t recent_commands(Forge& forge, const Event& event) {
   return std::max(commands, replies);
 }
 
-const CommandHandler& handler_named(const std::string& name) {
+const CommandHandler& handler_named(const Event& event, const std::string& name) {
   std::vector<std::string> names;
-  for (const CommandHandler& handler : command_handlers()) {
+  for (const CommandHandler& handler : command_handlers(event.kind)) {
     if (handler.name == name) return handler;
     names.emplace_back(handler.name);
   }
   const auto nearest = nearest_word(name, names);
   std::transform(names.begin(), names.end(), names.begin(), code);
   throw Error("there is no such command; " + (nearest ? "did you mean " + code("/abibot " + *nearest) + "?"
-                                                      : "the commands are " + prose_list(names)),
+                                                      : "the commands are " + prose_list(names, "and", names.size())),
               Error::Kind::usage);
 }
 
 void require_access(Forge& forge, const Event& event, const CommandHandler& handler) {
-  if (handler.open_to_author && !event.pull.author.empty() && event.comment.author == event.pull.author) return;
+  const bool by_author = !event.pull.author.empty() && event.comment.author == event.pull.author;
+  if (handler.open_to == OpenTo::anyone || (handler.open_to == OpenTo::author && by_author)) return;
   const std::optional<bool> may_write = forge.can_write(event.comment.author);
   if (may_write.value_or(false)) return;
-  const std::string rule =
-      "it needs write access to this repository (a pull request's author may `recheck` and `explain` without)";
+  const std::string rule = handler.open_to == OpenTo::author
+                               ? "it needs write access to this repository, or to come from the pull request's author"
+                               : "it needs write access to this repository";
   throw Error(may_write ? rule
                         : rule +
                               ", and the forge does not tell abibot who has that; on Gitea, make abibot's user an "
@@ -107,11 +109,11 @@ std::string answer_comment(const Job& job, const Event& event) {
   std::size_t refused = 0;
   for (const SlashCommand& command : commands) {
     try {
-      const CommandHandler& handler = handler_named(command.name);
+      const CommandHandler& handler = handler_named(event, command.name);
       require_access(forge, event, handler);
       optional_call([&] { forge.react(event.comment.id, Reaction::seen); });
-      const std::string answer = handler.answer(
-          {job, event.pull, event.comment.author, command.arguments, kContentLimit / commands.size() - kEchoRoom});
+      const std::string answer = handler.answer({job, event.pull, event.comment.author, command.arguments,
+                                                 kContentLimit / commands.size() - kEchoRoom, event.comment.id});
       if (!answer.empty()) replies.push_back(fmt::format("{}\n\n{}", echo_of(command), answer));
     } catch (const Error& error) {
       if (error.kind() == Error::Kind::unavailable) throw;

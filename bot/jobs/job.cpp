@@ -17,7 +17,10 @@ Sources job_sources(const Job& job, const GitRepository& repository, const std::
   const ForgeCredentials& credentials = job.forge->account().options().credentials;
   const bool lends_token = credentials.is_app() || (settings.repository.empty() && !credentials.empty());
   const Login own = lends_token ? job.forge->git_login() : Login{};
-  if (lends_token) settings.logins.push_back(own);
+  if (lends_token) {
+    settings.logins.push_back(own);
+    if (const Login api = job.forge->api_login(); api.host != own.host) settings.logins.push_back(api);
+  }
   Sources sources = open_sources(settings, repository, commit);
   for (const Login& login : sources.http.policy().logins) {
     // The forge's own tokens are concealed as it is, and an App's would pile up.

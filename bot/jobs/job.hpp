@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -16,6 +17,10 @@ struct Job {
   Settings settings;
   /// A local repository that may hold the commits already, as in CI.
   std::optional<GitRepository> checkout;
+  /// The service will try again, so a source that is unavailable leaves the check pending instead of failing it.
+  bool may_wait = false;
+  /// Has the pull request reviewed once this work is done.
+  std::function<void(const PullRequest&)> review_later;
 };
 
 /// Makes no request.
@@ -23,8 +28,8 @@ Job open_job(const ForgeAccount& account, Settings settings, const Repository& r
 
 /// The sources for a commit's configuration, as `open_sources` gives them. The forge learns to conceal their secrets.
 ///
-/// Git pins on the forge are read with its token, unless that is a service's plain token: it can open other
-/// repositories, whose contents would then reach this one's comments.
+/// Git pins and release pages on the forge are read with its token, unless that is a service's plain token: it can open
+/// other repositories, whose contents would then reach this one's comments.
 Sources job_sources(const Job& job, const GitRepository& repository, const std::string& commit);
 
 /// The configuration by the forge's word on the default branch, without a fetch.

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "bot/jobs/base_push.hpp"
+#include "bot/jobs/check.hpp"
 #include "bot/jobs/conversation.hpp"
 #include "bot/jobs/pull_review.hpp"
 #include "bot/jobs/weekly_issue.hpp"
@@ -18,6 +20,10 @@ Job open_service_job(const ForgeAccount& account, Settings settings, const Repos
 }
 
 JobResult result_of(const Analysis& analysis) {
+  if (analysis.pending) {
+    const Unchecked& item = *awaited_item(analysis.report, analysis.fail_on);
+    return {JobResult::Outcome::retry, fmt::format("the check is pending: {}: {}", item.what, item.reason)};
+  }
   return {.detail = "reviewed " + analysis.commits.head, .verdict = std::string(to_string(verdict(analysis.report)))};
 }
 
@@ -25,7 +31,7 @@ JobResult run_job(const Job& job, const Event& event) {
   switch (event.kind) {
     case Event::Kind::review: {
       const PublishedReview published = review_pull_request(job, event.pull);
-      if (!published.refusal.empty()) throw Error(published.refusal, Error::Kind::usage);
+      if (!published.refusal.empty() && !published.analysis.pending) throw Error(published.refusal, Error::Kind::usage);
       return result_of(published.analysis);
     }
     case Event::Kind::merge_group: {
@@ -33,7 +39,10 @@ JobResult run_job(const Job& job, const Event& event) {
       publish_verdict(*job.forge, event.pull, analysis);
       return result_of(analysis);
     }
+    case Event::Kind::push:
+      return {.detail = follow_push(job, event)};
     case Event::Kind::command:
+    case Event::Kind::stale_command:
       return {.detail = answer_comment(job, event)};
     case Event::Kind::stale:
       return {.detail = report_stale_pins(job)};
@@ -61,9 +70,20 @@ JobResult guarded(const ForgeAccount& account, const Settings& settings, const s
 
 }  // namespace
 
-JobResult run_event(const ForgeAccount& account, const Settings& settings, const Event& event) noexcept {
-  return guarded(account, settings,
-                 [&] { return run_job(open_service_job(account, settings, event.repository), event); });
+JobResult run_event(const ForgeAccount& account, const Settings& settings, const Event& event,
+                    bool last_attempt) noexcept {
+  std::vector<Event> follow_ups;
+  JobResult result = guarded(account, settings, [&] {
+    Job job = open_service_job(account, settings, event.repository);
+    // A command hands a pending check on to a review, which has attempts of its own.
+    job.may_wait = !last_attempt || event.is_command();
+    job.review_later = [&](const PullRequest& pull) {
+      follow_ups.push_back({.repository = event.repository, .pull = pull});
+    };
+    return run_job(job, event);
+  });
+  result.follow_ups = std::move(follow_ups);
+  return result;
 }
 
 JobResult report_failure(const ForgeAccount& account, const Settings& settings, const Event& event,
@@ -71,7 +91,8 @@ JobResult report_failure(const ForgeAccount& account, const Settings& settings, 
   return guarded(account, settings, [&]() -> JobResult {
     if (event.kind == Event::Kind::stale) return {.detail = "the next report of stale pins comes on schedule"};
     const Job job = open_service_job(account, settings, event.repository);
-    if (event.kind == Event::Kind::command) {
+    if (event.kind == Event::Kind::push) return {.detail = "there is no pull request to tell"};
+    if (event.is_command()) {
       reply_with_failure(job, event, cause);
     } else {
       publish_failure(job, event.pull, cause);

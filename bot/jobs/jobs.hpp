@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <string>
+#include <vector>
 
 #include "bot/forge/account.hpp"
 #include "bot/forge/event.hpp"
@@ -25,10 +26,14 @@ struct JobResult {
   std::chrono::seconds retry_after{0};
   /// `ok`, `warning`, `incomplete` or `error`, if a review was published.
   std::string verdict;
+  /// Further work that this job found, whatever its outcome.
+  std::vector<Event> follow_ups;
 };
 
 /// Does all that the event calls for. It may be cut off at any point and run again: nothing is posted twice.
-JobResult run_event(const ForgeAccount& account, const Settings& settings, const Event& event) noexcept;
+/// While a source is unavailable the check is pending and the outcome is `retry`; the `last_attempt` fails the check.
+JobResult run_event(const ForgeAccount& account, const Settings& settings, const Event& event,
+                    bool last_attempt) noexcept;
 
 /// Tells the pull request that abibot gave up on the event. `cause` is the last JobResult's detail, or the like.
 /// It too may be run again.

@@ -7,7 +7,6 @@
 namespace abibot {
 namespace {
 
-constexpr std::string_view kActionsLogin = "github-actions[bot]";
 constexpr std::string_view kMarkerEnd = " -->\n";
 constexpr std::string_view kSealStart = "\n\n<!-- abibot:seal ";
 
@@ -63,13 +62,13 @@ std::vector<OwnText> own_comments(Forge& forge, std::int64_t number, std::string
   return found;
 }
 
-void keep_one_comment(Forge& forge, std::int64_t number, std::string_view purpose, std::string_view content,
-                      std::vector<OwnText> existing) {
+std::int64_t keep_one_comment(Forge& forge, std::int64_t number, std::string_view purpose, std::string_view content,
+                              std::vector<OwnText> existing) {
   if (existing.empty()) {
-    forge.create_comment(number, own_body(forge, number, purpose, content));
+    const Comment created = forge.create_comment(number, own_body(forge, number, purpose, content));
     // An earlier attempt that got no answer may have been stored since the last look.
     existing = own_comments(forge, number, purpose);
-    if (existing.size() < 2) return;
+    if (existing.size() < 2) return created.id;
   }
   if (!says_already(forge, existing.front(), content)) {
     forge.edit_comment(existing.front().id, own_body(forge, number, purpose, content));
@@ -77,6 +76,7 @@ void keep_one_comment(Forge& forge, std::int64_t number, std::string_view purpos
   for (std::size_t index = 1; index < existing.size(); ++index) {
     optional_call([&] { forge.delete_comment(existing[index].id); });
   }
+  return existing.front().id;
 }
 
 }  // namespace abibot

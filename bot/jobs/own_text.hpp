@@ -36,8 +36,9 @@ bool says_already(const Forge& forge, const OwnText& text, std::string_view cont
 /// Oldest first.
 std::vector<OwnText> own_comments(Forge& forge, std::int64_t number, std::string_view purpose);
 
-/// Leaves the pull request with exactly one comment for the purpose. `existing` is from `own_comments`.
-void keep_one_comment(Forge& forge, std::int64_t number, std::string_view purpose, std::string_view content,
-                      std::vector<OwnText> existing);
+/// Leaves the pull request with exactly one comment for the purpose, and returns its id. `existing` is from
+/// `own_comments`.
+std::int64_t keep_one_comment(Forge& forge, std::int64_t number, std::string_view purpose, std::string_view content,
+                              std::vector<OwnText> existing);
 
 }  // namespace abibot

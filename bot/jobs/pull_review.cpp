@@ -5,11 +5,10 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/jobs/check.hpp"
+#include "bot/jobs/fix.hpp"
 #include "bot/jobs/own_text.hpp"
-#include "bot/jobs/record.hpp"
 #include "bot/jobs/suggestions.hpp"
 #include "bot/render/markup.hpp"
 
@@ -32,30 +31,8 @@ HeadState read_standing(Forge& forge, std::int64_t number) {
   return standing;
 }
 
-std::vector<Waiver> with_waiver(std::vector<Waiver> waivers, const std::optional<Waiver>& waiver) {
-  if (!waiver) return waivers;
-  std::erase_if(waivers, [&](const Waiver& earlier) { return earlier.id == waiver->id; });
-  if (waivers.size() >= kWaiverLimit) {
-    throw Error(fmt::format("a pull request can have {} waivers; put further ones in {}", kWaiverLimit,
-                            code(kRepositoryConfig)),
-                Error::Kind::usage);
-  }
-  waivers.push_back(*waiver);
-  return waivers;
-}
-
-void require_finding(const Report& report, const std::string& id) {
-  std::vector<std::string> ids;
-  for (const Finding& finding : report.findings) {
-    if (finding_id(finding) == id) return;
-    if (counts(finding) && finding.severity != Severity::note) add_once(ids, finding_id(finding));
-  }
-  const auto nearest = nearest_word(id, ids);
-  std::transform(ids.begin(), ids.end(), ids.begin(), code);
-  const std::string hint = nearest       ? "; did you mean " + code(*nearest) + "?"
-                           : ids.empty() ? ""
-                                         : "; it has " + prose_list(ids);
-  throw Error("the review has no finding " + code(id) + hint, Error::Kind::usage);
+std::vector<Waiver> with_change(const std::vector<Waiver>& waivers, const std::optional<WaiverChange>& change) {
+  return change ? changed_waivers(waivers, *change) : waivers;
 }
 
 /// An event can be ahead of the API, and no later event would mend a review of the commit before it.
@@ -73,35 +50,46 @@ void publish_partial(Forge& forge, const PullRequest& pull, const Analysis& so_f
   const HeadState standing = read_standing(forge, pull.number);
   const std::string record = write_record({.waivers = standing.record.waivers});
   const std::string text = analysis_markdown(forge, so_far, kContentLimit - record.size() - kNotice.size() - 1);
-  keep_one_comment(forge, pull.number, kReviewPurpose, fmt::format("{}{}\n{}", record, text, kNotice),
-                   standing.comments);
-  forge.publish_check(
-      {.commit = pull.head, .pull = pull.number, .title = "Reading the runtime images", .summary = text});
+  Check check{.commit = pull.head, .pull = pull.number, .title = "Reading the runtime images", .summary = text};
+  if (so_far.comment == CommentOn::always || !standing.comments.empty()) {
+    check.comment = keep_one_comment(forge, pull.number, kReviewPurpose, fmt::format("{}{}\n{}", record, text, kNotice),
+                                     standing.comments);
+  }
+  forge.publish_check(check);
 }
 
 Analysis analyse_with_partial(const Job& job, const PullRequest& pull, const Commits& commits,
                               std::vector<Waiver> waivers) {
   std::once_flag once;
-  const auto on_partial = [&](const Report& report) {
+  return analyse(job, commits, {.waivers = std::move(waivers)}, [&](const Analysis& so_far) {
     std::call_once(once, [&] {
       try {
-        publish_partial(*job.forge, pull, {.commits = commits, .report = report});
+        publish_partial(*job.forge, pull, so_far);
       } catch (const Error&) {
         return;  // The final result meets the same fault, and reports it.
       }
     });
-  };
-  return analyse(job, commits, {.waivers = std::move(waivers), .on_partial = on_partial});
+  });
 }
 
-PublishedReview publish_review(Forge& forge, const PullRequest& pull, Analysis analysis, const HeadState& standing) {
-  PublishedReview published{.analysis = std::move(analysis)};
-  const Report& report = published.analysis.report;
-  if (!report.empty() || !standing.comments.empty()) {
-    const std::string record = write_record({pull.head, standing.record.waivers});
-    const std::string text = analysis_markdown(forge, published.analysis, kContentLimit - record.size(), true);
+bool deserves_comment(const Analysis& analysis, const HeadState& standing) {
+  if (!standing.comments.empty() || !standing.record.waivers.empty()) return true;
+  if (analysis.comment == CommentOn::always) return !analysis.report.empty();
+  return verdict(analysis.report) != Verdict::ok && !analysis.pending;
+}
+
+PublishedReview publish_review(Forge& forge, const PullRequest& pull, const Analysis& analysis,
+                               const HeadState& standing) {
+  PublishedReview published{.analysis = analysis};
+  std::int64_t comment = 0;
+  if (deserves_comment(analysis, standing)) {
+    const std::string record = write_record({.reviewed = analysis.pending ? "" : pull.head,
+                                             .waivers = standing.record.waivers,
+                                             .base = analysis.commits.base,
+                                             .patch = patch_digest(analysis.report)});
+    const std::string text = analysis_markdown(forge, analysis, kContentLimit - record.size(), true);
     try {
-      keep_one_comment(forge, pull.number, kReviewPurpose, record + text, standing.comments);
+      comment = keep_one_comment(forge, pull.number, kReviewPurpose, record + text, standing.comments);
     } catch (const ForgeError& error) {
       // A comment that someone has just deleted is made anew by a retry.
       if (error.passing() || (error.kind() == Error::Kind::absent && !standing.comments.empty())) {
@@ -110,13 +98,22 @@ PublishedReview publish_review(Forge& forge, const PullRequest& pull, Analysis a
       published.refusal = error.what();
     }
   }
-  published.annotated = publish_verdict(forge, pull, published.analysis);
-  if (published.refusal.empty()) {
-    optional_call([&] {
-      publish_suggestions(forge, pull, line_suggestions(report, published.analysis.commits.repository, pull.head));
-    });
+  published.annotated = publish_verdict(forge, pull, analysis, comment);
+  if (comment == 0 || analysis.pending) return published;
+  const auto suggestions = line_suggestions(analysis.report, analysis.commits.repository, pull.head);
+  // Only an earlier review can have left suggestions to withdraw.
+  if (!suggestions.empty() || !standing.comments.empty()) {
+    optional_call([&] { publish_suggestions(forge, pull, suggestions); });
   }
   return published;
+}
+
+/// Whether the comment shows a finished review of the head, against what is still the base.
+bool is_current(Forge& forge, const PullRequest& pull, const CommentRecord& record) {
+  if (pull.head.empty() || record.reviewed != pull.head) return false;
+  std::string tip = record.base;
+  if (!tip.empty() && !pull.base_branch.empty()) optional_call([&] { tip = forge.branch(pull.base_branch).tip; });
+  return tip == record.base;
 }
 
 }  // namespace
@@ -130,11 +127,12 @@ PullRequest current_pull_request(Forge& forge, const PullRequest& known) {
   }
 }
 
-std::vector<Waiver> command_waivers(Forge& forge, std::int64_t number) {
-  return read_standing(forge, number).record.waivers;
+CommentRecord review_record(Forge& forge, std::int64_t number) {
+  return read_standing(forge, number).record;
 }
 
-PublishedReview review_pull_request(const Job& job, const PullRequest& known, const std::optional<Waiver>& waiver) {
+PublishedReview review_pull_request(const Job& job, const PullRequest& known,
+                                    const std::optional<WaiverChange>& change) {
   Forge& forge = *job.forge;
   for (int round = 0; round < kRounds; ++round) {
     const PullRequest pull = current_pull_request(forge, known);
@@ -143,16 +141,16 @@ PublishedReview review_pull_request(const Job& job, const PullRequest& known, co
     if (!pull.open && commits.merge_base == commits.head) {
       throw Error("the pull request is merged, and its review stays as it was", Error::Kind::usage);
     }
-    const std::vector<Waiver> waivers = with_waiver(command_waivers(forge, pull.number), waiver);
-    Analysis analysis = analyse_with_partial(job, pull, commits, waivers);
-    if (waiver) require_finding(analysis.report, waiver->id);
+    const std::vector<Waiver> waivers = with_change(review_record(forge, pull.number).waivers, change);
+    const Analysis analysis = analyse_with_partial(job, pull, commits, waivers);
+    if (change && !change->taken_back) require_known_id(analysis.report, change->waiver.id);
 
     HeadState standing = read_standing(forge, pull.number);
-    standing.record.waivers = with_waiver(standing.record.waivers, waiver);
+    standing.record.waivers = with_change(standing.record.waivers, change);
     const bool same_waivers = write_record({.waivers = waivers}) == write_record({.waivers = standing.record.waivers});
     const PullRequest now = current_pull_request(forge, pull);
     if (same_waivers && now.head == pull.head && now.base_branch == pull.base_branch) {
-      return publish_review(forge, pull, std::move(analysis), standing);
+      return publish_review(forge, pull, analysis, standing);
     }
   }
   throw Error("the pull request kept changing while it was reviewed", Error::Kind::unavailable);
@@ -163,17 +161,20 @@ Analysis analyse_merge_group(const Job& job, const PullRequest& group) {
   const std::vector<std::string_view> parts = split(base_name(group.head_branch), '-');
   const auto number = parts.size() == 3 && parts[0] == "pr" ? parse_unsigned(parts[1]) : std::nullopt;
   ReviewRequest request;
-  if (number) optional_call([&] { request.waivers = command_waivers(*job.forge, static_cast<std::int64_t>(*number)); });
+  if (number)
+    optional_call([&] { request.waivers = review_record(*job.forge, static_cast<std::int64_t>(*number)).waivers; });
   return analyse(job, pull_request_commits(job, group), request);
 }
 
-bool publish_verdict(Forge& forge, const PullRequest& pull, const Analysis& analysis) {
+bool publish_verdict(Forge& forge, const PullRequest& pull, const Analysis& analysis, std::int64_t comment) {
   const Check check{.commit = pull.head,
                     .pull = pull.number,
-                    .state = check_state(verdict(analysis.report), analysis.fail_on),
+                    .state = analysis.pending ? Check::State::running : check_state(analysis.report, analysis.fail_on),
                     .title = without_code_marks(analysis_headline(analysis)),
                     .summary = analysis_markdown(forge, analysis, kContentLimit),
-                    .annotations = annotations_of(analysis.report)};
+                    .annotations = analysis.pending ? std::vector<Annotation>() : annotations_of(analysis.report),
+                    .incomplete = verdict(analysis.report) == Verdict::incomplete,
+                    .comment = comment};
   bool annotated = false;
   optional_call([&] { annotated = forge.publish_check(check); });
   return annotated;
@@ -186,19 +187,24 @@ void publish_failure(const Job& job, const PullRequest& known, const std::string
   const std::string commit = pull.head.empty() ? "this pull request" : "commit " + code(pull.head.substr(0, 7));
   const std::string headline = "Not reviewed: abibot failed on " + commit + ", so nothing was checked.";
   const std::string text = fmt::format("**{}**\n\n{}\n", markdown(headline), markdown(shorten(cause, 2000)));
+  Check check{.commit = pull.head,
+              .pull = pull.number,
+              .state = Check::State::failed,
+              .title = without_code_marks(headline),
+              .summary = text,
+              .incomplete = true};
   if (pull.number != 0) {
     const HeadState standing = read_standing(forge, pull.number);
-    if (!pull.open || (!pull.head.empty() && standing.record.reviewed == pull.head)) return;
-    keep_one_comment(
+    if (!pull.open || is_current(forge, pull, standing.record)) return;
+    check.comment = keep_one_comment(
         forge, pull.number, kReviewPurpose,
         write_record({.waivers = standing.record.waivers}) + text + "\nComment `/abibot recheck` to try again.",
         standing.comments);
   }
   if (pull.head.empty()) return;
-  FailOn fail_on = FailOn::error;
-  optional_call([&] { fail_on = default_branch_config(job).fail_on; });
-  const Check check{pull.head, pull.number, check_state(Verdict::incomplete, fail_on), without_code_marks(headline),
-                    text};
+  optional_call([&] {
+    if (default_branch_config(job).fail_on == FailOn::never) check.state = Check::State::neutral;
+  });
   optional_call([&] { forge.publish_check(check); });
 }
 

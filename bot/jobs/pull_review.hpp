@@ -6,6 +6,8 @@
 
 #include "bot/jobs/analysis.hpp"
 #include "bot/jobs/job.hpp"
+#include "bot/jobs/record.hpp"
+#include "bot/jobs/waivers.hpp"
 
 namespace abibot {
 
@@ -20,23 +22,24 @@ struct PublishedReview {
 /// The pull request as it is now. `known` has its number, and stands in if the forge has no such call.
 PullRequest current_pull_request(Forge& forge, const PullRequest& known);
 
-/// The waivers that commands have put on the pull request.
-std::vector<Waiver> command_waivers(Forge& forge, std::int64_t number);
+/// What the review comment remembers, such as the waivers that commands have put on the pull request.
+CommentRecord review_record(Forge& forge, std::int64_t number);
 
 /// Reviews the newest commit, and publishes the comment, the check and the suggestions. If a newer commit or another
 /// waiver turns up meanwhile, the result is dropped and the review starts over.
 ///
-/// `waiver` is added to the pull request's. Throws a usage Error if no finding has its id.
-PublishedReview review_pull_request(const Job& job, const PullRequest& known, const std::optional<Waiver>& waiver = {});
+/// Throws a usage Error if `change` names no finding, or no waiver to take back.
+PublishedReview review_pull_request(const Job& job, const PullRequest& known,
+                                    const std::optional<WaiverChange>& change = {});
 
 /// Reviews what a merge queue is about to merge, with the waivers of its pull request.
 Analysis analyse_merge_group(const Job& job, const PullRequest& group);
 
 /// Returns whether the forge shows the annotations. A forge that refuses checks is no failure.
-bool publish_verdict(Forge& forge, const PullRequest& pull, const Analysis& analysis);
+bool publish_verdict(Forge& forge, const PullRequest& pull, const Analysis& analysis, std::int64_t comment = 0);
 
-/// Says in the check, and in the comment of a pull request, that there is no review and why. A finished review of the
-/// same commit stays.
+/// Fails the check, and says there and in the comment of a pull request why there is no review. A finished review of
+/// the same head and base stays.
 void publish_failure(const Job& job, const PullRequest& known, const std::string& cause);
 
 }  // namespace abibot

@@ -19,6 +19,8 @@ constexpr std::uint64_t kRecordVersion = 1;
 // In base64, no reason can end the HTML comment.
 std::string write_record(const CommentRecord& record) {
   nlohmann::json stored = {{"reviewed", record.reviewed}};
+  if (!record.base.empty()) stored["base"] = record.base;
+  if (!record.patch.empty()) stored["patch"] = record.patch;
   for (const Waiver& waiver : record.waivers)
     stored["waivers"].push_back({{"id", waiver.id}, {"reason", waiver.reason}});
   return fmt::format("{}{} {} -->\n", kRecordStart, kRecordVersion, to_base64(json_text(stored)));
@@ -39,7 +41,9 @@ CommentRecord read_record(std::string_view content) {
   } catch (const Error&) {
     return {};
   }
-  CommentRecord record{.reviewed = text_field(stored, "reviewed")};
+  CommentRecord record{.reviewed = text_field(stored, "reviewed"),
+                       .base = text_field(stored, "base"),
+                       .patch = text_field(stored, "patch")};
   for (const nlohmann::json& waiver : field(stored, "waivers")) {
     record.waivers.push_back({.id = text_field(waiver, "id"), .reason = text_field(waiver, "reason")});
   }

@@ -19,6 +19,10 @@ struct CommentRecord {
   std::string reviewed;
   /// From `/abibot waive`. Only their ids and reasons are kept.
   std::vector<Waiver> waivers;
+  /// The tip of the base in that review. An older record lacks it.
+  std::string base;
+  /// The digest of the patch that the comment shows; empty if it shows none.
+  std::string patch;
 };
 
 /// One line, with its line break.

@@ -1,9 +1,13 @@
 #include "bot/jobs/slash_command.hpp"
 
 #include <algorithm>
-#include <array>
+#include <memory>
 #include <optional>
+#include <set>
 #include <span>
+
+#include <cmark-gfm.h>
+#include <fmt/format.h>
 
 #include "analyzers/base/text/text.hpp"
 #include "bot/forge/values.hpp"
@@ -11,42 +15,41 @@
 namespace abibot {
 namespace {
 
-/// More spaces than this make a line code.
-constexpr std::size_t kMostIndent = 3;
+/// Characters for private use, which go around the number of a line that looks like a command.
+constexpr std::string_view kTagStart = "\uE000";
+constexpr std::string_view kTagEnd = "\uE001";
 
-/// The run of three or more backticks or tildes that the text starts with; empty if there is none.
-std::string_view leading_fence(std::string_view text) {
-  if (!text.starts_with("```") && !text.starts_with("~~~")) return {};
-  return text.substr(0, text.find_first_not_of(text.front()));
-}
-
-std::string_view opening_fence(std::string_view line) {
-  // A block can open behind a list's marker.
-  line.remove_prefix(std::min(line.size(), line.find_first_not_of(" \t-*+.)0123456789")));
-  const std::string_view fence = leading_fence(line);
-  const bool inline_code = fence.starts_with('`') && contains(line.substr(fence.size()), "`");
-  return inline_code ? std::string_view() : fence;
-}
-
-/// What ends the HTML comment, code or quote that the line leaves open; empty if it leaves none open.
-std::string_view pending_end_tag(std::string_view line) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kTags = {
-      {{"<!--", "-->"}, {"<pre", "</pre>"}, {"<code", "</code>"}, {"<blockquote", "</blockquote>"}}};
-  const std::string text = lower(line);
-  for (const auto& [start, end] : kTags) {
-    const std::size_t at = text.rfind(start);
-    if (at == std::string::npos || contains(text.substr(at), end)) continue;
-    const std::string after = text.substr(at + start.size(), 1);
-    const bool whole_name = start == "<!--" || after.empty() || after == ">" || after == " ";
-    const bool in_code = std::count(text.begin(), text.begin() + static_cast<std::ptrdiff_t>(at), '`') % 2 == 1;
-    if (whole_name && !in_code) return end;
+void add_tagged_lines(std::string_view text, std::set<std::size_t>& lines) {
+  for (std::size_t at = text.find(kTagStart); at != std::string::npos; at = text.find(kTagStart)) {
+    text.remove_prefix(at + kTagStart.size());
+    if (const auto line = parse_unsigned(text.substr(0, text.find(kTagEnd)))) lines.insert(*line);
   }
-  return {};
+}
+
+/// The tagged lines that Markdown shows as ordinary text.
+std::set<std::size_t> lines_in_prose(const std::string& markdown) {
+  const std::unique_ptr<cmark_node, decltype(&cmark_node_free)> document(
+      cmark_parse_document(markdown.data(), markdown.size(), CMARK_OPT_DEFAULT), cmark_node_free);
+  const std::unique_ptr<cmark_iter, decltype(&cmark_iter_free)> walk(cmark_iter_new(document.get()), cmark_iter_free);
+  std::set<std::size_t> lines;
+  // To Markdown, what lies between two pieces of HTML is not inside them.
+  std::string end_tag;
+  while (cmark_iter_next(walk.get()) != CMARK_EVENT_DONE) {
+    cmark_node* node = cmark_iter_get_node(walk.get());
+    const cmark_node_type type = cmark_node_get_type(node);
+    if (type != CMARK_NODE_TEXT && type != CMARK_NODE_HTML_BLOCK && type != CMARK_NODE_HTML_INLINE) continue;
+    const std::string text = lower(cmark_node_get_literal(node));
+    for (const std::string tag : {"pre", "code", "blockquote"}) {
+      const bool opens = contains(text, "<" + tag + ">") || contains(text, "<" + tag + " ");
+      if (type != CMARK_NODE_TEXT && end_tag.empty() && opens) end_tag = "</" + tag + ">";
+    }
+    if (end_tag.empty() && (type == CMARK_NODE_TEXT || !contains(text, "<!--"))) add_tagged_lines(text, lines);
+    if (type != CMARK_NODE_TEXT && contains(text, end_tag)) end_tag.clear();
+  }
+  return lines;
 }
 
 std::optional<SlashCommand> command_in(std::string_view line) {
-  const std::string_view indent = line.substr(0, line.find_first_not_of(" \t"));
-  if (indent.size() > kMostIndent || contains(indent, "\t")) return std::nullopt;
   const std::vector<std::string_view> words = split_words(line);
   if (words.empty() || lower(words[0]) != kCommandWord) return std::nullopt;
   if (words.size() == 1) return SlashCommand{.name = "help"};
@@ -61,7 +64,10 @@ std::string pasted_text(std::string_view first, std::span<const std::string_view
   const auto add = [&](std::string_view line) {
     line = trim(line);
     while (line.starts_with('>')) line = trim(line.substr(1));
-    if (!line.empty() && opening_fence(line).empty()) text += replace_all(line, "```", "") + "\n";
+    const bool is_fence =
+        line.starts_with("~~~") ||
+        (line.starts_with("```") && !contains(line.substr(std::min(line.find_first_not_of('`'), line.size())), "`"));
+    if (!line.empty() && !is_fence) text += replace_all(line, "```", "") + "\n";
   };
   add(first);
   std::for_each(rest.begin(), rest.end(), add);
@@ -74,27 +80,21 @@ std::vector<SlashCommand> read_slash_commands(std::string_view comment) {
   // Text that is copied from a web page can have no-break spaces.
   const std::string text = replace_all(without_bom(comment), "\u00a0", " ");
   const std::vector<std::string_view> lines = split_lines(text);
-  std::vector<SlashCommand> commands;
-  std::string_view fence;
-  std::size_t fence_column = 0;
-  std::string_view end_tag;
+  // cmark-gfm does not keep the lines of inline text, so those that matter carry their number through it.
+  std::string tagged;
   for (std::size_t index = 0; index < lines.size(); ++index) {
-    const std::string_view line = lines[index];
-    if (!fence.empty()) {
-      const bool bare_fence = trim(line).starts_with(fence) && leading_fence(trim(line)) == trim(line);
-      if (bare_fence && line.find(fence) <= fence_column + kMostIndent) fence = {};
-    } else if (!end_tag.empty()) {
-      if (contains(lower(line), end_tag)) end_tag = pending_end_tag(line);
-    } else if (auto command = command_in(line)) {
-      commands.push_back(*command);
-      if (command->name != "explain") continue;
-      commands.back().arguments = pasted_text(command->arguments, std::span(lines).subspan(index + 1));
-      break;
-    } else {
-      fence = opening_fence(line);
-      fence_column = line.find(fence);
-      if (fence.empty()) end_tag = pending_end_tag(line);
-    }
+    std::string line(lines[index]);
+    if (command_in(line)) line.insert(line.find('/'), fmt::format("{}{}{}", kTagStart, index, kTagEnd));
+    tagged += line + "\n";
+  }
+  std::vector<SlashCommand> commands;
+  for (const std::size_t index : lines_in_prose(tagged)) {
+    const auto command = index < lines.size() ? command_in(lines[index]) : std::nullopt;
+    if (!command) continue;
+    commands.push_back(*command);
+    if (command->name != "explain") continue;
+    commands.back().arguments = pasted_text(command->arguments, std::span(lines).subspan(index + 1));
+    break;
   }
   return commands;
 }

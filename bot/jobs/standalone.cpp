@@ -1,8 +1,12 @@
 #include "bot/jobs/standalone.hpp"
 
+#include <exception>
+#include <map>
+
 #include "analyzers/base/system/environment.hpp"
 #include "analyzers/base/system/files.hpp"
 #include "bot/forge/event.hpp"
+#include "bot/jobs/base_push.hpp"
 #include "bot/jobs/conversation.hpp"
 #include "bot/jobs/own_text.hpp"
 
@@ -14,18 +18,19 @@ constexpr std::chrono::seconds kStandaloneWait{120};
 /// GitHub sends no larger payload.
 constexpr std::uint64_t kEventFileLimit = std::uint64_t{25} << 20;
 
-/// Nothing if the workflow was started by a comment that holds no command.
+/// Nothing if the workflow was started by a comment that holds no command, or by a push that moved no branch.
 std::optional<Event> event_to_work_on(const StandaloneReview& request, const ForgeAddress& address) {
   const std::string name = environment_variable("GITHUB_EVENT_NAME");
   const std::string file = environment_variable("GITHUB_EVENT_PATH");
   if (request.url.empty() && !file.empty()) {
     auto event = parse_workflow_event(name.empty() ? "pull_request" : name, read_file(file, kEventFileLimit),
                                       address.repository.name);
-    if (event || name == "issue_comment") return event;
+    if (event || name == "issue_comment" || name == "push") return event;
   }
   if (address.pull == 0 || address.repository.name.empty()) {
-    throw Error("--pr needs a URL, except in a workflow that runs on a pull request, a comment or a merge group",
-                Error::Kind::usage);
+    throw Error(
+        "--pr needs a URL, except in a workflow that runs on a pull request, a comment, a push or a merge group",
+        Error::Kind::usage);
   }
   return Event{.repository = address.repository, .pull = {.number = address.pull}};
 }
@@ -42,12 +47,16 @@ Analysis analyse_unposted(const Job& job, const PullRequest& known) {
   if (job.settings.offline && !known.head.empty()) return analyse(job, pull_request_commits(job, known), {});
   const PullRequest pull = current_pull_request(*job.forge, known);
   ReviewRequest request;
-  optional_call([&] { request.waivers = command_waivers(*job.forge, pull.number); });
+  optional_call([&] { request.waivers = review_record(*job.forge, pull.number).waivers; });
   return analyse(job, pull_request_commits(job, pull), request);
 }
 
 StandaloneResult work_on(const Job& job, const Event& event, bool post) {
-  if (event.kind == Event::Kind::command && post) return {.remark = answer_comment(job, event)};
+  if (event.is_command() && post) return {.remark = answer_comment(job, event)};
+  if (event.kind == Event::Kind::push || event.kind == Event::Kind::stale_command) {
+    if (!post) throw Error("this event has no pull request to review without --post", Error::Kind::usage);
+    return {.remark = follow_push(job, event)};
+  }
   StandaloneResult result;
   if (event.kind == Event::Kind::merge_group) {
     result.review = PublishedReview{.analysis = analyse_merge_group(job, event.pull)};
@@ -65,14 +74,26 @@ StandaloneResult work_on(const Job& job, const Event& event, bool post) {
 /// Without this, the comment would go on showing an earlier commit's review, or a partial one.
 void tell_of_failure(const Job& job, const Event& event, const std::string& cause) {
   try {
-    if (event.kind == Event::Kind::command) {
+    if (event.is_command()) {
       reply_with_failure(job, event, cause);
-    } else {
+    } else if (event.kind != Event::Kind::push) {
       publish_failure(job, event.pull, cause);
     }
   } catch (const Error&) {
     return;  // The first failure is the one to report.
   }
+}
+
+StandaloneResult work_or_tell(const Job& job, const Event& event, bool post) {
+  StandaloneResult result;
+  try {
+    with_retries(job, [&] { result = work_on(job, event, post); });
+  } catch (const Error& error) {
+    const std::string cause = job.forge->account().conceal(error.what());
+    if (post) tell_of_failure(job, event, cause);
+    throw Error(cause, error.kind());
+  }
+  return result;
 }
 
 }  // namespace
@@ -81,19 +102,25 @@ StandaloneResult review_standalone(const Settings& settings, const StandaloneRev
   ForgeAddress address = request.url.empty() ? workflow_address() : pull_request_address(request.url);
   if (!request.api_url.empty()) address.options.api_url = request.api_url;
   const std::optional<Event> event = event_to_work_on(request, address);
-  if (!event) return {.remark = "the comment is not a command on a pull request"};
+  if (!event) return {.remark = "the event calls for no work"};
   address.repository = event->repository;
   Job job = open_standalone_job(address, settings, request.post);
   job.checkout = checkout_at(request.folder);
 
-  StandaloneResult result;
-  try {
-    with_retries(job, [&] { result = work_on(job, *event, request.post); });
-  } catch (const Error& error) {
-    const std::string cause = job.forge->account().conceal(error.what());
-    if (request.post) tell_of_failure(job, *event, cause);
-    throw Error(cause, error.kind());
+  std::map<std::int64_t, PullRequest> later;
+  job.review_later = [&](const PullRequest& pull) { later.insert_or_assign(pull.number, pull); };
+  StandaloneResult result = work_or_tell(job, *event, request.post);
+
+  // What these reviews find goes to their own checks. One that fails does not keep the others from theirs.
+  std::exception_ptr failure;
+  for (const auto& [number, pull] : later) {
+    try {
+      work_or_tell(job, {.pull = pull}, true);
+    } catch (const Error&) {
+      failure = std::current_exception();
+    }
   }
+  if (failure) std::rethrow_exception(failure);
   return result;
 }
 

@@ -24,7 +24,7 @@ struct StandaloneReview {
 };
 
 struct StandaloneResult {
-  /// Nothing if the event was a comment, or called for no work.
+  /// Nothing if the event was a comment or a push, or called for no work.
   std::optional<PublishedReview> review;
   /// The review's Markdown.
   std::string summary;
@@ -32,8 +32,8 @@ struct StandaloneResult {
   std::string remark;
 };
 
-/// Reviews a pull request or a merge group. With `post` it publishes as the service would, and answers the commands of
-/// a comment that started the workflow.
+/// Reviews a pull request or a merge group. With `post` it publishes as the service would, answers the commands of
+/// a comment that started the workflow, and after a push reviews again the pull requests that it bears on.
 StandaloneResult review_standalone(const Settings& settings, const StandaloneReview& request);
 
 /// The repository that the workflow runs on, else the checkout's `origin`.

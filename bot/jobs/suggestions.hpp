@@ -10,22 +10,24 @@
 
 namespace abibot {
 
-/// The most lines of one review that get a suggestion.
+/// A plan that edits more lines gets no suggestions.
 inline constexpr std::size_t kSuggestionLimit = 10;
 
 struct LineSuggestion {
   Location location;
-  /// The whole line as it should read.
-  std::string line;
+  /// Tells it from other suggestions, wherever its line has moved.
+  std::string key;
   /// Markdown, with the `suggestion` block.
   std::string content;
 };
 
-/// The edits of the findings that count, one a line, as far as `commit` has the text that they replace.
+/// The report's plan as suggestions on lines of `commit`, one a line. There are none unless together they are the whole
+/// plan, since a part of it was never tried.
 std::vector<LineSuggestion> line_suggestions(const Report& report, const GitRepository& repository,
                                              const std::string& commit);
 
-/// Posts those that the pull request has never had, wherever their lines have moved since.
+/// Leaves the pull request with these suggestions, or with none if the forge refuses one. Any other that abibot has
+/// made loses its block, and its thread is resolved.
 void publish_suggestions(Forge& forge, const PullRequest& pull, const std::vector<LineSuggestion>& suggestions);
 
 }  // namespace abibot

@@ -61,12 +61,17 @@ std::string report_to_workflow(const StandaloneResult& result) {
   const Analysis& analysis = result.review->analysis;
   const Verdict outcome = verdict(analysis.report);
   append_to_runner_file("GITHUB_STEP_SUMMARY", result.summary + "\n");
-  append_to_runner_file("GITHUB_OUTPUT", fmt::format("verdict={}\nblocks={}\n", to_string(outcome),
-                                                     check_state(outcome, analysis.fail_on) == Check::State::failed));
+  append_to_runner_file("GITHUB_OUTPUT",
+                        fmt::format("verdict={}\nblocks={}\n", to_string(outcome),
+                                    check_state(analysis.report, analysis.fail_on) == Check::State::failed));
   std::string commands;
   if (result.review->annotated) return commands;
   for (const Annotation& annotation : annotations_of(analysis.report)) commands += annotation_command(annotation);
   return commands;
+}
+
+void pass_workflow_step() {
+  append_to_runner_file("GITHUB_OUTPUT", "blocks=false\n");
 }
 
 }  // namespace abibot

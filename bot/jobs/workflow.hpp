@@ -22,4 +22,7 @@ std::string annotation_command(const Annotation& annotation);
 /// the annotations that the forge does not show already.
 std::string report_to_workflow(const StandaloneResult& result);
 
+/// Sets the step's output `blocks` for work that is done, whatever the exit status says of what it found.
+void pass_workflow_step();
+
 }  // namespace abibot

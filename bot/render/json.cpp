@@ -79,6 +79,7 @@ std::string report_json(const Report& report) {
   OutputJson object = {{"schema", 1}, {"verdict", to_string(verdict(report))}, {"summary", verdict_line(report)}};
   set_if_any(object, "base", report.base);
   set_if_any(object, "head", report.head);
+  set_if_any(object, "remarks", report.remarks);
   object["findings"] = findings_json(report.findings);
   object["unchecked"] = unchecked_json(report.unchecked);
   object["verify"] = OutputJson::array();

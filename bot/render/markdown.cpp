@@ -33,6 +33,7 @@ class Comment {
     constexpr std::array kMarks = {"✅", "⚠️", "❔", "❌"};
     std::vector<std::string> all = {fmt::format("**{}** {}\n", markdown(verdict_line(report_)),
                                                 kMarks.at(static_cast<std::size_t>(verdict(report_))))};
+    for (const auto& remark : report_.remarks) all.push_back(line(remark) + "\n");
     if (!report_.pins.empty() && room_.topics > 0) all.push_back(table());
     extend(all, findings());
     extend(all, commands());
@@ -199,7 +200,8 @@ class Comment {
     std::vector<std::string> items;
     for (const auto& item : report_.unchecked) {
       const auto targets = item.targets.empty() ? "" : " (" + name_targets(report_, item.targets) + ")";
-      items.push_back(item.what + targets + ": " + item.reason);
+      items.push_back(fmt::format("{} {}{}: {}{}", code(unchecked_id(item)), item.what, targets, item.reason,
+                                  item.waived ? " (waived: " + *item.waived + ")" : ""));
     }
     const bool decides = verdict(report_) == Verdict::incomplete;
     return markdown_fold(fmt::format("Not checked ({})", items.size()), list(items), decides && items.size() <= 5);

@@ -99,6 +99,7 @@ std::string report_text(const Report& report, const RenderOptions& options) {
   constexpr std::array kColours = {Colour::green, Colour::yellow, Colour::yellow, Colour::red};
   const auto colour = kColours.at(static_cast<std::size_t>(verdict(report)));
   std::vector<std::string> blocks = {paint(plain(verdict_line(report)), colour, options.colour) + "\n"};
+  for (const auto& remark : report.remarks) blocks.front() += plain(remark) + "\n";
   if (!report.pins.empty()) blocks.push_back(pins_text(report));
   for (const auto& topic : topics_of(report)) blocks.push_back(topic_text(report, topic, options.colour));
   if (!report.verify.empty()) blocks.push_back(commands_text(report, options.colour));

@@ -12,15 +12,17 @@ namespace {
 
 /// How far the work stands back for the receiver, in steps of `nice`.
 constexpr int kJobNiceness = 10;
+/// For telling a pull request of a failure, which takes a few requests.
+constexpr std::chrono::minutes kTellingTime{10};
 
-JobResult run_in_background(const JobRunner& runner, const QueuedJob& job, std::chrono::seconds limit,
+JobResult run_in_background(const std::function<JobResult(const std::stop_token&)>& run, std::chrono::seconds limit,
                             const std::stop_token& stop) {
   std::stop_source ending;
   const std::stop_callback forward(stop, [&] { ending.request_stop(); });
   auto work = std::async(std::launch::async, [&] {
     // On Linux this holds for the thread, and for the threads and programs that it starts.
     [[maybe_unused]] const int niceness = nice(kJobNiceness);
-    return runner.run(job, ending.get_token());
+    return run(ending.get_token());
   });
   if (work.wait_for(limit) == std::future_status::ready) return work.get();
   ending.request_stop();
@@ -43,7 +45,7 @@ Attempt attempt_job(const JobRunner& runner, const QueuedJob& job, const Attempt
   using Outcome = JobResult::Outcome;
   const auto ran =
       job.crashes < kCrashLimit
-          ? run_in_background(runner, job, limits.time, stop)
+          ? run_in_background([&](const auto& ending) { return runner.run(job, ending); }, limits.time, stop)
           : JobResult{Outcome::failed, fmt::format("the worker died {} times during this job", job.crashes)};
   if (ran.outcome == Outcome::done) return {Attempt::Result::done, ran.detail, ran.verdict};
   if (stop.stop_requested()) return {Attempt::Result::interrupted};
@@ -54,7 +56,8 @@ Attempt attempt_job(const JobRunner& runner, const QueuedJob& job, const Attempt
   Attempt again{.result = Attempt::Result::retried, .detail = ran.detail, .delay = retry_delay(job.failures)};
   if (ran.outcome == Outcome::retry && job.failures + 1 < limits.attempts) return again;
 
-  const auto told = runner.report_failure(job, ran.detail, stop);
+  const auto told = run_in_background(
+      [&](const auto& ending) { return runner.report_failure(job, ran.detail, ending); }, kTellingTime, stop);
   if (told.outcome == Outcome::done) return {Attempt::Result::failed, ran.detail};
   if (stop.stop_requested()) return {Attempt::Result::interrupted};
   // While the forge is down the job stays, and when it is back the work itself is tried first.

@@ -13,7 +13,7 @@
 
 namespace abibot {
 
-/// A job that has taken its worker down this often is given up without another run.
+/// A job during which the whole service was killed this often is given up without another run.
 inline constexpr std::int64_t kCrashLimit = 20;
 inline constexpr std::chrono::minutes kLongestRetryDelay{15};
 /// How many more attempts are made while the forge cannot be told of a failure: about three days' worth.

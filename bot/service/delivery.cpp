@@ -9,7 +9,6 @@
 #include "abibot/error.hpp"
 #include "analyzers/base/digest/digest.hpp"
 #include "analyzers/base/text/text.hpp"
-#include "bot/forge/event.hpp"
 #include "bot/forge/payload.hpp"
 
 namespace abibot {
@@ -34,18 +33,16 @@ std::string json_of_delivery(const std::string& body) {
   return body.starts_with(kField) ? percent_decode(replace_all(body.substr(kField.size()), "+", " ")) : body;
 }
 
-/// A new webhook, or a push to the default branch, is a reason to read the repository's schedule.
-std::optional<QueuedJob> schedule_job_of(const std::string& event, const std::string& payload,
-                                         const std::string& delivery) {
+/// A new webhook is a reason to read the repository's schedule.
+std::optional<QueuedJob> job_of_ping(const std::string& payload, const std::string& delivery) {
   try {
     const auto json = nlohmann::json::parse(payload, nullptr, false);
     if (!json.is_object()) throw Error("it is not a JSON object");
     if (field(json, "repository").is_null()) return std::nullopt;
     const auto repository = read_repository(field(json, "repository"));
-    if (event == "push" && text_field(json, "ref") != "refs/heads/" + repository.default_branch) return std::nullopt;
     return repository_job(kScheduleJob, repository.name, delivery);
   } catch (const Error& error) {
-    throw Error("malformed " + event + " payload: " + error.what());
+    throw Error(std::string("malformed ping payload: ") + error.what());
   }
 }
 
@@ -69,20 +66,24 @@ std::string delivery_id(const WebRequest& request) {
   return is_plain_name(id) ? id : sha256_hex(id + request.body).substr(0, 32);
 }
 
+QueuedJob job_of_event(const Event& event, std::string delivery) {
+  return {.delivery = std::move(delivery),
+          .repository = event.repository.name,
+          .lane = subject_of(event),
+          .kind = std::string(to_string(event.kind)),
+          .revision = event.pull.head,
+          .payload = store_event(event),
+          .supersedes = supersedes(event, event)};
+}
+
 std::optional<QueuedJob> job_of_delivery(const WebRequest& request) {
   const auto name = forge_header(request, "event");
   if (name.empty()) throw Error("there is no X-GitHub-Event header");
   const auto payload = json_of_delivery(request.body);
-  if (name == "ping" || name == "push") return schedule_job_of(name, payload, delivery_id(request));
+  if (name == "ping") return job_of_ping(payload, delivery_id(request));
   const auto event = parse_delivery(name, payload);
   if (!event) return std::nullopt;
-  return QueuedJob{.delivery = delivery_id(request),
-                   .repository = event->repository.name,
-                   .lane = subject_of(*event),
-                   .kind = std::string(to_string(event->kind)),
-                   .revision = event->pull.head,
-                   .payload = store_event(*event),
-                   .supersedes = supersedes(*event, *event)};
+  return job_of_event(*event, delivery_id(request));
 }
 
 }  // namespace abibot

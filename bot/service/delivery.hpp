@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "bot/forge/event.hpp"
 #include "bot/service/listener.hpp"
 #include "bot/service/queued_job.hpp"
 
@@ -16,6 +17,8 @@ std::optional<std::string> signature_problem(const WebRequest& request, std::str
 
 /// The sender's id for the delivery, which stays the same when it is repeated. Without a usable one, a digest.
 std::string delivery_id(const WebRequest& request);
+
+QueuedJob job_of_event(const Event& event, std::string delivery);
 
 /// The job that a delivery calls for, if any. Throws Error if it is malformed.
 std::optional<QueuedJob> job_of_delivery(const WebRequest& request);

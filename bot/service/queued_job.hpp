@@ -25,6 +25,10 @@ struct QueuedJob {
   std::int64_t failures = 0;
   /// How often a worker vanished while it had the job.
   std::int64_t crashes = 0;
+
+  void serialize(auto& archive) {
+    archive(delivery, repository, lane, kind, revision, payload, supersedes, id, failures, crashes);
+  }
 };
 
 // The kinds of job that need nothing but their repository.

@@ -55,10 +55,8 @@ void await_drain(const Workers& workers, std::chrono::seconds limit, const sigse
 
 void serve(const ServiceOptions& options) {
   const auto signals = prepare_process();
-  auto settings = options.settings;
-  if (settings.cache_dir.empty()) settings.cache_dir = options.state / "cache";
   // A mistake in the operator's file stops the start, instead of failing every job.
-  load_config(std::nullopt, settings.config_file);
+  load_config(std::nullopt, options.settings.config_file);
   const ForgeAccount account(options.forge);
   const Log log([&](std::string text) { return account.conceal(std::move(text)); });
 
@@ -72,7 +70,7 @@ void serve(const ServiceOptions& options) {
 
   Metrics metrics;
   {
-    Workers workers(options.workers, options.limits, forge_runner(account, settings, store), store, log, metrics);
+    Workers workers(options.workers, options.limits, forge_runner(account, options, store), store, log, metrics);
     const auto wake = [&] { workers.wake(); };
     Receiver receiver(options.listen, options.webhook_secret, store, log, metrics, wake);
     log.write(Log::Level::info, "listening",

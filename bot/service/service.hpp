@@ -14,7 +14,7 @@ namespace abibot {
 struct ServiceOptions {
   /// `HOST:PORT`.
   std::string listen;
-  /// Holds the SQLite store, and the cache unless `settings` names another folder.
+  /// Holds the SQLite store.
   std::filesystem::path state;
   /// A PostgreSQL URL, to use in place of SQLite.
   std::string database;

@@ -10,10 +10,11 @@ from pathlib import Path
 import pytest
 import yaml
 from support.bot import BREAK
-from support.example import BREAKING
+from support.example import BREAKING, MENDING
 from support.github_state import READ_ONLY_TOKEN, WORKFLOW_TOKEN
-from support.program import PROGRAM, ROOT, clean_environment
+from support.program import CONFIG, PROGRAM, ROOT, clean_environment
 from support.repository import Repository
+from support.server import Response
 from support.tools import require_tool
 
 
@@ -49,6 +50,38 @@ def test_any_checkout_serves_and_one_of_depth_two_needs_no_fetch(bot, depth, opt
     assert fetched(bot) == ((depth, options) != (2, []))
     assert "::error" not in result.out
     assert Path(env["GITHUB_OUTPUT"]).read_text() == "verdict=error\nblocks=true\n"
+
+
+def test_a_trial_merge_that_is_behind_the_base_is_not_trusted(bot):
+    bot.push(BREAKING)
+    workspace = checkout(bot, 2)
+    tip = bot.example.project.commit({"README.md": "The base has moved again.\n"})
+    assert bot.step(bot.pull_workflow(), "--format", "json", cwd=workspace).json["base"] == tip
+
+
+@pytest.mark.parametrize("shallow", [True, False])
+def test_an_annotation_has_the_line_of_the_head_and_not_of_the_merge(bot, shallow):
+    bot.push(BREAKING)
+    project = bot.example.project
+    project.commit({"Cargo.toml": "# A longer file\n" * 20 + (project.path / "Cargo.toml").read_text()})
+    bot.step(bot.pull_workflow(), cwd=checkout(bot, 2) if shallow else None)
+    (annotations,) = bot.github.state.annotations.values()
+    assert (annotations[0]["path"], annotations[0]["start_line"]) == ("Cargo.toml", 7)
+
+
+def test_a_push_to_the_base_has_its_pull_requests_reviewed_again(bot):
+    head = bot.push(BREAKING)
+    bot.push({"README.txt": "Hello\n"}, 2)
+
+    def runs_after(files):
+        push = {"ref": "refs/heads/main", "before": bot.example.project.git("rev-parse", "main")}
+        push["after"] = bot.example.project.commit(files)
+        result = bot.step(bot.workflow("push", bot.github.event("", **push), WORKFLOW_TOKEN))
+        assert result.status == 0, result.err
+        return [(run["head_sha"], run["conclusion"]) for run in bot.github.state.check_runs]
+
+    assert runs_after({"README.md": "Hello\n"}) == []
+    assert runs_after({CONFIG: BREAKING[CONFIG] + "fail_on: never\n"}) == [(head, "neutral")]
 
 
 def test_a_checkout_that_cannot_serve_says_what_to_set(bot):
@@ -94,6 +127,18 @@ def test_the_step_fails_as_fail_on_says(bot, fail_on, status):
     env = bot.pull_workflow() | {"PATH": f"{PROGRAM.parent}:{os.defpath}"}
     assert run_action(bot, env, config=bot.options(fail_on=fail_on)[1]).returncode == status
     assert BREAK in bot.comment()
+
+
+@pytest.mark.parametrize(("fail_on", "status", "conclusion"), [("error", 1, "failure"), ("never", 0, "neutral")])
+def test_the_step_fails_while_a_source_is_unavailable(bot, http_server, fail_on, status, conclusion):
+    bot.push(MENDING)
+    sources = bot.example.settings()["sources"] | {
+        "images": {"registry.example": http_server(lambda _: Response(503)).url}
+    }
+    config = bot.options(fail_on=fail_on, sources=sources, images={})[1]
+    env = bot.pull_workflow() | {"PATH": f"{PROGRAM.parent}:{os.defpath}"}
+    assert run_action(bot, env, config=config).returncode == status
+    assert bot.github.state.check_runs[-1]["conclusion"] == conclusion
 
 
 def test_a_container_gets_inputs_as_words_and_the_token_by_name(bot, tmp_path):

@@ -1,44 +1,12 @@
 """The service with a real Gitea, which sends the webhooks itself."""
 
-from dataclasses import dataclass
-
 import pytest
 from support.bot import BREAK, finding_id, local_sources
 from support.example import BREAKING, MENDED, MENDING, project_files
-from support.gitea import GiteaRepository
-from support.serve import SECRET, Service
+from support.hosted import Hosted
+from support.serve import SECRET
 from support.server import Response
 from support.waiting import wait_for
-
-
-@dataclass
-class Hosted:
-    repository: GiteaRepository
-    service: Service
-
-    def status(self, commit):
-        """Waits for the review of the commit, and returns its status."""
-        statuses = wait_for(lambda: self.repository.api("GET", f"/statuses/{commit}?sort=leastindex"), "a status")
-        self.service.wait_until_idle()
-        return statuses[0]["status"]
-
-    def say(self, number, user, text):
-        """Returns the last reaction and the reply."""
-        comment = self.repository.seen_by(user).comment(number, text)
-
-        def last_reaction():
-            reactions = self.repository.api("GET", f"/issues/comments/{comment['id']}/reactions") or []
-            return [reaction["content"] for reaction in reactions if reaction["content"] != "eyes"]
-
-        (reaction,) = wait_for(last_reaction, "a reaction")
-        return reaction, "".join(
-            item["body"] for item in self.repository.comments(number) if item["id"] > comment["id"]
-        )
-
-    def line_comments(self, number):
-        reviews = self.repository.api("GET", f"/pulls/{number}/reviews")
-        lists = (self.repository.api("GET", f"/pulls/{number}/reviews/{review['id']}/comments") for review in reviews)
-        return [comment for comments in lists for comment in comments]
 
 
 @pytest.fixture

@@ -55,6 +55,46 @@ def test_no_moved_pin_gives_a_passed_status_and_no_comment(bot):
     assert [(status["sha"], status["state"]) for status in bot.github.state.statuses] == [(head, "success")]
 
 
+def test_a_status_says_in_words_that_something_was_not_checked(bot):
+    bot.push({CONFIG: BREAKING[CONFIG] + "fail_om: never\n"})
+    bot.review("--post")
+    (status,) = bot.github.state.statuses
+    assert status["state"] == "success"
+    assert status["description"].startswith("Not checked. ")
+    assert status["target_url"].endswith(f"/acme/product/pull/1#issuecomment-{bot.github.state.comments[0]['id']}")
+
+
+def test_a_project_can_ask_for_comments_on_problems_alone(bot):
+    bot.push(MENDING)
+    bot.review("--post", comment="problems")
+    assert bot.github.state.comments == []
+    bot.push(BREAKING)
+    bot.review("--post", comment="problems")
+    assert BREAK in bot.comment()
+    bot.push(MENDING)
+    bot.review("--post", comment="problems")
+    assert BREAK not in bot.comment()
+    assert [status["state"] for status in bot.github.state.statuses] == ["success", "failure", "success"]
+
+
+def test_a_head_that_conflicts_is_compared_with_the_merge_base(bot):
+    bot.push(BREAKING | {"README.md": "One\n"})
+    bot.example.project.commit({"README.md": "Other\n"})
+    assert bot.review("--post").status == 1
+    assert "The head conflicts with the base" in bot.comment()
+    assert f"with {bot.example.base[:10]}" in bot.comment()
+
+
+@pytest.mark.parametrize(("pages", "status"), [(200, 0), (201, 2)])
+def test_a_list_has_a_limit_on_its_pages(bot, pages, status):
+    bot.push({"README.md": "Hello\n"})
+    bot.github.page_size = 1
+    for _ in range(pages):
+        bot.github.state.add_comment(1, "visitor", "Hello")
+    result = bot.review("--post")
+    assert (result.status, "more than 200 pages" in result.err) == (status, status != 0)
+
+
 def test_nothing_is_written_without_post(bot):
     bot.push(BREAKING)
     assert bot.review("--format", "json").json["verdict"] == "error"
@@ -100,7 +140,7 @@ def test_a_token_that_is_new_on_each_run_leaves_one_comment(bot, env, created):
     assert bot.github.count("issues/create-comment") == created
 
 
-@pytest.mark.parametrize("operation", ["issues/create-comment", "pulls/create-review-comment"])
+@pytest.mark.parametrize("operation", ["issues/create-comment", "pulls/create-review"])
 def test_a_write_that_was_stored_but_not_answered_is_not_doubled(bot, operation):
     bot.push(BREAKING)
     bot.github.plant(operation, store_and_hang_up)
@@ -186,9 +226,9 @@ def test_the_comment_shows_what_is_known_while_an_image_is_first_read(bot, http_
 
 def test_a_suggestion_outside_the_diff_costs_nothing_else(bot):
     bot.push(BREAKING)
-    bot.github.plant("pulls/create-review-comment", refuse(422, "line must be part of the diff"))
+    bot.github.plant("pulls/create-review", refuse(422, "line must be part of the diff"))
     assert bot.review("--post").status == 1
-    assert bot.github.count("pulls/create-review-comment") == 1
+    assert bot.github.count("pulls/create-review") == 1
     assert BREAK in bot.comment()
     assert bot.github.state.statuses[-1]["state"] == "failure"
 

@@ -1,5 +1,6 @@
 """Each way in which a job could be lost or done twice, one at a time."""
 
+import os
 import signal
 import subprocess
 from pathlib import Path
@@ -9,7 +10,7 @@ from support.example import MENDING
 from support.github import refuse
 from support.github_state import NAME, TOKEN
 from support.tools import cannot_run
-from support.waiting import PATIENCE
+from support.waiting import PATIENCE, wait_for
 
 
 def test_a_job_that_was_killed_after_its_comment_was_stored_resumes_without_a_second(reviewing):
@@ -24,6 +25,44 @@ def test_a_job_that_was_killed_after_its_comment_was_stored_resumes_without_a_se
     reviewing.assert_reviewed(1)
     assert reviewing.github.count("issues/create-comment") == 1
     assert service.metrics()['abibot_reviews_total{verdict="error"}'] == 1
+
+
+def waiting_process(service, hold):
+    """The process of the job that waits for the forge."""
+    hold.wait()
+    # A job that reads the schedule may still be running beside it.
+    wait_for(lambda: service.log("job done", kind="schedule") and len(service.job_processes()) == 1, "one job")
+    return service.job_processes()[0]
+
+
+def test_a_job_that_keeps_crashing_costs_the_service_and_other_jobs_nothing(reviewing):
+    service = reviewing.serve()
+    holds = [reviewing.hold("pulls/get") for _ in range(3)]
+    service.deliver("pull_request", reviewing.push(1), "crashing")
+    for hold in holds:
+        os.kill(waiting_process(service, hold), signal.SIGSEGV)
+    assert "crashed" in service.wait_for_log("job failed", delivery="crashing", attempt=3)["detail"]
+    (comment,) = reviewing.comments(1)
+    assert "Not reviewed" in comment and "Segmentation fault" in comment
+    assert [status["state"] for status in reviewing.github.state.statuses] == ["failure"]
+
+    service.deliver("pull_request", reviewing.push(2), "other")
+    service.wait_for_log("job done", delivery="other", attempt=1)
+    assert len(service.log("listening")) == 1
+
+
+def test_a_job_that_hangs_is_killed_and_gives_its_worker_back(reviewing):
+    service = reviewing.serve("--workers", 1, "--job-time", 4)
+    hold = reviewing.hold("pulls/get")
+    service.deliver("pull_request", reviewing.push(1), "hanging")
+    hold.wait()
+    (frozen,) = service.job_processes()
+    os.kill(frozen, signal.SIGSTOP)
+    service.deliver("ping", {"repository": {"full_name": "acme/other"}}, "other")
+    assert service.wait_for_log("job failed", delivery="hanging")["detail"] == "the job was stopped at its limit of 4 s"
+    assert not Path(f"/proc/{frozen}").exists()
+    service.wait_for_log("job done", subject="acme/other schedule")
+    assert [status["state"] for status in reviewing.github.state.statuses] == ["failure"]
 
 
 def test_a_newer_push_stops_the_running_job_and_a_late_delivery_brings_nothing_back(reviewing):
@@ -87,6 +126,7 @@ def test_the_pull_request_is_told_of_a_final_failure_without_the_token(reviewing
     assert service.log("job retried", delivery="d1", attempt=1)[0]["delay_ms"] > 0
     (comment,) = reviewing.comments(1)
     assert "Not reviewed" in comment and "HTTP 500" in comment
+    assert reviewing.github.state.statuses[-1]["state"] == "failure"
     assert TOKEN not in comment.replace("\\", "") + service.log_file.read_text()
 
 

@@ -32,7 +32,7 @@ def test_the_author_may_recheck_and_explain(bot):
 def test_try_answers_a_what_if_and_leaves_the_review(bot):
     bot.review("--post")
     review = bot.comment()
-    assert f"**{MENDED}**" in bot.say("maintainer", "/abibot try ferry-sys == 1.4.0")
+    assert f"**{MENDED}**" in bot.say("author", "/abibot try ferry-sys == 1.4.0")
     assert bot.comment() == review
 
 
@@ -43,6 +43,20 @@ def test_a_waiver_stays_visible_over_later_pushes(bot):
     assert bot.review("--post").status == 0
     assert "Reason: batch moves next week (by maintainer)" in bot.comment()
     assert [status["state"] for status in bot.github.state.statuses] == ["failure", "success", "success"]
+
+
+def test_a_finding_is_explained_waived_and_unwaived_by_its_id(bot):
+    bot.review("--post")
+    found = finding_id(bot.comment())
+    assert "- Evidence: " in bot.say("author", f"/abibot explain `{found}`")
+    assert bot.say("maintainer", f"/abibot waive {found} " + "x" * 300) == ""
+    assert bot.say("maintainer", f"/abibot unwaive {found}") == ""
+    assert "xxx" not in bot.comment()
+    assert [status["state"] for status in bot.github.state.statuses] == ["failure", "success", "failure"]
+
+
+def test_anyone_gets_help_up_to_the_limit_of_a_comment(bot):
+    assert bot.say("visitor", "/abibot help\n" * 5).count("`/abibot unwaive ID`") == 5
 
 
 @pytest.mark.parametrize(("until", "status"), [("2999-01-01", 0), ("2001-01-01", 1)])
@@ -57,13 +71,20 @@ def test_a_refusal_says_why(bot):
     for user, text, reason in [
         ("visitor", "/abibot recheck", "it needs write access"),
         ("author", "/abibot waive 00000000 mine", "it needs write access"),
-        ("author", "/abibot try ferry==1.4.0", "it needs write access"),
+        ("visitor", "/abibot try ferry==1.4.0", "it needs write access"),
+        ("author", "/abibot fix", "it needs write access"),
+        ("author", "/abibot unwaive 00000000", "it needs write access"),
+        ("maintainer", "/abibot unwaive 00000000", "no command has waived `00000000` here"),
+        ("author", "/abibot explain 00000000", "the review has no finding `00000000`"),
         ("maintainer", "/abibot rechek", "did you mean `/abibot recheck`?"),
-        ("maintainer", "/abibot dance", "the commands are `recheck`, `explain`, `try`, `waive` and `help`"),
+        (
+            "maintainer",
+            "/abibot dance",
+            "the commands are `recheck`, `explain`, `try`, `fix`, `waive`, `unwaive` and `help`",
+        ),
         ("maintainer", "/abibot recheck chat/cuda12.8", "did you mean `chat/cuda12.9`?"),
         ("maintainer", "/abibot explain", "paste the loader's or linker's error"),
-        ("maintainer", "/abibot try ferry>=2", "`try` takes one or more `NAME==VERSION`"),
-        ("maintainer", "/abibot try boat==1", "no target pins `boat`"),
+        ("maintainer", "/abibot try ferry", "`try` takes one or more of `NAME==VERSION`"),
         ("maintainer", "/abibot waive 00000000", "takes a finding's id and a reason"),
         ("maintainer", "/abibot waive 00000000 why", "the review has no finding `00000000`; it has `"),
         ("maintainer", "/abibot waive 00000000 " + "x" * 301, "a reason can have 300 bytes"),

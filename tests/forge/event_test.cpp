@@ -66,6 +66,26 @@ TEST(Event, ACommandComesFromAPersonOnAPullRequest) {
   }
 }
 
+TEST(Event, OnAnIssueOnlyTheReportOfStalePinsTakesCommands) {
+  const auto event = parse_delivery("issue_comment", comment_payload(R"({"login": "author"})", "/abibot recheck",
+                                                                     R"(null, "body": "<!-- abibot:stale -->")"));
+  EXPECT_EQ(event.value_or(Event{}).kind, Event::Kind::stale_command);
+  EXPECT_EQ(event.value_or(Event{}).pull, PullRequest{.number = 7});
+}
+
+TEST(Event, APushToABranchIsKeptWithTheCommitBeforeIt) {
+  const auto push = [](const std::string& fields) {
+    return parse_delivery("push", payload_of("", replace_all(fields, "ZEROS", std::string(40, '0'))));
+  };
+  const Event event = push(R"("ref": "refs/heads/release/1", "before": "HEAD")").value_or(Event{});
+  EXPECT_EQ(event.pull, (PullRequest{.base = head_commit(), .base_branch = "release/1"}));
+  EXPECT_EQ(read_event(store_event(event)), event);
+  EXPECT_FALSE(supersedes(event, event));
+  EXPECT_EQ(push(R"("ref": "refs/heads/new", "before": "ZEROS")").value_or(event).pull.base, "");
+  EXPECT_FALSE(push(R"("ref": "refs/heads/gone", "after": "ZEROS")"));
+  EXPECT_FALSE(push(R"("ref": "refs/tags/v1")"));
+}
+
 TEST(Event, AMalformedPayloadNamesItsFault) {
   const std::string good = pull_payload("opened");
   const std::vector<std::pair<std::string, std::string>> cases = {

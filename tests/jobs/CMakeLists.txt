@@ -1,1 +1,1 @@
-abibot_test(jobs abibot::jobs abibot::text)
+abibot_test(jobs abibot::jobs abibot::sources abibot::text)

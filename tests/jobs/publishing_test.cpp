@@ -3,26 +3,69 @@
 
 #include "analyzers/base/text/text.hpp"
 #include "bot/jobs/check.hpp"
+#include "bot/jobs/own_text.hpp"
 #include "bot/jobs/record.hpp"
 #include "bot/jobs/suggestions.hpp"
+#include "bot/jobs/waivers.hpp"
 #include "bot/jobs/workflow.hpp"
 #include "tests/support/testing.hpp"
 
 namespace abibot {
 namespace {
 
+/// The first letter of the check's state, for `fail_on` from `warning` to `never`.
+std::string states_of(const Report& report) {
+  std::string letters;
+  for (const FailOn fail_on : {FailOn::warning, FailOn::incomplete, FailOn::error, FailOn::never}) {
+    letters += std::string_view("rpnf").at(static_cast<std::size_t>(check_state(report, fail_on)));
+  }
+  return letters;
+}
+
 TEST(Check, BlocksOnlyAsFailOnSays) {
-  const auto states = [](FailOn fail_on) {
-    std::string letters;
-    for (const Verdict verdict : {Verdict::ok, Verdict::warning, Verdict::incomplete, Verdict::error}) {
-      letters += std::string_view("rpnf").at(static_cast<std::size_t>(check_state(verdict, fail_on)));
-    }
-    return letters;
-  };
-  EXPECT_EQ(states(FailOn::warning), "pfff");
-  EXPECT_EQ(states(FailOn::incomplete), "pnff");
-  EXPECT_EQ(states(FailOn::error), "pnnf");
-  EXPECT_EQ(states(FailOn::never), "pnnn");
+  EXPECT_EQ(states_of({}), "pppp");
+  EXPECT_EQ(states_of({.findings = {{.severity = Severity::warning}}}), "fnnn");
+  EXPECT_EQ(states_of({.findings = {{.severity = Severity::error}}}), "fffn");
+  using enum Unchecked::Kind;
+  for (const auto kind : {opaque, malformed, limit, offline, refused}) {
+    const Report report{.unchecked = {{.kind = kind}}};
+    EXPECT_EQ(states_of(report), "ffnn") << to_string(kind);
+    EXPECT_EQ(awaited_item(report, FailOn::error), nullptr) << to_string(kind);
+  }
+}
+
+TEST(Check, ASourceThatIsUnavailableNeverPassesUnlessItIsWaived) {
+  Report report{.unchecked = {{.what = "step"}, {.what = "index", .kind = Unchecked::Kind::unavailable}}};
+  EXPECT_EQ(states_of(report), "fffn");
+  EXPECT_EQ(awaited_item(report, FailOn::error), &report.unchecked[1]);
+  EXPECT_EQ(awaited_item(report, FailOn::never), nullptr);
+
+  // An error fails the check whatever the source would say, so there is nothing to wait for.
+  report.findings = {{.severity = Severity::error}};
+  EXPECT_EQ(awaited_item(report, FailOn::error), nullptr);
+  report.findings.clear();
+  report.unchecked[1].waived = "the mirror is gone";
+  EXPECT_EQ(states_of(report), "ffnn");
+}
+
+TEST(Waivers, AnUncheckedItemHasAnIdToWaive) {
+  const Report report{.unchecked = {{.what = "index"}}};
+  const std::string id = unchecked_id(report.unchecked[0]);
+  EXPECT_EQ(error_of([&] { require_known_id(report, id); }), "");
+  EXPECT_EQ(error_of([&] { require_known_id(report, "x"); }), "the review has no finding `x`; it has `" + id + "`");
+}
+
+TEST(Waivers, AllThatAPullRequestMayHaveFitInItsComment) {
+  std::vector<Waiver> waivers;
+  // A quote takes the most room in the record, and a login has at most 40 letters.
+  const std::string reason = std::string(kWaiverReasonLimit, '"') + " (by " + std::string(40, 'x') + ")";
+  const auto waive = [&](std::size_t id) { waivers = changed_waivers(waivers, {{std::to_string(id), reason}}); };
+  for (std::size_t id = 0; id < kWaiverLimit; ++id) waive(10000000 + id);
+  EXPECT_EQ(error_of([&] { waive(10000000); }), "");
+  EXPECT_EQ(error_of([&] { waive(1); }),
+            "a pull request can have 50 waivers; put further ones in `.github/abibot.yaml`");
+  EXPECT_LT(write_record({.waivers = waivers}).size(), kContentLimit * 3 / 4);
+  EXPECT_EQ(changed_waivers(waivers, {.waiver = {.id = "10000007"}, .taken_back = true}).size(), kWaiverLimit - 1);
 }
 
 TEST(Check, AnnotatesWhatCountsOnceWithTheGravestFirst) {
@@ -52,6 +95,15 @@ TEST(CommentRecord, KeepsAnyReasonInsideItsHtmlComment) {
   EXPECT_EQ(record.waivers[0].reason, reason);
 }
 
+TEST(CommentRecord, OneFromTheFirstReleaseIsReadWhole) {
+  const CommentRecord record = read_record(
+      "<!-- abibot:record 1 eyJyZXZpZXdlZCI6ImFiYyIsIndhaXZlcnMiOlt7ImlkIjoiNGYxYzlhMjAiLCJyZWFzb24iOiJrbm93biJ9XX0= "
+      "-->\nText");
+  EXPECT_EQ(record.reviewed, "abc");
+  ASSERT_EQ(record.waivers.size(), 1U);
+  EXPECT_EQ(record.waivers[0].id + " " + record.waivers[0].reason, "4f1c9a20 known");
+}
+
 TEST(CommentRecord, ADamagedOneIsEmptyAndALaterOneIsRefused) {
   for (const char* text :
        {"", "<!-- abibot:record ", "<!-- abibot:record 1 %%% -->", "<!-- abibot:record 1 W10= -->"}) {
@@ -74,7 +126,8 @@ TEST(Suggestion, IsTheWholeLineAsItShouldRead) {
       {{"crlf.toml", "\uFEFFa = \"2\"\r\n\tb2 = \"2\" # größer ```\r\n"}, {"hidden.toml", "a = \"2\" # \x1b[0m\n"}});
   const auto suggested = [&](const Location& location) {
     const Report report{
-        .findings = {{.headline = "`b` fails", .fix = "Keep 1.", .suggestions = {{location, "2", "1"}}}}};
+        .findings = {{.headline = "`b` fails", .fix = "Keep 1.", .suggestions = {{location, "2", "1"}}}},
+        .plan = Plan{.edits = {{location, "2", "1"}}}};
     const auto found = line_suggestions(report, GitRepository(repository.path()), commit);
     return found.empty() ? "none" : found.front().content;
   };
@@ -86,17 +139,28 @@ TEST(Suggestion, IsTheWholeLineAsItShouldRead) {
   }
 }
 
-TEST(Suggestion, AReviewHasALimitedNumber) {
+TEST(Suggestion, AreTheWholePlanOrNone) {
   TestRepository repository;
-  Finding finding;
   std::string text;
-  for (int line = 1; line <= 20; ++line) {
-    text += "a==2\n";
-    finding.suggestions.push_back({{"requirements.txt", line}, "2", "1"});
-  }
-  const std::string commit = repository.commit({{"requirements.txt", text}});
-  EXPECT_EQ(line_suggestions({.findings = {finding}}, GitRepository(repository.path()), commit).size(),
-            kSuggestionLimit);
+  for (int line = 1; line <= 20; ++line) text += "a==2 b==2\n";
+  const std::string commit = repository.commit({{"pins", text}});
+  const auto suggested = [&](const Plan& plan) {
+    return line_suggestions({.plan = plan}, GitRepository(repository.path()), commit);
+  };
+  Plan plan{.edits = {{{"pins", 1, 9}, "2", "3\nc==1"}}};
+  for (int line = 1; line <= 10; ++line) plan.edits.push_back({{"pins", line, 4}, "2", "1"});
+  const auto found = suggested(plan);
+  ASSERT_EQ(found.size(), kSuggestionLimit);
+  EXPECT_THAT(found[0].content, testing::EndsWith("```suggestion\na==1 b==3\nc==1\n```\n"));
+  EXPECT_NE(found[1].key, found[2].key);
+
+  plan.edits.push_back({{"pins", 11, 4}, "2", "1"});
+  EXPECT_EQ(suggested(plan).size(), 0U);
+  const Suggestion edit{{"pins", 1, 4}, "2", "1"};
+  EXPECT_EQ(suggested({.edits = {edit}, .commands = {"uv lock"}}).size(), 0U);
+  EXPECT_EQ(suggested({.edits = {edit, {{"pins", 3, 9}, "2\na==2", "1\na==1"}}}).size(), 0U);
+  EXPECT_THAT(suggested({.edits = {{{"pins", 3, 1}, "a==2 b==2\n", ""}}}).at(0).content,
+              testing::EndsWith("```suggestion\n```\n"));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "bot/cli/command.hpp"
 #include "bot/jobs/commits.hpp"
+#include "bot/jobs/merge_review.hpp"
 #include "bot/jobs/standalone.hpp"
 #include "bot/jobs/workflow.hpp"
 #include "bot/render/markup.hpp"
@@ -24,7 +25,7 @@ Exit review_local(const Arguments& arguments) {
   const GitRepository repository(arguments.value("--repo", "."));
   const Commits commits = local_commits(repository, arguments.value("--base"), arguments.value("--head"));
   const Sources sources = open_sources(arguments.settings(), repository, commits.base);
-  return print_review(arguments, review(sources, repository, {.base = commits.merge_base, .head = commits.head}));
+  return print_review(arguments, review_commits(sources, commits, compared_commits(commits)));
 }
 
 Exit review_on_forge(const Arguments& arguments) {
@@ -66,21 +67,20 @@ Exit run_review(const Arguments& arguments) {
 Command review_command() {
   return {.name = "review",
           .summary = "Say what a change of version pins breaks and mends",
-          .options = {{.name = "--repo",
-                       .value = "DIR",
-                       .help = "The repository, bare or not (default: the current folder)"},
-                      {.name = "--base",
-                       .value = "REV",
-                       .help = "What the change is to be merged into (default: the default branch)"},
-                      {.name = "--head", .value = "REV", .help = "The change (default: HEAD)"},
-                      {.name = "--pr",
-                       .value = "URL",
-                       .help = "Review this pull request; in a workflow, leave the URL out",
-                       .value_optional = true},
-                      {.name = "--post", .help = "Publish the comment, the check and the suggestions"},
-                      {.name = "--api-url",
-                       .value = "URL",
-                       .help = "The forge's API, if it is not where the pull request's URL implies"}},
+          .options =
+              {{.name = "--repo", .value = "DIR", .help = "The repository, bare or not (default: the current folder)"},
+               {.name = "--base",
+                .value = "REV",
+                .help = "What the change is to be merged into (default: the default branch)"},
+               {.name = "--head", .value = "REV", .help = "The change (default: HEAD with its uncommitted edits)"},
+               {.name = "--pr",
+                .value = "URL",
+                .help = "Review this pull request; in a workflow, leave the URL out",
+                .value_optional = true},
+               {.name = "--post", .help = "Publish the comment, the check and the suggestions"},
+               {.name = "--api-url",
+                .value = "URL",
+                .help = "The forge's API, if it is not where the pull request's URL implies"}},
           .run = run_review};
 }
 

@@ -3,6 +3,8 @@
 #include "abibot/error.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/cli/command.hpp"
+#include "bot/service/job_process.hpp"
+#include "bot/service/runner.hpp"
 #include "bot/service/service.hpp"
 
 namespace abibot {
@@ -21,9 +23,14 @@ Exit run_serve(const Arguments& arguments) {
   ServiceOptions options;
   options.listen = arguments.value("--listen");
   options.state = arguments.value("--state");
-  options.database = arguments.value("--database", read_secret("ABIBOT_DATABASE_URL"));
   options.settings = arguments.settings();
   options.settings.progress = nullptr;
+  if (options.settings.cache_dir.empty()) options.settings.cache_dir = options.state / "cache";
+  if (is_job_process()) serve_one_job(options.settings);
+
+  options.database = arguments.value("--database", read_secret("ABIBOT_DATABASE_URL"));
+  options.limits.time =
+      std::chrono::seconds(serve_number(arguments, "--job-time", options.limits.time.count(), 1, 86400));
   options.workers = serve_number(arguments, "--workers", options.workers, 0, 256);
   options.limits.attempts = serve_number(arguments, "--attempts", options.limits.attempts, 1, 1000);
   options.drain = std::chrono::seconds(serve_number(arguments, "--drain", options.drain.count(), 0, 86400));
@@ -59,6 +66,8 @@ Command serve_command() {
            {"--database", "URL", "A PostgreSQL queue to share with other machines"},
            {"--workers", "N", fmt::format("Jobs at a time; 0 only receives ({})", defaults.workers)},
            {"--attempts", "N", fmt::format("Attempts before a job is given up ({})", defaults.limits.attempts)},
+           {"--job-time", "SECONDS",
+            fmt::format("Time after which a job is stopped ({})", defaults.limits.time.count())},
            {"--drain", "SECONDS", fmt::format("Time for running jobs after SIGTERM ({})", defaults.drain.count())}},
       .formats = {},
       .run = run_serve};

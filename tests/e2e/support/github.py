@@ -109,6 +109,8 @@ class GitHub:
 
     def _handle(self, request: Request) -> Response | None:
         try:
+            if request.path == "/api/graphql":
+                return answer(200, {"data": self.state.graphql(**json.loads(request.body))})
             return self._git(request) if request.path.startswith(f"/{NAME}.git/") else self._api(request)
         except Exception as error:
             self.violations.append(f"{request.method} {request.target}: {error!r}")

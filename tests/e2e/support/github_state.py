@@ -3,6 +3,7 @@
 import base64
 import itertools
 import re
+import subprocess
 import time
 from dataclasses import dataclass
 from typing import Any
@@ -81,6 +82,10 @@ class State:
         self.permissions = {"checks": "write", "contents": "read", "issues": "write", "pull_requests": "write"}
         self.writers = {"maintainer"}
         self.pulls: dict[int, str] = {}
+        # The branches of pull requests that are not from a fork.
+        self.branches: dict[int, str] = {}
+        self.protected: set[str] = set()
+        self.resolved: set[int] = set()
         self.comments: list[Json] = []
         self.line_comments: list[Json] = []
         self.reactions: list[tuple[int, str]] = []
@@ -92,15 +97,19 @@ class State:
         self.redelivered: list[int] = []
 
     def push(self, number: int, commit: str) -> None:
-        """Opens the pull request or moves its head. No branch has the commit, as for a fork."""
+        """Opens the pull request or moves its head. Unless it is in `branches`, it is from a fork."""
         self.repository.git("update-ref", f"refs/pull/{number}/head", commit)
+        if number in self.branches:
+            self.repository.git("update-ref", f"refs/heads/{self.branches[number]}", commit)
         self.pulls[number] = commit
 
     def pull(self, number: int) -> Json:
         if number not in self.pulls:
             raise Refusal(404, "Not Found")
         base = {"ref": "main", "sha": self.repository.git("rev-parse", "main")}
-        head = {"ref": "from-a-fork", "sha": self.pulls[number]}
+        head = {"ref": "from-a-fork", "sha": self.pulls[number], "repo": {"full_name": "author/product"}}
+        if number in self.branches:
+            head |= {"ref": self.branches[number], "repo": {"full_name": NAME}}
         return {"number": number, "state": "open", "user": user("author"), "head": head, "base": base}
 
     def about(self) -> Json:
@@ -120,7 +129,11 @@ class State:
         return [comment["body"] for comment in self.comments if comment["user"]["login"] == login]
 
     def apps_get_authenticated(self, call: Call) -> Answer:
-        return 200, {"slug": "abibot", "permissions": self.permissions, "events": ["issue_comment", "pull_request"]}
+        return 200, {
+            "slug": "abibot",
+            "permissions": self.permissions,
+            "events": ["issue_comment", "pull_request", "push"],
+        }
 
     def apps_get_repo_installation(self, call: Call) -> Answer:
         return 200, {"id": INSTALLATION}
@@ -174,14 +187,75 @@ class State:
     def pulls_list_review_comments(self, call: Call) -> Answer:
         return 200, self.line_comments
 
-    def pulls_create_review_comment(self, call: Call) -> Answer:
-        diff = self.repository.git("diff", f"main...{call.body['commit_id']}", "--", call.body["path"])
-        hunks = re.findall(r"^@@ \S+ \+(\d+)(?:,(\d+))? @@", diff, re.MULTILINE)
-        if not any(0 <= call.body["line"] - int(start) < int(count or 1) for start, count in hunks):
-            raise Refusal(422, "Validation Failed: line must be part of the diff")
+    def pulls_list(self, call: Call) -> Answer:
+        return 200, [self.pull(number) for number in self.pulls if call.query["base"] == "main"]
+
+    def pulls_create_review(self, call: Call) -> Answer:
         sized(call.body["body"])
-        self.line_comments.append(call.body | {"id": next(self.ids), "user": user(call.identity.login)})
-        return 201, self.line_comments[-1]
+        for comment in call.body["comments"]:
+            diff = self.repository.git("diff", f"main...{call.body['commit_id']}", "--", comment["path"])
+            hunks = re.findall(r"^@@ \S+ \+(\d+)(?:,(\d+))? @@", diff, re.MULTILINE)
+            if not any(0 <= comment["line"] - int(start) < int(count or 1) for start, count in hunks):
+                raise Refusal(422, "Validation Failed: line must be part of the diff")
+            sized(comment["body"])
+        author = user(call.identity.login)
+        self.line_comments += [comment | {"id": next(self.ids), "user": author} for comment in call.body["comments"]]
+        return 200, {"id": next(self.ids)}
+
+    def pulls_update_review_comment(self, call: Call) -> Answer:
+        comment = entry(self.line_comments, "id", call.arguments["comment_id"])
+        comment["body"] = sized(call.body["body"])
+        return 200, comment
+
+    def graphql(self, query: str, variables: Json) -> Json:
+        """The two operations on review threads. Each line comment is a thread, and each page has one."""
+        if "resolveReviewThread" in query:
+            self.resolved.add(int(variables["thread"].removeprefix("thread-")))
+            return {"resolveReviewThread": {"thread": {"id": variables["thread"]}}}
+        at = int(variables.get("after", 0))
+        number = self.line_comments[at]["id"]
+        first = {"nodes": [{"fullDatabaseId": str(number)}]}
+        thread = {"id": f"thread-{number}", "isResolved": number in self.resolved, "comments": first}
+        page = {"hasNextPage": at + 1 < len(self.line_comments), "endCursor": str(at + 1)}
+        return {"repository": {"pullRequest": {"reviewThreads": {"nodes": [thread], "pageInfo": page}}}}
+
+    def repos_get_branch(self, call: Call) -> Answer:
+        name = call.arguments["branch"]
+        return 200, {"commit": {"sha": self.repository.git("rev-parse", name)}, "protected": name in self.protected}
+
+    def _write_object(self, call: Call, *arguments: str, text: bytes = b"") -> str:
+        if call.identity.is_app and self.permissions["contents"] != "write":
+            raise Refusal(403, "Resource not accessible by integration")
+        index = {"GIT_INDEX_FILE": str(self.repository.path / ".git/api-index")}
+        command = ["git", "-C", str(self.repository.path), *arguments]
+        return subprocess.check_output(command, input=text, env=index).decode().strip()
+
+    def git_get_commit(self, call: Call) -> Answer:
+        return 200, {"message": self.repository.git("log", "-1", "--format=%B", call.arguments["commit_sha"])}
+
+    def git_create_blob(self, call: Call) -> Answer:
+        content = base64.b64decode(call.body["content"])
+        return 201, {"sha": self._write_object(call, "hash-object", "-w", "--stdin", text=content)}
+
+    def git_create_tree(self, call: Call) -> Answer:
+        self._write_object(call, "read-tree", call.body["base_tree"])
+        for item in call.body["tree"]:
+            self._write_object(call, "update-index", "--add", "--cacheinfo", item["mode"], item["sha"], item["path"])
+        return 201, {"sha": self._write_object(call, "write-tree")}
+
+    def git_create_commit(self, call: Call) -> Answer:
+        (parent,) = call.body["parents"]
+        return 201, {
+            "sha": self.repository.git("commit-tree", "-p", parent, "-m", call.body["message"], call.body["tree"])
+        }
+
+    def git_update_ref(self, call: Call) -> Answer:
+        (number,) = (number for number, name in self.branches.items() if call.arguments["ref"] == f"heads/{name}")
+        ancestor = self.repository.git("merge-base", self.pulls[number], call.body["sha"])
+        if ancestor != self.pulls[number] and not call.body["force"]:
+            raise Refusal(422, "Update is not a fast forward")
+        self.push(number, call.body["sha"])
+        return 200, {"ref": "refs/" + call.arguments["ref"]}
 
     def issues_list_comments(self, call: Call) -> Answer:
         return 200, [comment for comment in self.comments if comment["issue_url"] == call.arguments["issue_number"]]

@@ -64,7 +64,10 @@ def faults(value: Any, schema: Any) -> list[str]:
 def routes() -> list[tuple[re.Pattern[str], str]]:
     """Paths with fewer parameters come first, as `issues/comments/{id}` must before `issues/{number}/{x}`."""
     templates = sorted(description()["paths"], key=lambda template: template.count("{"))
-    patterns = [re.sub(r"\{[^}]+\}", "([^/]+)", template.replace("{path}", "(.+)")) for template in templates]
+    patterns = [
+        re.sub(r"\{[^}]+\}", "([^/]+)", re.sub(r"\{path\}|(?<=/refs/)\{ref\}", "(.+)", template))
+        for template in templates
+    ]
     return [(re.compile(pattern), template) for pattern, template in zip(patterns, templates, strict=True)]
 
 

@@ -82,6 +82,10 @@ class Service:
         finally:
             self.kill()
 
+    def job_processes(self) -> list[int]:
+        children = Path(f"/proc/{self.process.pid}/task").glob("*/children")
+        return [int(child) for file in children for child in file.read_text().split()]
+
     def get(self, path: str) -> tuple[int, str]:
         return request(self.port, "GET", path)
 

@@ -1,0 +1,60 @@
+#include "bot/jobs/base_push.hpp"
+
+#include "analyzers/base/text/text.hpp"
+#include "bot/jobs/commits.hpp"
+#include "bot/review/review.hpp"
+#include "bot/sources/open_sources.hpp"
+
+namespace abibot {
+namespace {
+
+/// A review without a network says something unless it is sure that no native pin moves, and it is quick.
+bool may_move_pins(const Sources& offline, const GitRepository& repository, const std::string& from,
+                   const std::string& to) {
+  try {
+    return !review(offline, repository, {.base = from, .head = to}).empty();
+  } catch (const Error&) {
+    return true;
+  }
+}
+
+}  // namespace
+
+std::string follow_push(const Job& job, const Event& push) {
+  const std::string& before = push.pull.base;
+  const std::vector<PullRequest> pulls = job.forge->open_pull_requests(push.pull.base_branch);
+  if (pulls.empty()) return "no pull request is open on the branch";
+  const Commits tip = branch_commit(job, push.pull.base_branch);
+
+  Settings settings = job.settings;
+  settings.offline = true;
+  std::optional<Sources> offline;
+  try {
+    offline.emplace(open_sources(settings, tip.repository, tip.head));
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::usage && error.kind() != Error::Kind::input) throw;
+    return std::string("nothing can be reviewed: ") + error.what();
+  }
+  // After a forced push the mirror may lack the commit before it.
+  const std::string config(kRepositoryConfig);
+  if (!before.empty() && tip.repository.find_commit(before) &&
+      tip.repository.object_id(before, config) == tip.repository.object_id(tip.head, config) &&
+      !may_move_pins(*offline, tip.repository, before, tip.head)) {
+    return "the push moves no native pin";
+  }
+
+  const GitRepository mirror = branch_commit(job, push.pull.base_branch, pulls).repository;
+  std::size_t count = 0;
+  for (const PullRequest& pull : pulls) {
+    if (job.settings.stop.stop_requested()) throw Error("the work was stopped", Error::Kind::unavailable);
+    if (mirror.find_commit(pull.head)) {
+      const auto ancestor = mirror.merge_base(tip.head, pull.head);
+      if (!ancestor || !may_move_pins(*offline, mirror, *ancestor, pull.head)) continue;
+    }
+    job.review_later(pull);
+    ++count;
+  }
+  return std::to_string(count) + " of " + counted(pulls.size(), "pull request") + " to review again";
+}
+
+}  // namespace abibot
