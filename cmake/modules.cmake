@@ -81,6 +81,14 @@ function(abibot_entries target folder)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
 
+# Writes NAME.inc for TARGET, which is a string literal with the text of FILE, a path from the project's root.
+function(abibot_embed target name file)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${file})
+  file(READ ${PROJECT_SOURCE_DIR}/${file} text)
+  file(CONFIGURE OUTPUT ${name}.inc CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 # abibot_test(NAME LINK...) defines the GoogleTest program bin/test-NAME.
 function(abibot_test name)
   abibot_program(test-${name} abibot::testing GTest::gmock_main ${ARGN})

@@ -131,6 +131,14 @@ std::vector<std::string> missing_app_grants(ForgeSession& session) {
   return missing;
 }
 
+RegisteredApp exchange_manifest_code(ForgeSession& session, const std::string& code) {
+  const json app = Api(session, repository_caller(session, {}, {}), {})
+                       .send("POST", "/app-manifests/" + percent_encode(code) + "/conversions", nullptr);
+  if (text_field(app, "pem").empty()) throw Error("GitHub's answer holds no key for the App", Error::Kind::unavailable);
+  return {number_field(app, "id"), text_field(app, "pem"), text_field(app, "webhook_secret"),
+          text_field(app, "html_url")};
+}
+
 std::vector<Repository> ForgeAccount::installed_repositories(const std::stop_token& stop) const {
   std::vector<Repository> repositories;
   if (!options().credentials.is_app()) return repositories;

@@ -26,4 +26,17 @@ std::string token_user(ForgeSession& session, const std::stop_token& stop);
 /// The permissions and events that abibot needs and the App lacks, by GitHub's names for them.
 std::vector<std::string> missing_app_grants(ForgeSession& session);
 
+/// What GitHub hands over, once, for an App that was made from a manifest.
+struct RegisteredApp {
+  std::int64_t id = 0;
+  /// PEM.
+  std::string key;
+  std::string webhook_secret;
+  /// The App's public page.
+  std::string url;
+};
+
+/// Ends the manifest flow: the App exists only once this code has been exchanged.
+RegisteredApp exchange_manifest_code(ForgeSession& session, const std::string& code);
+
 }  // namespace abibot

@@ -34,7 +34,8 @@ bool succeeded(const pplx::task<T>& task) {
 }
 
 WebRequest head_of(const http::http_request& request) {
-  WebRequest head{request.method(), request.request_uri().path()};
+  WebRequest head{
+      .method = request.method(), .path = request.request_uri().path(), .query = request.request_uri().query()};
   for (const auto& [name, value] : request.headers()) head.headers[lower(name)] = value;
   return head;
 }

@@ -15,6 +15,8 @@ struct WebRequest {
   /// Names are in lower case.
   std::map<std::string, std::string> headers;
   std::string body;
+  /// Without the `?`.
+  std::string query;
 
   std::string header(const std::string& name) const {
     const auto found = headers.find(name);

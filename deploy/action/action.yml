@@ -3,7 +3,7 @@ description: ABI review for pull requests that move version pins
 
 inputs:
   command:
-    description: "`review` for a pull request, a comment or a merge group; `stale` for the issue of stale pins"
+    description: "`review` for a pull request, a comment, a push or a merge group; `stale` for the issue of stale pins"
     default: review
   token:
     description: The token to post with
@@ -59,8 +59,8 @@ runs:
         INPUT_IMAGE: ${{ inputs.image }}
         ABIBOT_TOKEN: ${{ inputs.token }}
         ABIBOT_LOGIN: ${{ inputs.login }}
-    # A review that blocks has read as much as one that passes.
-    - if: ${{ !cancelled() }}
+    # A review that blocks has read as much as one that passes. The run of a comment may not save a cache.
+    - if: ${{ !cancelled() && github.event_name != 'issue_comment' }}
       uses: actions/cache/save@v4
       with:
         path: ${{ runner.temp }}/abibot-cache

@@ -157,14 +157,20 @@ def test_a_container_gets_inputs_as_words_and_the_token_by_name(bot, tmp_path):
     assert run_action(bot, env, command="other").returncode == 2
 
 
-def test_actionlint_accepts_the_workflows_with_the_action(repository):
+def test_init_writes_a_workflow_that_actionlint_accepts_with_the_action(abibot, repository):
     shutil.copytree(ROOT / "deploy/action", repository.path / "action")
-    workflows = {f".github/workflows/{path.name}": path.read_text() for path in (ROOT / "deploy/workflows").iterdir()}
+    repository.git("update-ref", "refs/remotes/origin/trunk", repository.commit({}))
+    repository.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/trunk")
+    init = ["init", "--repo", repository.path, "--workflow"]
+    assert [abibot(*init, copy).status for copy in ("acme", "acme/abibot@a b", "acme/abibot@v1")] == [2, 2, 0]
+    file = repository.path / ".github/workflows/abibot.yml"
+    assert 'branches: ["trunk"]' in file.read_text()
+
     # Of a local action, actionlint checks the metadata and the inputs too.
-    repository.commit(
-        {name: text.replace("OWNER/abibot/deploy/action@main", "./action") for name, text in workflows.items()}
-    )
-    done = subprocess.run([require_tool("actionlint"), *workflows], cwd=repository.path, capture_output=True, text=True)
-    assert (len(workflows), done.returncode, done.stdout) == (3, 0, "")
+    file.write_text(file.read_text().replace("uses: acme/abibot/deploy/action@v1", "uses: ./action"))
+    assert "exists already" in abibot(*init, "acme/abibot@v1").err
+    assert "uses: ./action" in file.read_text()
+    done = subprocess.run([require_tool("actionlint"), file], cwd=repository.path, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "")
     steps = yaml.safe_load((ROOT / "deploy/action/action.yml").read_text())["runs"]["steps"]
     assert "${{" not in json.dumps([step.get("run") for step in steps])

@@ -1,16 +1,21 @@
 """The service as a GitHub App, against the strict stand-in and GitHub's published webhook examples."""
 
+import html
 import json
 import math
+import re
+import subprocess
+from urllib.parse import urlsplit
 
 from support.bot import BREAK, finding_id, local_sources
 from support.example import BREAKING, MENDING
-from support.github import refuse, store_and_hang_up
-from support.github_state import APP_LOGIN, timestamp
+from support.github import MANIFEST_CODE, refuse, store_and_hang_up
+from support.github_state import APP_LOGIN, WORKFLOW_TOKEN, timestamp
 from support.octokit import body_schema, description, faults, webhook_examples
-from support.program import ROOT
-from support.server import Response
-from support.waiting import wait_for
+from support.program import PROGRAM, ROOT, clean_environment
+from support.serve import request
+from support.server import Response, free_port
+from support.waiting import PATIENCE, wait_for
 
 
 def start(bot, serve, **settings):
@@ -145,3 +150,58 @@ def test_the_manifest_asks_for_what_the_stand_in_demands_and_github_knows(bot):
     assert faults({"permissions": permissions}, schema) == []
     subscribable = {name.replace("-", "_") for name in description()["x-webhooks"]}
     assert all(any(name.startswith(event) for name in subscribable) for event in manifest["default_events"])
+
+
+def test_an_app_is_registered_from_its_manifest_and_then_serves(bot, serve, tmp_path):
+    port, folder = free_port(), tmp_path / "the app"
+    arguments = ["register", "--url", "https://bot.example/", "--organization", "acme", "--out", str(folder)]
+    arguments += ["--listen", f"127.0.0.1:{port}", "--api-url", bot.github.api_url]
+    process = subprocess.Popen(
+        [PROGRAM, *arguments], env=clean_environment(tmp_path), stdout=subprocess.PIPE, text=True
+    )
+    try:
+        form = request(port, "GET", urlsplit(process.stdout.readline().split()[-1]).path)[1]
+        assert f'action="{bot.github.server.url}/organizations/acme/settings/apps/new"' in form
+        manifest = json.loads(html.unescape(re.search(r'name="manifest" value="([^"]*)"', form)[1]))
+        assert manifest["hook_attributes"]["url"] == "https://bot.example/webhook"
+        assert request(port, "GET", f"/done?code={MANIFEST_CODE}")[0] == 404
+        assert request(port, "GET", f"{urlsplit(manifest['redirect_url']).path}?code={MANIFEST_CODE}")[0] == 303
+        exports = process.communicate(timeout=PATIENCE)[0].partition("\n\n")[2]
+    finally:
+        process.kill()
+    assert process.returncode == 0
+    assert {file.stat().st_mode & 0o777 for file in folder.iterdir()} == {0o600}
+    assert "exists already" in bot.program(*arguments).err
+
+    variables = subprocess.check_output(["/bin/sh", "-c", exports + "/usr/bin/env"], env={}, text=True)
+    env = dict(line.split("=", 1) for line in variables.splitlines()) | {"ABIBOT_WEBHOOK_SECRET": ""}
+    service = serve("--api-url", bot.github.api_url, *bot.options(), env=env)
+    bot.push({"README.md": "Hello\n"})
+    assert service.deliver("pull_request", bot.github.event("opened", 1), secret="secret-from-github")[0] == 202
+    service.wait_until_idle()
+    assert [run["conclusion"] for run in bot.github.state.check_runs] == ["success"]
+
+
+def test_the_weekly_issue_is_found_among_many_and_brought_up_to_date_on_request(bot, http_server):
+    state = bot.github.state
+    registry = http_server(lambda _: Response(404)).url
+    options = bot.options(**local_sources(bot.example, registry))
+
+    def recheck(user):
+        issue = {"number": 1, "body": "<!-- abibot:stale -->\n", "user": {"login": user}}
+        event = bot.github.event("created", issue=issue, comment=state.add_comment(1, user, "/abibot recheck"))
+        env = bot.workflow("issue_comment", event, WORKFLOW_TOKEN)
+        assert bot.program("review", "--pr", "--post", *options, env=env).status == 0
+        return state.reactions[-1][1]
+
+    assert (recheck("visitor"), state.issues) == ("confused", [])
+    assert recheck("maintainer") == "+1"
+    (issue,) = state.issues
+    for author, status in (("visitor", "open"), ("github-actions[bot]", "closed")):
+        state.issues += [
+            {"number": n, "state": status, "user": {"login": author}, "body": ""} for n in range(2000, 27000)
+        ]
+    bot.example.sdk.commit({}, tag="v2.1.0")
+    assert recheck("maintainer") == "+1"
+    assert "v2.1.0" in issue["body"]
+    assert bot.github.count("issues/list-for-repo") == 3

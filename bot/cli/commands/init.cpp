@@ -1,4 +1,5 @@
 #include "bot/cli/command.hpp"
+#include "bot/jobs/workflow_file.hpp"
 #include "bot/pins/pins.hpp"
 #include "bot/pins/starter.hpp"
 
@@ -7,6 +8,10 @@ namespace {
 
 Exit print_starting_config(const Arguments& arguments) {
   const GitRepository repository(arguments.value("--repo", "."));
+  if (arguments.has("--workflow")) {
+    print("Wrote " + write_workflow_file(repository, arguments.value("--workflow")).string() + "\n");
+    return Exit::ok;
+  }
   const std::string commit = repository.commit(arguments.value("--rev", "HEAD"));
   const Config config = load_config(std::nullopt, arguments.settings().config_file);
   print(starting_config(read_pins(repository, commit, config), config));
@@ -19,7 +24,8 @@ Command init_command() {
   return {.name = "init",
           .summary = "Print a starting configuration for a repository",
           .options = {{"--repo", "DIR", "The repository (default: the current folder)"},
-                      {"--rev", "REV", "The commit to read (default: HEAD)"}},
+                      {"--rev", "REV", "The commit to read (default: HEAD)"},
+                      {"--workflow", "OWNER/NAME[@REF]", "Write the GitHub workflow instead, for this copy of abibot"}},
           .formats = {},
           .run = print_starting_config};
 }

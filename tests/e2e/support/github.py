@@ -24,6 +24,9 @@ from support.octokit import Operation, description
 from support.repository import Repository
 from support.server import Request, Response, Server
 
+# What GitHub sends the browser back with, once a person has confirmed the manifest.
+MANIFEST_CODE = "a180b1a3d263c81b"
+
 # A fault gets a function that does what the request asks, and returns the response to send, or None to hang up.
 Fault = Callable[[Callable[[], Response]], Response | None]
 
@@ -148,6 +151,8 @@ class GitHub:
 
     def _perform(self, request: Request, operation: Operation, query: dict[str, str], body: Any) -> Response:
         token = request.headers.get("Authorization", "").removeprefix("Bearer ")
+        if operation.id == "apps/create-from-manifest":
+            return self._convert_manifest(operation)
         wants_app = operation.template.startswith("/app") or operation.id == "apps/get-repo-installation"
         identity = (
             Identity("app") if wants_app and self._is_app(token) else None if wants_app else self._identity(token)
@@ -169,6 +174,13 @@ class GitHub:
         faults = operation.response_faults(status, result)
         assert not faults, f"the stand-in's own answer: {faults}"
         return answer(status, result, **headers)
+
+    def _convert_manifest(self, operation: Operation) -> Response:
+        if operation.arguments["code"] != MANIFEST_CODE:
+            raise Refusal(404, "Not Found")
+        self.app_environment()
+        app = {"id": int(APP_ID), "html_url": f"{self.server.url}/apps/abibot"}
+        return answer(201, app | {"pem": self._key_file.read_text(), "webhook_secret": "secret-from-github"})
 
     def _page(self, request: Request, query: dict[str, str], result: Any, by: str) -> tuple[Any, dict[str, str]]:
         key = next((key for key in result if isinstance(result[key], list)), None) if isinstance(result, dict) else None

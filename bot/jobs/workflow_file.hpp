@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "bot/sources/git.hpp"
+
+namespace abibot {
+
+/// Writes the workflow that runs abibot into the work tree, and returns its path. `copy` is the repository on GitHub
+/// that holds abibot, as `OWNER/NAME` or `OWNER/NAME@REF`. Throws a usage Error if another file is there already.
+std::filesystem::path write_workflow_file(const GitRepository& repository, const std::string& copy);
+
+}  // namespace abibot
