@@ -64,7 +64,7 @@ Analysis analyse(const Job& job, const Commits& commits, ReviewRequest request,
   try {
     sources.emplace(job_sources(job, repository, commits.base));
   } catch (const Error& error) {
-    if (error.kind() != Error::Kind::usage && error.kind() != Error::Kind::input) throw;
+    if (!is_config_fault(error)) throw;
     // This throws if the fault is in the operator's file or credentials, which are not the pull request's concern.
     analysis.fail_on = Sources(job.settings, load_config(std::nullopt, job.settings.config_file)).config.fail_on;
     analysis.reviewed = false;
@@ -91,6 +91,10 @@ Analysis analyse(const Job& job, const Commits& commits, ReviewRequest request,
         analysis, "This pull request breaks " + code(path) + ". Once it is merged, nothing is reviewed.", head_fault);
   }
   return analysis;
+}
+
+bool is_config_fault(const Error& error) {
+  return error.kind() == Error::Kind::usage || error.kind() == Error::Kind::input || error.kind() == Error::Kind::limit;
 }
 
 std::string analysis_headline(const Analysis& analysis) {

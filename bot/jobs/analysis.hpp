@@ -31,6 +31,9 @@ struct Analysis {
 Analysis analyse(const Job& job, const Commits& commits, ReviewRequest request,
                  const std::function<void(const Analysis&)>& on_partial = {});
 
+/// Whether an Error from loading a configuration is the fault of its text.
+bool is_config_fault(const Error& error);
+
 /// One line of report prose.
 std::string analysis_headline(const Analysis& analysis);
 /// In at most `limit` bytes.

@@ -1,6 +1,7 @@
 #include "bot/jobs/base_push.hpp"
 
 #include "analyzers/base/text/text.hpp"
+#include "bot/jobs/analysis.hpp"
 #include "bot/jobs/commits.hpp"
 #include "bot/review/review.hpp"
 #include "bot/sources/open_sources.hpp"
@@ -32,7 +33,7 @@ std::string follow_push(const Job& job, const Event& push) {
   try {
     offline.emplace(open_sources(settings, tip.repository, tip.head));
   } catch (const Error& error) {
-    if (error.kind() != Error::Kind::usage && error.kind() != Error::Kind::input) throw;
+    if (!is_config_fault(error)) throw;
     return std::string("nothing can be reviewed: ") + error.what();
   }
   // After a forced push the mirror may lack the commit before it.

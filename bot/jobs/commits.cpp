@@ -65,7 +65,8 @@ std::optional<Commits> commits_in_checkout(const Job& job, const GitRepository& 
                         .base = base,
                         .merge_base = checkout.merge_base(base, pull.head).value_or(""),
                         .head = pull.head,
-                        .trial_merge = trial_merge && parents[0] == base ? merge : ""};
+                        .trial_merge = trial_merge && parents[0] == base ? merge : "",
+                        .closed = !pull.open};
   if (commits.merge_base.empty() && commits.trial_merge.empty()) return std::nullopt;
   return commits;
 }
@@ -114,7 +115,7 @@ Commits fetch_commits(const Job& job, const PullRequest& pull) {
   }
   const auto ancestor = mirror.merge_base(base, pull.head);
   if (!ancestor) throw Error("the pull request shares no history with its base", Error::Kind::usage);
-  return {mirror, base, *ancestor, pull.head};
+  return {.repository = mirror, .base = base, .merge_base = *ancestor, .head = pull.head, .closed = !pull.open};
 }
 
 }  // namespace

@@ -21,6 +21,8 @@ struct Commits {
   std::string uncommitted;
   /// The merge of the head into the base, where a forge has made it. A shallow checkout then needs no `merge_base`.
   std::string trial_merge;
+  /// The pull request is closed. The base may hold its changes by now, so merging them again would show nothing.
+  bool closed = false;
 };
 
 /// Where a forge, and the mirror too, keeps the head of a pull request.

@@ -58,8 +58,9 @@ JobResult guarded(const ForgeAccount& account, const Settings& settings, const s
   } catch (const ForgeError& error) {
     result = {error.passing() ? Outcome::retry : Outcome::failed, error.what(), error.retry_after()};
   } catch (const Error& error) {
-    // What looks like bad input can be a full disk or a damaged mirror, so only a wrong call is final.
-    result = {error.kind() == Error::Kind::usage ? Outcome::failed : Outcome::retry, error.what()};
+    // What looks like bad input can be a full disk or a damaged mirror, so only a wrong call or a limit is final.
+    const bool lasting = error.kind() == Error::Kind::usage || error.kind() == Error::Kind::limit;
+    result = {lasting ? Outcome::failed : Outcome::retry, error.what()};
   } catch (const std::exception& error) {
     result = {Outcome::retry, error.what()};
   }

@@ -69,6 +69,7 @@ class HeadLines {
 }  // namespace
 
 ComparedCommits compared_commits(const Commits& commits) {
+  if (commits.closed) return {commits.merge_base, commits.head};
   if (!commits.trial_merge.empty()) return {commits.base, commits.trial_merge};
   if (auto merge = commits.repository.commit_merge(commits.base, authors_commit(commits)))
     return {commits.base, *merge};

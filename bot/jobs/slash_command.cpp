@@ -18,11 +18,15 @@ namespace {
 /// Characters for private use, which go around the number of a line that looks like a command.
 constexpr std::string_view kTagStart = "\uE000";
 constexpr std::string_view kTagEnd = "\uE001";
+constexpr std::size_t kLongestTag = 16;
+/// GitHub takes no longer comment. Gitea takes any, and some Markdown costs more than linear time.
+constexpr std::size_t kSearchedBytes = 4 * 65536;
 
 void add_tagged_lines(std::string_view text, std::set<std::size_t>& lines) {
   for (std::size_t at = text.find(kTagStart); at != std::string::npos; at = text.find(kTagStart)) {
     text.remove_prefix(at + kTagStart.size());
-    if (const auto line = parse_unsigned(text.substr(0, text.find(kTagEnd)))) lines.insert(*line);
+    if (const auto line = parse_unsigned(text.substr(0, text.substr(0, kLongestTag).find(kTagEnd))))
+      lines.insert(*line);
   }
 }
 
@@ -82,10 +86,10 @@ std::vector<SlashCommand> read_slash_commands(std::string_view comment) {
   const std::vector<std::string_view> lines = split_lines(text);
   // cmark-gfm does not keep the lines of inline text, so those that matter carry their number through it.
   std::string tagged;
-  for (std::size_t index = 0; index < lines.size(); ++index) {
+  for (std::size_t index = 0; index < lines.size() && tagged.size() < kSearchedBytes; ++index) {
     std::string line(lines[index]);
     if (command_in(line)) line.insert(line.find('/'), fmt::format("{}{}{}", kTagStart, index, kTagEnd));
-    tagged += line + "\n";
+    tagged += line.substr(0, kSearchedBytes) + "\n";
   }
   std::vector<SlashCommand> commands;
   for (const std::size_t index : lines_in_prose(tagged)) {

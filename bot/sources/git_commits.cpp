@@ -108,14 +108,19 @@ std::optional<std::string> GitRepository::commit_merge(const std::string& base, 
 
   git_merge_options options = GIT_MERGE_OPTIONS_INIT;
   options.flags |= GIT_MERGE_SKIP_REUC;
-  // libgit2 would expand trees and load files of any size. `changed_paths` refuses too many, and a large file is
-  // neither merged by lines nor compared with others to find a renaming.
+  // libgit2 would expand any number of trees, which `changed_paths` refuses, and load files of any size.
+  bool shared_file = false;
+  bool large_file = false;
   for (const std::string& path : changed_paths(*ancestor, head)) {
-    if (!is_large_blob(state_->objects.get(), state_->entry(head, path).get())) continue;
     const auto in_base = object_id(base, path);
-    if (in_base != object_id(*ancestor, path) && in_base != object_id(head, path)) return std::nullopt;
-    options.rename_threshold = 100;
+    const bool shared = in_base != object_id(*ancestor, path) && in_base != object_id(head, path);
+    const bool large = is_large_blob(state_->objects.get(), state_->entry(head, path).get());
+    if (shared && large) return std::nullopt;
+    shared_file |= shared;
+    large_file |= large;
   }
+  // The search for similar files reads all that were added or removed, and matters only where both sides touch one.
+  if (!shared_file || large_file) options.rename_threshold = 100;
 
   const std::lock_guard lock(state_->references);
   GitHandle<git_index, git_index_free> merged;

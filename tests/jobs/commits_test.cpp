@@ -53,6 +53,12 @@ TEST_F(LocalCommits, AConflictFallsBackToTheMergeBaseAndSaysSo) {
               testing::ElementsAre(testing::StartsWith("The head conflicts with the base `" + tip.substr(0, 10))));
 }
 
+TEST_F(LocalCommits, AClosedPullRequestKeepsItsOwnChange) {
+  Commits found = commits("", "");
+  found.closed = true;
+  EXPECT_EQ(compared_commits(found).before + compared_commits(found).after, first + topic);
+}
+
 TEST_F(LocalCommits, UncommittedEditsCountUnlessTheHeadIsNamed) {
   write_tree(repository.path(), {{"b", "edited"}});
   const Commits found = commits("", "");

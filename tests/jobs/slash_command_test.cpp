@@ -53,6 +53,13 @@ TEST(SlashCommand, TheLongestCommentIsRead) {
   }
 }
 
+TEST(SlashCommand, OnlyTheStartOfAHugeCommentIsSearched) {
+  EXPECT_EQ(read_slash_commands(std::string((256 << 10) - 2, 'x') + "\n/abibot help").size(), 1U);
+  EXPECT_EQ(read_slash_commands(std::string(256 << 10, 'x') + "\n/abibot help").size(), 0U);
+  EXPECT_EQ(read_slash_commands("/abibot explain\n" + std::string(1 << 20, 'x')).at(0).arguments.size(),
+            (1U << 20) + 1);
+}
+
 std::string tried(const std::string& arguments) {
   std::string text;
   for (const WhatIf& what_if : read_try_arguments(arguments)) text += what_if.name + " " + what_if.version + ";";

@@ -1,5 +1,6 @@
 #include <thread>
 
+#include "analyzers/base/system/environment.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/sources/git.hpp"
 #include "tests/support/testing.hpp"
@@ -108,6 +109,32 @@ TEST_F(GitCommits, AMergeIsWhatGitMakesAndItsLinesLeadToTheHead) {
   EXPECT_EQ(repository.follow(head, merged, {"both", 1}), (Location{"both", 3}));
   EXPECT_EQ(repository.follow(merged, head, {"new-name", 1}), (Location{"old-name", 1}));
   EXPECT_EQ(repository.follow(merged, head, {"only-base", 1}), std::nullopt);
+}
+
+TEST_F(GitCommits, AMergeNeedsOnlyTheFilesThatBothSidesChange) {
+  const auto root = made.commit({{"old", "1\n2\n3\n"}, {"pins", "1\n"}});
+  const auto head = commit_on(root, {{"pins", "2\n"}});
+  made.git("checkout -q --detach " + root);
+  made.git("rm -q old");
+  const auto base = made.commit({{"new", "1\n2\n4\n"}});
+  // As in a partial clone.
+  for (const std::string& file : {root + ":old", base + ":new"}) {
+    const std::string blob = made.git("rev-parse " + file);
+    ASSERT_TRUE(std::filesystem::remove(made.path() / ".git/objects" / blob.substr(0, 2) / blob.substr(2)));
+  }
+  const GitRepository repository(made.path());
+  EXPECT_THAT(repository.changed_paths(base, repository.commit_merge(base, head).value_or(base)), ElementsAre("pins"));
+}
+
+TEST_F(GitCommits, TheUsersOwnIgnoreFileHolds) {
+  const auto head = made.commit({{"file", "1"}});
+  const TemporaryFolder home;
+  write_tree(home.path(), {{".gitconfig", "[core]\nexcludesFile = ~/ignored\n"}, {"ignored", "scratch/\n"}});
+  write_tree(made.path(), {{"scratch/requirements.txt", "a==1\n"}});
+  const std::string own_home = environment_variable("HOME");
+  setenv("HOME", home.path().c_str(), 1);
+  EXPECT_EQ(GitRepository(made.path()).commit_work_tree(), head);
+  setenv("HOME", own_home.c_str(), 1);
 }
 
 TEST_F(GitCommits, AConflictHasNoMergeAndAHeadThatIsAheadIsItsOwn) {

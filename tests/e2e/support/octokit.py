@@ -64,10 +64,8 @@ def faults(value: Any, schema: Any) -> list[str]:
 def routes() -> list[tuple[re.Pattern[str], str]]:
     """Paths with fewer parameters come first, as `issues/comments/{id}` must before `issues/{number}/{x}`."""
     templates = sorted(description()["paths"], key=lambda template: template.count("{"))
-    patterns = [
-        re.sub(r"\{[^}]+\}", "([^/]+)", re.sub(r"\{path\}|(?<=/refs/)\{ref\}", "(.+)", template))
-        for template in templates
-    ]
+    with_slashes = re.compile(r"\{path\}|(?<=/refs/)\{ref\}|\{branch\}$")
+    patterns = [re.sub(r"\{[^}]+\}", "([^/]+)", with_slashes.sub("(.+)", template)) for template in templates]
     return [(re.compile(pattern), template) for pattern, template in zip(patterns, templates, strict=True)]
 
 
