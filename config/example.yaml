@@ -83,6 +83,8 @@ waive:
 
 # Beside the hosts of the catalogue, of the operator's sources and of the forge.
 allow_hosts: [git.example, "*.cdn.example"]
+# Whether to contact only those, and no public host that the base branch, a redirect or a maintainer names.
+listed_hosts_only: false
 
 credentials:
   - {host: mirror.example, username: reader, secret_env: MIRROR_PASSWORD, repositories: [example/*]}

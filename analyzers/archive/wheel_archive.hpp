@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "abibot/bytes.hpp"
+#include "abibot/error.hpp"
 #include "abibot/file_tree.hpp"
 #include "analyzers/archive/metadata.hpp"
 #include "analyzers/archive/zip_directory.hpp"
@@ -22,7 +23,7 @@ inline constexpr int kWheelArchiveVersion = 1;
 inline constexpr std::uint64_t kSmallFilesLimit = std::uint64_t{128} << 20;
 inline constexpr std::uint64_t kUnpackLimit = std::uint64_t{1} << 30;
 
-/// Where a wheel's bytes come from: a local file, or else `serve`.
+/// Where a wheel's bytes come from: a local file, or else `serve`, which must be safe for several threads.
 struct WheelBytes {
   std::filesystem::path file;
   std::uint64_t size = 0;
@@ -44,8 +45,9 @@ struct MemberFacts {
   /// ElfFacts, encoded as the cache takes them.
   std::string encoded;
   std::string problem;
+  Error::Kind problem_kind = Error::Kind::input;
 
-  void serialize(auto& archive) { archive(encoded, problem); }
+  void serialize(auto& archive) { archive(encoded, problem, problem_kind); }
 };
 
 WheelDirectory read_wheel_directory(const WheelBytes& wheel);
@@ -57,7 +59,7 @@ std::vector<MemberFacts> read_wheel_binaries(const WheelBytes& wheel, const std:
 /// Leaves out the members that are corrupt or that do not fit into kSmallFilesLimit.
 FileTree read_wheel_files(const WheelBytes& wheel, const std::vector<ZipMember>& members);
 
-/// Writes each member to its path below `folder`.
+/// Writes each member to its path below `folder`. The child only unpacks, and this process writes.
 void unpack_wheel_files(const WheelBytes& wheel, const std::vector<ZipMember>& members,
                         const std::filesystem::path& folder);
 

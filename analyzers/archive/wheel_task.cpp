@@ -18,7 +18,8 @@ namespace {
 std::string read_named(ZipReader& reader, const std::vector<ZipMember>& members, std::size_t index,
                        std::uint64_t limit) {
   const auto name = code(members[index].path);
-  if (members[index].size > limit) throw Error(fmt::format("{} is larger than the limit of {} MB", name, limit >> 20));
+  if (members[index].size > limit)
+    throw Error(fmt::format("{} is larger than the limit of {} MB", name, limit >> 20), Error::Kind::limit);
   try {
     return reader.read(index);
   } catch (const Error& error) {
@@ -72,7 +73,7 @@ std::vector<MemberFacts> facts_of_members(const RangeReader& data, const std::ve
       const auto facts = read_streamed_elf(members[i].size, [&](const Sink& sink) { reader.extract(i, sink); });
       if (facts) results[i].encoded = encode(*facts);
     } catch (const Error& error) {
-      results[i].problem = error.what();
+      results[i] = {.problem = error.what(), .problem_kind = error.kind()};
     }
   }
   return results;
@@ -93,19 +94,6 @@ FileTree small_members(const RangeReader& data, const std::vector<ZipMember>& me
   return files;
 }
 
-void unpack_members(const RangeReader& data, const std::vector<ZipMember>& members,
-                    const std::filesystem::path& folder) {
-  std::uint64_t total = 0;
-  for (const auto& member : members) total += member.size;
-  if (total > kUnpackLimit) {
-    throw Error(fmt::format("its headers unpack to more than the limit of {} GB", kUnpackLimit >> 30));
-  }
-  ZipReader reader(data, members);
-  for (std::size_t i = 0; i < members.size(); ++i) {
-    write_file(folder / members[i].path, read_named(reader, members, i, kSmallFilesLimit));
-  }
-}
-
 }  // namespace
 
 std::string answer_wheel_request(const WheelRequest& request, const RangeReader& data) {
@@ -116,8 +104,6 @@ std::string answer_wheel_request(const WheelRequest& request, const RangeReader&
       return encode(facts_of_members(data, request.members));
     case WheelRequest::Work::files:
       return encode(small_members(data, request.members));
-    case WheelRequest::Work::unpack:
-      unpack_members(data, request.members, request.folder);
   }
   return {};
 }

@@ -12,15 +12,14 @@ namespace abibot {
 
 /// What the functions of wheel_archive.hpp ask of their child.
 struct WheelRequest {
-  enum class Work { directory, binaries, files, unpack };
+  enum class Work { directory, binaries, files };
 
   Work work = Work::directory;
   std::uint64_t size = 0;
   /// In the order of their offsets.
   std::vector<ZipMember> members;
-  std::string folder;
 
-  void serialize(auto& archive) { archive(work, size, members, folder); }
+  void serialize(auto& archive) { archive(work, size, members); }
 };
 
 /// Does the work in the calling process, and gives the encoded result.

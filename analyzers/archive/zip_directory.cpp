@@ -120,7 +120,8 @@ std::vector<ZipMember> read_zip_directory(const RangeReader& data, std::uint64_t
     throw corrupt_zip("its directory lies outside the file");
   }
   if (place.length > kZipDirectoryLimit) {
-    throw Error(fmt::format("its directory is larger than the limit of {} MB", kZipDirectoryLimit >> 20));
+    throw Error(fmt::format("its directory is larger than the limit of {} MB", kZipDirectoryLimit >> 20),
+                Error::Kind::limit);
   }
   const auto directory = read_exactly(data, place);
   std::vector<ZipMember> entries;
@@ -138,11 +139,12 @@ std::vector<ZipMember> read_zip_directory(const RangeReader& data, std::uint64_t
     const bool folder = member.path.ends_with('/');
     member.path = confined_path(member.path);
     if (member.size > kZipMemberLimit) {
-      throw Error(fmt::format("{} unpacks to more than the limit of {} GB", code(member.path), kZipMemberLimit >> 30));
+      throw Error(fmt::format("{} unpacks to more than the limit of {} GB", code(member.path), kZipMemberLimit >> 30),
+                  Error::Kind::limit);
     }
     total += member.size;
     if (total > kZipTotalLimit) {
-      throw Error(fmt::format("it unpacks to more than the limit of {} GB", kZipTotalLimit >> 30));
+      throw Error(fmt::format("it unpacks to more than the limit of {} GB", kZipTotalLimit >> 30), Error::Kind::limit);
     }
     if (!folder && !member.path.empty()) members.push_back(std::move(member));
   }

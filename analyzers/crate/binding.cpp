@@ -8,6 +8,7 @@
 #include "analyzers/base/sandbox/sandbox.hpp"
 #include "analyzers/crate/crate_task.hpp"
 #include "analyzers/crate/foreign_items.hpp"
+#include "analyzers/header/system_headers.hpp"
 
 namespace abibot {
 namespace {
@@ -40,7 +41,8 @@ Binding analyze_binding(const FileTree& crate, const HeaderSource& sdk, const He
   auto answer = decode<CrateAnswer>(run_task({.name = "crate",
                                               .request = encode(CrateRequest{crate, sdk, options}),
                                               .program = "abibot-clang",
-                                              .limits = kCrateLimits}));
+                                              .limits = kCrateLimits,
+                                              .access = {readable_folders(sdk, options)}}));
   const bool declares = std::ranges::any_of(
       answer.rust.items, [&](const ForeignItem& item) { return !answer.own_symbols.contains(item.symbol); });
   if (declares || !answer.rust.records.empty() || !answer.vendored.empty()) {

@@ -99,7 +99,7 @@ std::string_view ElfFile::table(std::uint64_t address, std::uint64_t size, std::
   const auto rest = from(address, what);
   if (size > rest.size()) throw corrupt_elf(fmt::format("{} runs past its end", what));
   if (size > kElfTableLimit)
-    throw Error(fmt::format("{} is larger than the limit of {} MB", what, kElfTableLimit >> 20));
+    throw Error(fmt::format("{} is larger than the limit of {} MB", what, kElfTableLimit >> 20), Error::Kind::limit);
   return rest.substr(0, size);
 }
 

@@ -43,14 +43,16 @@ std::string dynamic_string(const ElfFacts& facts, std::uint64_t offset) {
   if (offset >= facts.names.size()) throw corrupt_elf("a name lies outside the string table");
   const std::string_view name = facts.names.c_str() + offset;
   if (name.size() > kElfNameLimit) {
-    throw Error(fmt::format("a library name or search path is longer than the limit of {} bytes", kElfNameLimit));
+    throw Error(fmt::format("a library name or search path is longer than the limit of {} bytes", kElfNameLimit),
+                Error::Kind::limit);
   }
   return std::string(name);
 }
 
 void require_short_list(std::size_t size) {
   if (size > kElfListLimit) {
-    throw Error(fmt::format("it names more than the limit of {} libraries or versions", kElfListLimit));
+    throw Error(fmt::format("it names more than the limit of {} libraries or versions", kElfListLimit),
+                Error::Kind::limit);
   }
 }
 

@@ -10,6 +10,7 @@
 #include "analyzers/base/sandbox/sandbox.hpp"
 #include "analyzers/base/system/files.hpp"
 #include "analyzers/header/read_request.hpp"
+#include "analyzers/header/system_headers.hpp"
 
 namespace abibot {
 namespace {
@@ -34,6 +35,7 @@ HeaderModel read_headers(const HeaderSource& source, const HeaderOptions& option
                                            .request = encode(request),
                                            .program = "abibot-clang",
                                            .limits = kClangLimits,
+                                           .access = {readable_folders(source, options)},
                                            .files = {progress.get()}}));
     } catch (const Error& error) {
       const std::string culprit = file_in_progress(progress);

@@ -87,6 +87,15 @@ SystemHeaders system_headers(std::string_view platform) {
   return system;
 }
 
+std::vector<std::string> readable_folders(const HeaderSource& source, const HeaderOptions& options) {
+  const SystemHeaders system = system_headers(options.platform);
+  auto folders = options.system_include;
+  extend(folders, system.c);
+  extend(folders, system.cxx);
+  if (!source.folder.empty()) folders.push_back(source.folder);
+  return folders;
+}
+
 bool is_runtime_header(const SystemHeaders& system, std::string_view name) {
   const auto slash = name.find('/');
   if (slash == std::string_view::npos && name.ends_with(".h") &&

@@ -43,7 +43,7 @@ std::vector<ElfReading> read_image_binaries(const ImageContents& contents, const
   for (std::size_t i = 0; i < paths.size(); ++i) {
     const ImageFile* file = contents.tree.find(paths[i]);
     if (file == nullptr) continue;
-    if (file->kind == LayerFile::Kind::broken) readings[i].problem = file->text;
+    if (file->kind == LayerFile::Kind::broken) readings[i] = {nullptr, file->text, file->problem().kind()};
     if (file->kind == LayerFile::Kind::elf) {
       readings[i].facts = std::make_shared<ElfFacts>(decode<ElfFacts>(bundles.read(*file)));
     }
@@ -117,7 +117,7 @@ Package ImagePackages::distribution(const std::string& site, const std::string& 
   if (file == nullptr) file = tree.find(folder + "/PKG-INFO");
   if (file == nullptr) file = tree.find(folder);
   if (file == nullptr || file->kind != LayerFile::Kind::text) {
-    throw Error(file != nullptr && file->kind == LayerFile::Kind::broken ? file->text : "it has no METADATA file");
+    throw file != nullptr && file->kind == LayerFile::Kind::broken ? file->problem() : Error("it has no METADATA file");
   }
   auto metadata = decode<CoreMetadata>(file->text);
   Package package{.name = normalize_name(metadata.name),

@@ -46,8 +46,8 @@ bool ImageTree::place(const std::string& path, LayerFile& file) {
   if (placed.kind == LayerFile::Kind::plain) return changed;
   used_ += path.size() + placed.text.size() + sizeof(Files::value_type);
   if (used_ > limit_) {
-    throw Error(
-        fmt::format("the list of its libraries, links and distributions is past the limit of {} bytes", limit_));
+    throw Error(fmt::format("the list of its libraries, links and distributions is past the limit of {} bytes", limit_),
+                Error::Kind::limit);
   }
   files_.emplace(path, std::move(placed));
   return changed;

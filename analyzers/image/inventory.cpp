@@ -62,7 +62,8 @@ void add_search_paths(Image& image, const ImageTree& tree) {
   const ImageFile* cache = tree.find(kLoaderCache);
   if (cache == nullptr || cache->kind != LayerFile::Kind::text) system.configured_folders = image.configured_folders;
   if (cache != nullptr && cache->kind == LayerFile::Kind::broken) {
-    image.problems.push_back({std::string(kLoaderCache), cache->text});
+    image.problems.push_back(
+        unchecked_by(cache->problem(), {Subject::Kind::file, std::string(kLoaderCache)}, std::string(kLoaderCache)));
   }
 }
 
@@ -74,7 +75,9 @@ void add_distributions(Image& image, const ImageTree& tree, const ImagePackages&
         Package package = packages.distribution(site, info);
         (imported && names.insert(package.name).second ? image.packages : image.hidden).push_back(std::move(package));
       } catch (const Error& error) {
-        if (imported) image.problems.push_back({"/" + join_path(site, info), error.what()});
+        if (!imported) continue;
+        const Subject subject{Subject::Kind::distribution, normalize_name(info.substr(0, info.find('-')))};
+        image.problems.push_back(unchecked_by(error, subject, "/" + join_path(site, info)));
       }
     }
   };

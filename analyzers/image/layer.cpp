@@ -44,7 +44,8 @@ class SpoolTurn {
 };
 
 std::string member_path(std::string_view written) {
-  if (written.size() >= PATH_MAX) throw Error(fmt::format("a path in it is longer than the limit of {}", PATH_MAX));
+  if (written.size() >= PATH_MAX)
+    throw Error(fmt::format("a path in it is longer than the limit of {}", PATH_MAX), Error::Kind::limit);
   auto path = resolve_path({}, written);
   if (!path) throw Error(fmt::format("its member {} lies outside the image's root", code(shorten(written, 200))));
   return *std::move(path);
@@ -55,13 +56,15 @@ LayerFile or_broken(const std::function<LayerFile()>& read) {
   try {
     return read();
   } catch (const Error& error) {
-    if (error.kind() != Error::Kind::input) throw;
-    return {LayerFile::Kind::broken, error.what()};
+    if (error.out_of_reach()) throw;
+    return {.kind = LayerFile::Kind::broken, .text = error.what(), .past_limit = error.kind() == Error::Kind::limit};
   }
 }
 
 LayerFile too_large(std::uint64_t limit) {
-  return {LayerFile::Kind::broken, fmt::format("it is larger than the limit of {} bytes", limit)};
+  return {.kind = LayerFile::Kind::broken,
+          .text = fmt::format("it is larger than the limit of {} bytes", limit),
+          .past_limit = true};
 }
 
 class LayerReader {
@@ -72,7 +75,7 @@ class LayerReader {
   Layer read() && {
     for (std::uint64_t count = 1; const auto member = tar_.next_member(); ++count) {
       if (count > limits_.members)
-        throw Error(fmt::format("it has more than the limit of {} members", limits_.members));
+        throw Error(fmt::format("it has more than the limit of {} members", limits_.members), Error::Kind::limit);
       std::string path = member_path(member->path);
       const auto name = base_name(path);
       if (name.starts_with(kWhiteout)) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "abibot/bytes.hpp"
+#include "abibot/error.hpp"
 
 // A layer is read once, into a small index and a series of bundles. The bundles hold what is large and seldom needed,
 // such as symbol tables, and are loaded one at a time.
@@ -13,7 +14,7 @@
 namespace abibot {
 
 /// Goes into the cache keys of layers and bundles. Raise it when they or their reader change.
-inline constexpr int kLayerFactsVersion = 1;
+inline constexpr int kLayerFactsVersion = 2;
 
 /// A part of an expanded bundle.
 struct Extent {
@@ -41,8 +42,12 @@ struct LayerFile {
   std::string text;
   std::uint64_t size = 0;
   Extent extent;
+  /// It is `broken` because it is past a limit.
+  bool past_limit = false;
 
-  void serialize(auto& archive) { archive(kind, text, size, extent); }
+  /// Why a `broken` one could not be read.
+  Error problem() const { return Error(text, past_limit ? Error::Kind::limit : Error::Kind::input); }
+  void serialize(auto& archive) { archive(kind, text, size, extent, past_limit); }
 };
 
 struct Layer {

@@ -53,7 +53,8 @@ Manifest parse_manifest(std::string_view text) {
   if (!document.contains("config") || !(layers.is_array() || layers.is_null())) {
     throw Error("its manifest lists neither images nor layers");
   }
-  if (layers.size() > kMostLayers) throw Error(fmt::format("it has more than the limit of {} layers", kMostLayers));
+  if (layers.size() > kMostLayers)
+    throw Error(fmt::format("it has more than the limit of {} layers", kMostLayers), Error::Kind::limit);
   manifest.config = descriptor_of(document["config"]);
   for (const json& layer : layers) {
     const auto type = text_field(layer, "mediaType");

@@ -44,7 +44,8 @@ TarStream::TarStream(Reader stream, std::uint64_t limit)
 std::size_t TarStream::fill() {
   const auto size = stream_(buffer_);
   read_ += size;
-  if (read_ > limit_) throw Error(fmt::format("it unpacks to more than the limit of {} bytes", limit_));
+  if (read_ > limit_)
+    throw Error(fmt::format("it unpacks to more than the limit of {} bytes", limit_), Error::Kind::limit);
   // Some tools leave the last member unpadded, which container engines accept and libarchive does not.
   const auto padded = (size + kTarRecord - 1) / kTarRecord * kTarRecord;
   std::fill(buffer_.data() + size, buffer_.data() + padded, '\0');

@@ -17,9 +17,9 @@ namespace {
 /// A `lib*.so` this small may be a linker script or stand for a link, which a wheel cannot hold.
 constexpr std::uint64_t kLinkerScriptSize = 1024;
 
-Unchecked unreadable(const Binary& binary, std::string reason) {
-  return {binary.object() + (binary.package->version.empty() ? "" : " in " + binary.package->label()),
-          std::move(reason)};
+Unchecked unreadable(const Binary& binary, const Error& cause) {
+  return unchecked_by(cause, binary.subject(),
+                      binary.object() + (binary.package->version.empty() ? "" : " in " + binary.package->label()));
 }
 
 void list_unloadable(const System& system, const std::vector<Binary*>& binaries, Report& report) {
@@ -31,9 +31,9 @@ void list_unloadable(const System& system, const std::vector<Binary*>& binaries,
       // Beside files for this machine, those for others are alternatives.
       if (any || facts->machine == "gpu" || (modelled && (system.machine.empty() || facts->machine == system.machine)))
         continue;
-      report.unchecked.push_back(
-          unreadable(*binary, fmt::format("it is built for {}, not for {}", facts->machine,
-                                          system.machine.empty() ? "x86_64 or aarch64" : system.machine)));
+      const auto cause = fmt::format("it is built for {}, not for {}", facts->machine,
+                                     system.machine.empty() ? "x86_64 or aarch64" : system.machine);
+      report.unchecked.push_back(unreadable(*binary, Error(cause, Error::Kind::opaque)));
     } else if (!binary->reading->problem.empty() ||
                (contains(name, ".so") &&
                 !(name.starts_with("lib") && binary->size > 0 && binary->size <= kLinkerScriptSize))) {
@@ -116,6 +116,7 @@ Report check_packages(const std::vector<Package>& consumers, const std::vector<P
   report_faults(space, chosen, {options.explain, options.explain, options.sandboxed}, report);
   extend(report.findings, further.findings);
   extend(report.unchecked, further.unchecked);
+  extend(report.unchecked, imports.unread());
   return report;
 }
 
@@ -151,6 +152,7 @@ Opened open_by_name(const std::string& name, const std::vector<Package>& package
   report_faults(space, {&modules[0]}, {}, opened.report);
   report_copies(space, name, copies, true, opened.report);
   sum_up(code(opened.path), modules, opened.report);
+  extend(opened.report.unchecked, imports.unread());
   return opened;
 }
 

@@ -115,8 +115,8 @@ void report_gpu_code(const System& system, const Package& consumer, const Module
       if (damaged == files.end()) {
         for (const Binary* file : files) add_once(lacking, file);
       } else {
-        add_once(report.unchecked,
-                 Unchecked{"the GPU code of " + (*damaged)->object(), (*damaged)->facts()->gpu_problem});
+        add_once(report.unchecked, unchecked_by(Error((*damaged)->facts()->gpu_problem), (*damaged)->subject(),
+                                                "the GPU code of " + (*damaged)->object()));
       }
     }
     if (!lacking.empty()) report.findings.push_back(gpu_finding(consumer, architecture, lacking));

@@ -66,10 +66,14 @@ PasteScope read_providers(FileSpace& space, const std::vector<PastedError>& erro
   PasteScope scope;
   for (const Binary* binary : chosen) {
     if (binary->facts() != nullptr) scope.libraries.push_back(binary);
-    if (!binary->reading->problem.empty()) scope.unread.push_back({binary->object(), binary->problem()});
+    if (!binary->reading->problem.empty())
+      scope.unread.push_back(unchecked_by(binary->problem(), binary->subject(), binary->object()));
   }
   if (left > 0)
-    scope.unread.push_back({counted(left, "large library", "large libraries"), "nothing in the error points to them"});
+    scope.unread.push_back({counted(left, "large library", "large libraries"),
+                            "nothing in the error points to them",
+                            {},
+                            Unchecked::Kind::limit});
   return scope;
 }
 
@@ -195,7 +199,7 @@ Finding explain_version(FileSpace& space, const PastedError& error) {
 
 Report explain_paste(std::string_view pasted, const std::vector<Package>& providers, const System& system) {
   if (pasted.size() > kPasteLimit)
-    throw Error(fmt::format("the text is longer than the limit of {} MB", kPasteLimit >> 20));
+    throw Error(fmt::format("the text is longer than the limit of {} MB", kPasteLimit >> 20), Error::Kind::limit);
   auto errors = decode<std::vector<PastedError>>(run_task({.name = "paste", .request = std::string(pasted)}));
   Report report;
   if (errors.empty()) {
@@ -203,8 +207,10 @@ Report explain_paste(std::string_view pasted, const std::vector<Package>& provid
         {"the text", "it holds no error of a Linux loader or linker that names a symbol, a library or a version"});
   } else if (errors.size() > kPastedErrorLimit) {
     errors.resize(kPastedErrorLimit);
-    report.unchecked.push_back(
-        {"the rest of the text", fmt::format("it holds more than the limit of {} errors", kPastedErrorLimit)});
+    report.unchecked.push_back({"the rest of the text",
+                                fmt::format("it holds more than the limit of {} errors", kPastedErrorLimit),
+                                {},
+                                Unchecked::Kind::limit});
   }
   FileSpace space(pointers_to(providers), system);
   PasteScope scope;

@@ -35,8 +35,14 @@ std::string Binary::shown() const {
   return code(object()) + (package->version.empty() ? "" : " of " + package->label());
 }
 
-std::string Binary::problem() const {
-  return reading && !reading->problem.empty() ? reading->problem : "not an ELF file";
+Subject Binary::subject() const {
+  if (package->version.empty()) return {Subject::Kind::library, std::string(base_name(path))};
+  return {Subject::Kind::distribution, package->name};
+}
+
+Error Binary::problem() const {
+  return reading && !reading->problem.empty() ? Error(reading->problem, reading->problem_kind)
+                                              : Error("not an ELF file");
 }
 
 FileSpace::FileSpace(const std::vector<const Package*>& packages, const System& system) : system_(system) {
@@ -204,7 +210,7 @@ void FileSpace::read(const std::vector<Binary*>& binaries) {
       auto readings = batch.front()->package->read_elf(paths);
       for (std::size_t i = 0; i < batch.size(); ++i) batch[i]->reading = std::move(readings.at(i));
     } catch (const Error& error) {
-      for (Binary* binary : batch) binary->reading->problem = error.what();
+      for (Binary* binary : batch) binary->reading = ElfReading{nullptr, error.what(), error.kind()};
     }
   });
 }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "abibot/package.hpp"
+#include "abibot/unchecked.hpp"
 #include "analyzers/wheel/system.hpp"
 
 namespace abibot {
@@ -34,7 +35,9 @@ struct Binary {
   /// The same as prose, with the distribution.
   std::string shown() const;
   /// Why there are no facts.
-  std::string problem() const;
+  Error problem() const;
+  /// What an unchecked item on it is about: its distribution, or else itself.
+  Subject subject() const;
 };
 
 /// A folder to search. It lies on this machine's disk if `disk`, the package that reads from there, is set.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "abibot/error.hpp"
 #include "analyzers/base/text/text.hpp"
 
 namespace abibot {
@@ -79,7 +80,11 @@ std::vector<std::string> HeaderChoice::choose(const Package& package, const std:
 FileTree HeaderChoice::read() const {
   FileTree files;
   for (const auto& [package, listing] : listings_) {
-    if (!listing.chosen.empty()) files.merge(package->read_files({listing.chosen.begin(), listing.chosen.end()}));
+    try {
+      if (!listing.chosen.empty()) files.merge(package->read_files({listing.chosen.begin(), listing.chosen.end()}));
+    } catch (const Error&) {
+      continue;  // Headers only give a finding's parameters their names.
+    }
   }
   return files;
 }

@@ -168,7 +168,13 @@ const FileTree& PythonImports::init_files(const Package& package) {
       paths.insert(std::string(folder) + "/__init__.py");
   }
   if (package.on_disk) paths.insert("__init__.py");
-  return entry->second = package.read_files({paths.begin(), paths.end()});
+  try {
+    entry->second = package.read_files({paths.begin(), paths.end()});
+  } catch (const Error& error) {
+    unread_.push_back(unchecked_by(error, {Subject::Kind::distribution, package.name},
+                                   "the `__init__.py` files of " + code(package.label())));
+  }
+  return entry->second;
 }
 
 bool PythonImports::code_names(const Package& package, std::string_view word) {

@@ -30,6 +30,9 @@ class PythonImports {
   /// Whether a statement at the top level of an `__init__.py` above the file names it, so that any import loads it.
   bool always_imported(const Binary& module);
 
+  /// The packages whose `__init__.py` files were needed and could not be fetched.
+  const std::vector<Unchecked>& unread() const { return unread_; }
+
  private:
   Dependency find_by_soname(const Package& user, std::string_view name);
   std::vector<Binary*> holders_of(const Package& user, std::string_view name);
@@ -44,6 +47,7 @@ class PythonImports {
   std::map<const Package*, FileTree> init_files_;
   std::map<std::pair<const Package*, std::string>, Dependency> answers_;
   std::optional<LinkMap> interpreter_;
+  std::vector<Unchecked> unread_;
 };
 
 }  // namespace abibot

@@ -1,12 +1,26 @@
 #include "bot/cli/command.hpp"
 
+#include <algorithm>
+#include <cstdio>
+
 #include <unistd.h>
 
+#include "analyzers/base/secrets/secrets.hpp"
 #include "analyzers/base/system/environment.hpp"
 #include "analyzers/base/system/files.hpp"
 #include "bot/cli/progress.hpp"
+#include "bot/jobs/workflow.hpp"
+#include "bot/sources/named_hosts.hpp"
 
 namespace abibot {
+namespace {
+
+/// There the commits under review may be a stranger's, and the call is nobody's consent to what they name.
+bool in_ci() {
+  return in_workflow() || !environment_variable("CI").empty();
+}
+
+}  // namespace
 
 #define ABIBOT_ENTRY(name) Command name##_command();
 #include "commands.inc"
@@ -56,18 +70,27 @@ Settings Arguments::settings() const {
   return {.config_file = value("--config"),
           .cache_dir = value("--cache-dir"),
           .offline = has("--offline"),
+          .consent = in_ci() ? HostTest() : [](const std::string& /*host*/) { return true; },
           .progress = terminal_progress()};
 }
 
 Sources Arguments::sources() const {
   auto open = settings();
-  open.hosts = {"*"};
+  open.consent = [](const std::string& /*host*/) { return true; };
+  for (const auto& [option, values] : given) {
+    for (const auto& value : values) std::ranges::copy(hosts_named_in(value), std::back_inserter(open.hosts));
+  }
   return {open, load_config(std::nullopt, open.config_file)};
 }
 
 void print(std::string_view text) {
   clear_progress();
-  write_all(STDOUT_FILENO, text);
+  write_all(STDOUT_FILENO, conceal_output(text));
+}
+
+void print_error(std::string_view text) {
+  clear_progress();
+  std::fputs(conceal(text).c_str(), stderr);
 }
 
 Exit exit_status(const Report& report) {

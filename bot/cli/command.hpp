@@ -41,7 +41,7 @@ struct Arguments {
   Format format() const;
   RenderOptions render_options() const;
   Settings settings() const;
-  /// For work outside a repository, where the user names every source and so any host is allowed.
+  /// For work outside a repository, where the user names every source. The hosts in the arguments count as listed.
   Sources sources() const;
 };
 
@@ -61,8 +61,10 @@ struct Command {
 /// Every command, with the common options added.
 std::vector<Command> all_commands();
 
-/// Writes to standard output, or throws.
+/// Writes to standard output without secrets, or throws. Nothing is written there in any other way.
 void print(std::string_view text);
+/// The same for standard error, whose failure is ignored.
+void print_error(std::string_view text);
 Exit exit_status(const Report& report);
 /// Prints the report in the chosen format, and gives its exit status.
 Exit print_report(const Arguments& arguments, const Report& report);

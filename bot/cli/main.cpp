@@ -1,14 +1,14 @@
 #include <csignal>
-#include <cstdio>
+#include <sstream>
 
 #include <CLI/CLI.hpp>
 #include <sys/prctl.h>
 
 #include "abibot/error.hpp"
 #include "analyzers/base/sandbox/sanitized.hpp"
+#include "analyzers/base/secrets/secrets.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/cli/command.hpp"
-#include "bot/cli/progress.hpp"
 #include "bot/render/markup.hpp"
 
 namespace abibot {
@@ -48,6 +48,8 @@ void require_known_command(std::string_view word, const std::vector<Command>& co
 }
 
 Exit run_program(int argc, char** argv) {
+  keep_secrets_of_environment();
+  for (const char* argument : std::span(argv, argc)) keep_secrets_in(argument);
   const auto commands = all_commands();
   if (argc > 1) require_known_command(argv[1], commands);
   CLI::App app("ABI review for pull requests that move version pins.", "abibot");
@@ -61,20 +63,24 @@ Exit run_program(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? Exit::ok : Exit::usage;
+    std::ostringstream help;
+    std::ostringstream complaint;
+    const int status = app.exit(error, help, complaint);
+    print(help.str());
+    print_error(complaint.str());
+    return status == 0 ? Exit::ok : Exit::usage;
   }
   for (const auto& command : commands) {
     if (app.got_subcommand(command.name)) return command.run(arguments_of(*app.get_subcommand(command.name), command));
   }
-  std::fputs(app.help().c_str(), stderr);
+  print_error(app.help());
   return Exit::usage;
 }
 
 Exit report_failure(const std::exception& failure) {
-  clear_progress();
   std::string text = "abibot: ";
   for (const auto line : split_lines(failure.what())) text += plain(line) + "\n";
-  std::fputs(text.c_str(), stderr);
+  print_error(text);
   const auto* error = dynamic_cast<const Error*>(&failure);
   return error == nullptr || error->out_of_reach() ? Exit::incomplete : Exit::usage;
 }
@@ -85,7 +91,7 @@ Exit report_failure(const std::exception& failure) {
 int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
 #ifndef ABIBOT_SANITIZED
-  // Parsers run as the same user, and could otherwise read the credentials from this process's files in /proc.
+  // No core file, and no other process of the same user, gets the credentials from this one's memory.
   prctl(PR_SET_DUMPABLE, 0);
 #endif
   try {

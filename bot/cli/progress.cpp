@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "analyzers/base/secrets/secrets.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/render/markup.hpp"
 
@@ -24,7 +25,7 @@ Progress terminal_progress() {
     const std::lock_guard lock(line->mutex);
     if (done >> 20 == 0 || Clock::now() < line->next) return;
     line->next = Clock::now() + std::chrono::milliseconds(200);
-    const auto text = fmt::format("\r\033[K{}  {}{} MB", plain(shorten(base_name(what), 56)), done >> 20,
+    const auto text = fmt::format("\r\033[K{}  {}{} MB", plain(shorten(base_name(conceal(what)), 56)), done >> 20,
                                   total > 0 ? fmt::format(" of {}", total >> 20) : "");
     std::fputs(text.c_str(), stderr);
   };

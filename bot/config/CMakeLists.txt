@@ -1,4 +1,5 @@
-abibot_library(config abibot::model abibot::sandbox abibot::system abibot::text abibot::version yaml-cpp)
+abibot_library(config abibot::model abibot::sandbox abibot::secrets abibot::system abibot::text abibot::version
+               yaml-cpp)
 
 set(catalogue_file ${PROJECT_SOURCE_DIR}/config/libraries.yaml)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${catalogue_file})

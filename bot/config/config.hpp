@@ -135,9 +135,11 @@ enum class CommentOn { always, problems };
 struct Config {
   std::map<std::string, Library> libraries;
   SourceAddresses sources;
-  /// Every host that a review may contact: the built-in ones and those that the operator's layer names anywhere.
+  /// The hosts that a review may always contact: the built-in ones and those that the operator's layer names anywhere.
   /// An entry is `host`, `host:port` or `*.suffix`.
   std::vector<std::string> allow_hosts;
+  /// No other host is contacted, whoever names it.
+  bool listed_hosts_only = false;
   std::vector<Credential> credentials;
   std::vector<TargetRule> targets;
   /// What an image, by its full reference, is stated to ship: distribution and version.
@@ -154,8 +156,8 @@ struct Config {
   std::uint64_t cache_size_mb = 10240;
 
   void serialize(auto& archive) {
-    archive(libraries, sources, allow_hosts, credentials, targets, images, verify, stale_schedule, gpus, fail_on,
-            comment, rules, waivers, cache_size_mb);
+    archive(libraries, sources, allow_hosts, listed_hosts_only, credentials, targets, images, verify, stale_schedule,
+            gpus, fail_on, comment, rules, waivers, cache_size_mb);
   }
 
   /// The entry that lists the crate or the normalised distribution name; null if none does.

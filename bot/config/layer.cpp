@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/base/secrets/secrets.hpp"
+#include "analyzers/base/secrets/url_login.hpp"
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/config/setting.hpp"
@@ -40,6 +42,10 @@ class LayerReader {
          [&](const Setting& all) {
            for (const auto& host : operators(all).texts(config_value::host)) add_once(config_.allow_hosts, host);
          }},
+        {"listed_hosts_only",
+         [&](const Setting& flag) {
+           config_.listed_hosts_only = operators(flag).text(config_value::boolean) == "true";
+         }},
         {"credentials",
          [&](const Setting& all) {
            std::ranges::for_each(operators(all).items(), [&](auto& one) { credential(one); });
@@ -59,7 +65,7 @@ class LayerReader {
     if (!contains(text, "://") || (scheme != "http" && scheme != "https")) throw Error("must be an http or https URL");
     const auto rest = text.substr(scheme.size() + 3);
     const auto authority = rest.substr(0, rest.find_first_of("/?#"));
-    if (contains(authority, "@")) throw Error("must not hold a user or password; the operator's `credentials` do that");
+    if (find_url_login(text)) throw Error("must not hold a user or password; the operator's `credentials` do that");
     if (authority.empty() || authority.starts_with('*')) throw Error("must be a URL with a host");
     const std::string host = config_value::host(authority);
     if (layer_.trusted) add_once(config_.allow_hosts, host);
@@ -118,6 +124,9 @@ class LayerReader {
                      [&](auto text) { return url_or_path(text.substr(text.starts_with("sparse+") ? 7 : 0)); }),
         {"images", [&](const Setting& all) { all.each(mirror); }},
     });
+    if (!layer_.trusted) return;
+    for (const auto& address : addresses.python) keep_secrets_in("--index-url " + address);
+    keep_secrets_in("--index-url " + addresses.cargo);
   }
 
   void target(const std::string& pattern, const Setting& value) {

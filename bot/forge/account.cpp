@@ -1,5 +1,6 @@
 #include "bot/forge/account.hpp"
 
+#include "analyzers/base/secrets/secrets.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/forge/app.hpp"
 #include "bot/forge/forge.hpp"
@@ -49,7 +50,9 @@ ForgeAccount::ForgeAccount(ForgeOptions options, int inherited_standing)
   if (options.kind == ForgeKind::github && !is_loopback(parse_url(options.api_url).host)) {
     session_->write_gap = std::chrono::seconds(1);
   }
-  session_->secrets = {options.credentials.token, options.credentials.app_key, read_secret("ABIBOT_WEBHOOK_SECRET")};
+  keep_secret(options.credentials.token);
+  keep_secret(options.credentials.app_key);
+  keep_secret(read_secret("ABIBOT_WEBHOOK_SECRET"));
   session_->options = std::move(options);
 }
 

@@ -68,10 +68,9 @@ class ForgeAccount {
   /// once the receiver listens. With a token it does nothing.
   std::size_t request_missed_deliveries(const std::stop_token& stop = {}) const;
 
-  /// The text without any token, key or webhook secret that this process holds. For whatever is logged.
+  /// As `abibot::conceal`, and without the App's tokens, which are too short-lived to keep. For all that is logged or
+  /// posted.
   std::string conceal(std::string text) const;
-  /// Adds a secret to those that are concealed.
-  void keep_secret(const std::string& secret) const;
   /// A digest of the text that only a holder of the token can make. Empty without a token.
   std::string seal(std::string_view text) const;
 

@@ -1,12 +1,12 @@
 #include "bot/forge/api.hpp"
 
 #include <algorithm>
-#include <condition_variable>
 #include <ctime>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "analyzers/base/secrets/secrets.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/forge/payload.hpp"
 #include "bot/forge/session.hpp"
@@ -20,13 +20,13 @@ using std::chrono::seconds;
 using std::chrono::steady_clock;
 
 constexpr int kTries = 3;
-constexpr std::chrono::milliseconds kPauseBeforeRetry{200};
 /// No rate limit is believed to last longer.
 constexpr std::uint64_t kLongestLimit = 3600;
 
 HttpPolicy api_policy(const ForgeOptions& options, const std::stop_token& stop) {
   const Url url = parse_url(options.api_url);
-  return {.offline = options.offline, .hosts = {url.host + ":" + url.port}, .stop = stop};
+  // A forge's rate limit holds for all of an account's jobs, so the session waits it out and not one Http.
+  return {.offline = options.offline, .hosts = {url.host + ":" + url.port}, .stop = stop, .longest_wait = {}};
 }
 
 /// The forge's own words for a refusal.
@@ -62,13 +62,6 @@ json answer_of(const HttpResponse& response) {
 }
 
 }  // namespace
-
-void pause_until(steady_clock::time_point time, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_until(lock, stop, time, [] { return false; });
-  if (stop.stop_requested()) throw Error("the work was stopped", Error::Kind::unavailable);
-}
 
 Api::Api(ForgeSession& session, Caller caller, const std::stop_token& stop)
     : session_(session),
@@ -125,9 +118,8 @@ HttpResponse Api::exchange(const std::string& method, const std::string& url, co
                      response.status, wait);
     const bool limited = wait.count() > 0 && response.status != 503;
     renew = response.status == 401 && attempt == 1 && session_.options.credentials.is_app();
-    const bool repeatable = renew || limited || (method == "GET" && error.passing());
+    const bool repeatable = renew || limited || (method == "GET" && wait.count() > 0);
     if (!repeatable || attempt == kTries || wait > session_.options.longest_wait) throw std::move(error);
-    pause_until(steady_clock::now() + kPauseBeforeRetry * (attempt - 1), stop());
   }
 }
 

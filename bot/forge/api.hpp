@@ -58,9 +58,6 @@ class Api {
   Http writer_;
 };
 
-/// Throws an `unavailable` Error as soon as `stop` is requested.
-void pause_until(std::chrono::steady_clock::time_point time, const std::stop_token& stop);
-
 /// Runs a call that the work can do without. False if it fails for good, as when the forge refuses it or does not have
 /// it. A failure that can pass is thrown on, so that the work is tried again.
 bool optional_call(const std::function<void()>& call);

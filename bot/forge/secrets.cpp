@@ -1,4 +1,4 @@
-
+#include "analyzers/base/secrets/secrets.hpp"
 
 #include "analyzers/base/digest/digest.hpp"
 #include "analyzers/base/system/environment.hpp"
@@ -6,14 +6,11 @@
 #include "analyzers/base/text/text.hpp"
 #include "bot/forge/account.hpp"
 #include "bot/forge/session.hpp"
-#include "bot/render/markup.hpp"
 
 namespace abibot {
 namespace {
 
 constexpr std::uint64_t kSecretFileLimit = 1 << 16;
-/// A shorter secret is a placeholder, and hiding it would garble ordinary words.
-constexpr std::size_t kShortestSecret = 8;
 
 }  // namespace
 
@@ -44,25 +41,14 @@ ForgeCredentials read_forge_credentials() {
   return credentials;
 }
 
-std::string without_secret(std::string text, const std::string& secret) {
-  if (secret.size() < kShortestSecret) return text;
-  return replace_all(replace_all(text, secret, "(secret)"), markdown(secret), "(secret)");
-}
-
 std::string ForgeSession::conceal(std::string text) const {
   const std::lock_guard lock(mutex);
-  for (const std::string& secret : secrets) text = without_secret(std::move(text), secret);
-  for (const auto& [scope, token] : tokens) text = without_secret(std::move(text), token);
-  return text;
+  for (const auto& [scope, token] : tokens) text = without_secret(text, token);
+  return abibot::conceal(text);
 }
 
 std::string ForgeAccount::conceal(std::string text) const {
   return session_->conceal(std::move(text));
-}
-
-void ForgeAccount::keep_secret(const std::string& secret) const {
-  const std::lock_guard lock(session_->mutex);
-  session_->secrets.insert(secret);
 }
 
 std::string ForgeAccount::seal(std::string_view text) const {

@@ -3,7 +3,6 @@
 #include <chrono>
 #include <map>
 #include <mutex>
-#include <set>
 #include <string>
 
 #include "bot/forge/account.hpp"
@@ -25,12 +24,8 @@ struct ForgeSession {
   mutable std::mutex mutex;
   /// The installation tokens that this process has used, by installation and repository.
   std::map<std::string, std::string> tokens;
-  std::set<std::string> secrets;
 
   std::string conceal(std::string text) const;
 };
-
-/// The text without the secret, be that written as it is or escaped for Markdown.
-std::string without_secret(std::string text, const std::string& secret);
 
 }  // namespace abibot

@@ -18,8 +18,9 @@ constexpr std::uint64_t kSmallFileLimit = 4 << 20;
 struct SentReading {
   std::optional<ElfFacts> facts;
   std::string problem;
+  Error::Kind problem_kind = Error::Kind::input;
 
-  void serialize(auto& archive) { archive(facts, problem); }
+  void serialize(auto& archive) { archive(facts, problem, problem_kind); }
 };
 
 struct SentPackage {
@@ -52,7 +53,8 @@ std::vector<SentReading> read_elf_files(const std::vector<std::string>& paths) {
       if (pread(file.get(), start.data(), start.size(), 0) < 0) throw system_error("cannot read it");
       if (is_elf({start.data(), start.size()})) readings[i].facts = read_elf(file.get());
     } catch (const Error& error) {
-      readings[i].problem = error.what();
+      readings[i] = {.problem = error.what(),
+                     .problem_kind = error.kind() == Error::Kind::limit ? error.kind() : Error::Kind::input};
     }
   }
   return readings;
@@ -81,11 +83,12 @@ Package connect_to_disk(Package package, const std::string& include, bool sandbo
   package.read_elf = remembering([root, sandboxed](std::vector<std::string> paths) {
     for (auto& path : paths) path = root / path;
     auto sent = sandboxed ? read_elf_files(paths)
-                          : decode<std::vector<SentReading>>(run_task({.name = "elf_files", .request = encode(paths)}));
+                          : decode<std::vector<SentReading>>(run_task(
+                                {.name = "elf_files", .request = encode(paths), .access = {.binaries = true}}));
     std::vector<ElfReading> readings;
     readings.reserve(sent.size());
-    for (auto& [facts, problem] : sent)
-      readings.push_back({facts ? std::make_shared<ElfFacts>(std::move(*facts)) : nullptr, problem});
+    for (auto& [facts, problem, kind] : sent)
+      readings.push_back({facts ? std::make_shared<ElfFacts>(std::move(*facts)) : nullptr, problem, kind});
     return readings;
   });
   package.read_files = [root](const std::vector<std::string>& paths) {
@@ -107,8 +110,13 @@ Package connect_to_disk(Package package, const std::string& include, bool sandbo
 
 Report check_on_disk(const std::vector<Package>& consumers, const std::vector<Package>& providers,
                      const System& system) {
-  return decode<Report>(
-      run_task({.name = "disk_check", .request = encode(DiskCheck{to_send(consumers), to_send(providers), system})}));
+  const DiskCheck check{to_send(consumers), to_send(providers), system};
+  FileAccess access{.binaries = true};
+  for (const auto* packages : {&check.consumers, &check.providers}) {
+    for (const auto& [package, include] : *packages)
+      access.readable.insert(access.readable.end(), {package.root, include});
+  }
+  return decode<Report>(run_task({.name = "disk_check", .request = encode(check), .access = access}));
 }
 
 std::string serve_elf_files(std::string_view request) {

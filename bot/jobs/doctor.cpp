@@ -12,6 +12,7 @@
 #include "analyzers/base/text/text.hpp"
 #include "bot/forge/app.hpp"
 #include "bot/jobs/job.hpp"
+#include "bot/sources/git_fetch.hpp"
 #include "bot/sources/url.hpp"
 
 namespace abibot {
@@ -84,8 +85,9 @@ Diagnosis examine_source(const Sources& sources, const SourceProbe& probe) {
     // An index's front page can be huge, and its first bytes prove enough.
     struct Answered {};
     try {
-      const HttpResponse response = sources.http.stream({.url = stem + probe.path, .patience = kProbePatience},
-                                                        [](std::string_view) { throw Answered{}; });
+      const HttpResponse response =
+          sources.http.stream({.url = stem + probe.path, .headers = {kGitUserAgent}, .timeout = kProbePatience},
+                              {[](std::string_view) { throw Answered{}; }});
       if (!response.ok() && response.status != probe.also_fine) throw response.error();
     } catch (const Answered&) {
       return display_url(address) + " answers";

@@ -16,17 +16,12 @@ Sources job_sources(const Job& job, const GitRepository& repository, const std::
   Settings settings = job.settings;
   const ForgeCredentials& credentials = job.forge->account().options().credentials;
   const bool lends_token = credentials.is_app() || (settings.repository.empty() && !credentials.empty());
-  const Login own = lends_token ? job.forge->git_login() : Login{};
   if (lends_token) {
+    const Login own = job.forge->git_login();
     settings.logins.push_back(own);
     if (const Login api = job.forge->api_login(); api.host != own.host) settings.logins.push_back(api);
   }
-  Sources sources = open_sources(settings, repository, commit);
-  for (const Login& login : sources.http.policy().logins) {
-    // The forge's own tokens are concealed as it is, and an App's would pile up.
-    if (login.secret != own.secret) job.forge->account().keep_secret(login.secret);
-  }
-  return sources;
+  return open_sources(settings, repository, commit);
 }
 
 Config default_branch_config(const Job& job) {

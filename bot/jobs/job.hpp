@@ -26,7 +26,7 @@ struct Job {
 /// Makes no request.
 Job open_job(const ForgeAccount& account, Settings settings, const Repository& repository);
 
-/// The sources for a commit's configuration, as `open_sources` gives them. The forge learns to conceal their secrets.
+/// The sources for a commit's configuration, as `open_sources` gives them.
 ///
 /// Git pins and release pages on the forge are read with its token, unless that is a service's plain token: it can open
 /// other repositories, whose contents would then reach this one's comments.

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/base/secrets/secrets.hpp"
 #include "analyzers/base/system/environment.hpp"
 #include "analyzers/base/system/files.hpp"
 #include "analyzers/base/text/text.hpp"
@@ -25,7 +26,7 @@ void append_to_runner_file(const char* variable, std::string_view text) {
   const std::string path = environment_variable(variable);
   if (path.empty()) return;
   std::ofstream file(path, std::ios::app | std::ios::binary);
-  if (!(file << text << std::flush)) throw system_error(fmt::format("cannot write {} ({})", path, variable));
+  if (!(file << conceal(text) << std::flush)) throw system_error(fmt::format("cannot write {} ({})", path, variable));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "analyzers/base/sandbox/codec.hpp"
+#include "analyzers/base/secrets/secrets.hpp"
 #include "bot/forge/event.hpp"
 #include "bot/forge/forge_error.hpp"
 #include "bot/forge/session.hpp"
@@ -93,10 +94,10 @@ JobResult run_delivered(const ForgeAccount& account, const Settings& settings, c
 }
 
 /// A job can fail before it opens its sources, and the forge's words for that may hold one of their secrets.
-void learn_secrets(const ForgeAccount& account, const Settings& settings) {
+/// Opening them keeps those.
+void learn_secrets(const Settings& settings) {
   try {
     const Sources sources(settings, load_config(std::nullopt, settings.config_file));
-    for (const Login& login : sources.http.policy().logins) account.keep_secret(login.secret);
   } catch (const Error&) {
     return;  // The review meets the same fault, and reports it.
   }
@@ -135,11 +136,11 @@ void serve_one_job(const Settings& settings) {
   answer_job_request([&](const std::string& bytes, const std::stop_token& stop) {
     const auto request = decode<JobRequest>(bytes);
     const ForgeAccount account(request.forge, kInheritedJobFile);
-    account.keep_secret(request.webhook_secret);
+    keep_secret(request.webhook_secret);
     Settings own = settings;
     own.repository = request.job.repository;
     own.stop = stop;
-    learn_secrets(account, own);
+    learn_secrets(own);
     JobAnswer answer;
     answer.result = result_of([&] {
       return is_scheduled(request.job) ? run_scheduled(account, own, request, answer)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzers/base/secrets/secrets.hpp"
 #include "analyzers/base/system/environment.hpp"
 #include "analyzers/base/system/files.hpp"
 #include "analyzers/base/text/lists.hpp"
@@ -26,12 +27,16 @@ Login login_of(const Credential& credential) {
                     (in_file ? credential.secret_file + " is empty" : credential.secret_env + " is not set"),
                 Error::Kind::usage);
   }
+  keep_secret(secret);
   return {credential.host, credential.username, secret};
 }
 
 HttpPolicy policy_of(const Settings& settings, const Config& config) {
   HttpPolicy policy{settings.offline, config.allow_hosts, {}, settings.stop, settings.progress};
   extend(policy.hosts, settings.hosts);
+  if (!config.listed_hosts_only) {
+    policy.admits = [consent = settings.consent](const std::string& host) { return consent && consent(host); };
+  }
   const auto covers = [&](const std::string& pattern) {
     return glob_match(lower(pattern), lower(settings.repository));
   };

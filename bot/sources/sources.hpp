@@ -18,8 +18,10 @@ struct Settings {
   /// Empty means the user's cache folder.
   std::filesystem::path cache_dir;
   bool offline = false;
-  /// Hosts beside the configuration's: the forge's, or `*` where the user names every source.
+  /// Hosts beside the configuration's: the forge's, and those in a command's arguments.
   std::vector<std::string> hosts;
+  /// The further public hosts that the user or a maintainer agrees to. Null means none.
+  HostTest consent;
   /// Logins beside the configuration's, such as the forge's token for git pins.
   std::vector<Login> logins;
   /// `owner/name`, set by the service. Reviews of one repository then see neither the cache entries nor the

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "abibot/error.hpp"
+#include "analyzers/base/secrets/url_login.hpp"
 #include "analyzers/base/text/text.hpp"
 
 namespace abibot {
@@ -46,6 +47,9 @@ bool is_url(std::string_view text) {
 Url parse_url(const std::string& url) {
   const auto scheme = lower(url.substr(0, url.find("://")));
   if (scheme != "http" && scheme != "https") throw Error(display_url(url) + " is not an http or https URL");
+  if (const auto login = find_url_login(url); login && login->text.find_first_of("/?#") != std::string_view::npos) {
+    throw Error(display_url(url) + " is not a valid URL: its password must be percent-encoded");
+  }
   const ParsedUrl parsed(url);
   return {scheme, lower(parsed.get(CURLUPART_HOST)), parsed.get(CURLUPART_PORT, CURLU_DEFAULT_PORT),
           parsed.get(CURLUPART_PATH)};
@@ -62,12 +66,9 @@ std::string without_final_slash(std::string_view url) {
 }
 
 std::string display_url(std::string_view url) {
-  std::string text(url.substr(0, url.find_first_of("?#")));
-  if (!is_url(text)) return text;
-  const auto start = text.find("://") + 3;
-  const auto at = text.substr(0, text.find('/', start)).rfind('@');
-  if (at != std::string::npos && at >= start) text.erase(start, at + 1 - start);
-  return text;
+  std::string text(url);
+  if (const auto login = find_url_login(url)) text.erase(login->offset, login->text.size());
+  return text.substr(0, text.find_first_of("?#"));
 }
 
 bool host_matches(std::string_view pattern, const Url& url) {

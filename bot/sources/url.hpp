@@ -17,6 +17,8 @@ struct Url {
   std::string path;
 
   std::string origin() const { return scheme + "://" + host + ":" + port; }
+  /// The host, with the port unless that is a default one.
+  std::string authority() const { return port == "443" || port == "80" ? host : host + ":" + port; }
 };
 
 /// Whether the text starts with a scheme, as a local path does not.
@@ -26,7 +28,8 @@ Url parse_url(const std::string& url);
 /// `reference` as a browser would follow it from `base`.
 std::string resolve_url(const std::string& base, const std::string& reference);
 std::string without_final_slash(std::string_view url);
-/// Without user, password, query and fragment, any of which can hold a secret. For messages and logs.
+/// Without user, password, query and fragment, any of which can hold a secret. For messages and logs. It need not be
+/// well-formed.
 std::string display_url(std::string_view url);
 
 /// `pattern` is `host` for the default ports, `host:port`, `*.suffix` or `*`.

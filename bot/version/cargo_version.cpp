@@ -98,7 +98,7 @@ std::optional<CargoVersion> CargoRequirement::exact() const {
 
 CargoRequirement parse_cargo_requirement(std::string_view text) {
   if (text.size() > kVersionRangeLimit) {
-    throw Error(fmt::format("the version requirement is longer than {} bytes", kVersionRangeLimit));
+    throw Error(fmt::format("the version requirement is longer than {} bytes", kVersionRangeLimit), Error::Kind::limit);
   }
   CargoRequirement requirement;
   text = trim(text);

@@ -85,7 +85,8 @@ class MarkerEvaluator {
   bool term(int depth) {
     scanner_.skip_space();
     if (!scanner_.skip("(")) return comparison();
-    if (depth == kMarkerDepthLimit) throw Error(fmt::format("the marker is nested deeper than {}", kMarkerDepthLimit));
+    if (depth == kMarkerDepthLimit)
+      throw Error(fmt::format("the marker is nested deeper than {}", kMarkerDepthLimit), Error::Kind::limit);
     const bool holds = any_of(depth + 1);
     if (!scanner_.skip(")")) throw expected("`)`");
     return holds;

@@ -109,7 +109,7 @@ std::optional<std::string> Specifier::exact() const {
 
 Specifier parse_specifier(std::string_view text) {
   if (text.size() > kVersionRangeLimit) {
-    throw Error(fmt::format("the version specifier is longer than {} bytes", kVersionRangeLimit));
+    throw Error(fmt::format("the version specifier is longer than {} bytes", kVersionRangeLimit), Error::Kind::limit);
   }
   Specifier specifier;
   const auto pieces = split(text, ',');

@@ -55,7 +55,8 @@ struct Package {
 
   /// Wrap it in `remembering` unless it remembers by itself: the loader may ask for a file again.
   ElfReader read_elf;
-  /// The bytes of small listed files, such as headers and `__init__.py`. What it cannot give is left out. May be null.
+  /// The bytes of small listed files, such as headers and `__init__.py`. One that is corrupt or too large is left
+  /// out. Throws Error if they cannot be fetched. May be null.
   std::function<FileTree(const std::vector<std::string>& paths)> read_files;
   /// The `include` folder that it ships, on this machine's disk, unpacked first if need be. Null or an empty path if it
   /// ships none. Throws Error if it cannot be fetched.

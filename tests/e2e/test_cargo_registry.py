@@ -117,7 +117,7 @@ def test_a_download_that_fails_its_checksum_is_unchecked_and_not_cached(review, 
     [
         (pack({"ferry-sys/../../wrapper.cpp": ""}), "leaves"),
         (pack({"ferry-sys/wrapper.cpp": "".join(map(str, range(9000)))})[:5000], "damaged"),
-        (b"<html>", "damaged"),
+        (b"no archive", "damaged"),
     ],
     ids=["escaping path", "truncated", "no archive"],
 )

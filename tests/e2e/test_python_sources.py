@@ -71,7 +71,7 @@ def breaking_off(index, path):
         (wrong_hash, "not the declared sha256:"),
         (breaking_off, "acme-1.1"),
         (answering("/files/acme-1.1", Response(404)), "404"),
-        (answering("/files/acme-1.1", Response(200, b"<html>Sign in</html>")), "not the declared sha256:"),
+        (answering("/files/acme-1.1", Response(200, b"<html>Sign in</html>")), "is a web page"),
         (answering("/simple/acme", Response(401)), "401"),
         (answering("/simple/acme", Response(200, b'{"files": [')), "malformed JSON"),
     ],

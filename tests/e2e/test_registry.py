@@ -1,6 +1,7 @@
 """The registry client, seen through `abibot wheel FILE --with docker://IMAGE`."""
 
 import base64
+import functools
 import json
 import time
 from pathlib import Path
@@ -132,9 +133,10 @@ def test_a_password_from_dockers_config_a_helper_or_the_configuration(abibot, ch
     write_files(registry.folder, {"htpasswd": HTPASSWD})
     with serve_registry(registry.folder, {"htpasswd": {"realm": "r", "path": f"{registry.folder}/htpasswd"}}) as host:
         image = f"{host}/app:1"
-        assert cause(check(image)) == f"{host} wants a login for app, or has no such repository (HTTP 401)"
+        mend = f'the operator can give a login with `credentials: [{{host: "{host}", secret_env: NAME}}]`'
+        assert cause(check(image)) == f"{host} wants a login for app, or has no such repository (HTTP 401); {mend}"
         docker_config(abibot, {"auths": {host: {"username": "user", "password": "wrong"}}})
-        assert cause(check(image)) == f"{host} refused the login for app (HTTP 401)"
+        assert cause(check(image)) == f"{host} refused the login for app (HTTP 401); {mend}"
         docker_config(abibot, {"auths": {host: {"auth": "not base64"}}})
         assert cause(check(image)).endswith(f"the login for {host} is malformed; run `docker login` again")
         login = {"host": host, "username": "user", "secret_env": "PASSWORD"}
@@ -166,6 +168,8 @@ def test_tokens_with_and_without_a_login(abibot, check, registry, http_server, c
     issuer = http_server(issue)
     auth = {"realm": f"{issuer.url}/token", "service": "a, b", "issuer": "test", "rootcertbundle": str(public)}
     with serve_registry(registry.folder, {"token": auth}) as host:
+        assert f'`allow_hosts: ["{issuer.host}"]`' in cause(check(f"{host}/app:1"))
+        check = functools.partial(check, allow_hosts=[issuer.host])
         assert rules(check(f"{host}/app:1")) == []
         assert len(issuer.requests) == 1
         assert "wants a login for private" in cause(check(f"{host}/private:1"))
@@ -194,7 +198,7 @@ def test_an_expired_token_is_renewed_and_follows_no_redirect(check, registry, ht
         return moved if "/blobs/" in request.path else registry.forward(request)
 
     front = http_server(handle)
-    assert rules(check(mirror=front.url)) == []
+    assert rules(check(mirror=front.url, allow_hosts=[store.host])) == []
     assert [request.headers["Authorization"] for request in store.requests] == [None, None]
 
 
@@ -228,11 +232,11 @@ FAULTS = {
         "is reached (HTTP 429); try again in 90 s",
     ),
     "failing server": ("/manifests/", lambda _: Response(503), "the server failed (HTTP 503)"),
-    "web page": ("/manifests/", lambda _: Response(200, b"<html>"), "its manifest is not a JSON object"),
+    "web page": ("/manifests/", lambda _: Response(200, b"<html>"), "is a web page, as for signing in"),
     "huge manifest": ("/manifests/", with_body(lambda body: body + b" " * (16 << 20)), "limit of 16777216 bytes"),
     "changed manifest": ("/manifests/", with_body(lambda body: body + b" "), "does not match its digest"),
     "lost layer": ("LAYER", lambda _: Response(404), "has no such blob in app"),
-    "short layer": ("LAYER", with_body(lambda body: body[:-9]), "is broken: it ends after"),
+    "short layer": ("LAYER", with_body(lambda body: body[:-9]), "it ends after"),
     "long layer": ("LAYER", with_body(lambda body: body + b" "), "is broken: it is longer than"),
     # Bytes 4 to 7 of a gzip stream are a time, which only the digest covers.
     "changed layer": ("LAYER", with_body(lambda body: body[:4] + b"time" + body[8:]), "do not match its digest"),
@@ -253,6 +257,7 @@ def test_a_fault_is_unchecked_with_its_cause_and_is_not_cached(check, registry, 
 
 def test_an_unknown_tag_and_a_layer_that_is_no_archive(check, registry, tmp_path):
     assert cause(check("registry.example/app:none")) == f"{registry.host} has no tag none in app"
+    assert "and shows no such repository" in cause(check("registry.example/hidden:1"))
     (tmp_path / "layer").write_bytes(b"no archive" * 100)
     registry.umoci("tag", "old", "junk")
     output_of(require_tool("umoci"), "raw", "add-layer", "--image", f"{registry.layout}:junk", tmp_path / "layer")

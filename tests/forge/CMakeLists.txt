@@ -1,1 +1,1 @@
-abibot_test(forge abibot::forge abibot::render abibot::text)
+abibot_test(forge abibot::forge abibot::render abibot::secrets abibot::text)

@@ -4,6 +4,7 @@
 #include <tuple>
 #include <vector>
 
+#include "analyzers/base/secrets/secrets.hpp"
 #include "bot/forge/address.hpp"
 #include "bot/forge/forge.hpp"
 #include "bot/render/markup.hpp"
@@ -78,8 +79,8 @@ TEST(Account, RefusesWhatCannotWork) {
 
 TEST(Account, ConcealsSecretsAlsoOnceEscaped) {
   const ForgeAccount account({.credentials = {.token = "ghp_0123456789"}});
-  account.keep_secret("pass*word_<1>");
-  account.keep_secret("the");
+  keep_secret("pass*word_<1>");
+  keep_secret("the");
   EXPECT_EQ(account.conceal("the ghp_0123456789, pass*word_<1>, " + markdown("pass*word_<1>")),
             "the (secret), (secret), (secret)");
 }

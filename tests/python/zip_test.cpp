@@ -70,8 +70,8 @@ class Archive {
     return files;
   }
 
-  std::string answer(WheelRequest::Work work, const std::string& folder = {}) const {
-    return answer_wheel_request({work, size_, members(), folder}, range_reader(file_.get()));
+  std::string answer(WheelRequest::Work work) const {
+    return answer_wheel_request({work, size_, members()}, range_reader(file_.get()));
   }
 
  private:
@@ -161,14 +161,13 @@ TEST(WheelArchive, ListsMembersWhereTheyAreInstalled) {
 }
 
 TEST(WheelArchive, RefusesWhatIsNoWheelOrPastALimit) {
-  const auto refusal = [](const std::vector<Entry>& entries, WheelRequest::Work work = WheelRequest::Work::directory) {
-    const TemporaryFolder folder;
-    return error_of([&] { Archive(zip_of(entries)).answer(work, folder.path()); });
+  const auto refusal = [](const std::vector<Entry>& entries) {
+    return error_of([&] { Archive(zip_of(entries)).answer(WheelRequest::Work::directory); });
   };
   EXPECT_EQ(refusal({{"a.py"}}), "it is no wheel: it has no .dist-info/METADATA");
   EXPECT_EQ(refusal({{"a.dist-info/METADATA"}, {"b.dist-info/METADATA"}}), "it has more than one .dist-info folder");
   EXPECT_THAT(refusal({{.path = "a.dist-info/METADATA", .size = kMetadataLimit + 1}}), HasSubstr("limit of 16 MB"));
-  EXPECT_EQ(refusal({{.path = "a.h", .size = kUnpackLimit + 1}}, WheelRequest::Work::unpack),
+  EXPECT_EQ(error_of([] { unpack_wheel_files({}, {{.path = "a.h", .size = kUnpackLimit + 1}}, {}); }),
             "its headers unpack to more than the limit of 1 GB");
 }
 

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "analyzers/base/sandbox/sanitized.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "tests/support/testing.hpp"
 
 namespace abibot {
@@ -42,15 +43,70 @@ TEST(Sandbox, CancelledWorkEndsTheChild) {
   EXPECT_EQ(failure_of(task), "the work was cancelled");
 }
 
-TEST(Sandbox, AChildHasNoNetworkUnlessItsTaskDoes) {
-  auto task = child_task("socket");
-  EXPECT_EQ(run_task(task), "refused");
-  task.limits.network = true;
-  EXPECT_EQ(run_task(task), "opened");
+TEST(Sandbox, AChildHasNoNetwork) {
+  EXPECT_EQ(run_task(child_task("socket")), "refused");
 }
 
 TEST(Sandbox, AChildRunsNoProgram) {
   EXPECT_EQ(run_task(child_task("program")), "refused");
+}
+
+class SandboxFiles : public testing::Test {
+ protected:
+  SandboxFiles() {
+    write_tree(root, {{"key.pem", "key"}, {"cache/entry", "facts"}, {"own/a/file", "text"}, {"own-too/file", "text"}});
+    std::filesystem::create_symlink(root / "key.pem", root / "own/link");
+  }
+
+  /// `@` stands for the folder. An Error is "refused" too.
+  std::string attempt(const std::string& request, const FileAccess& access = {}) const {
+    auto task = child_task("files", replace_all(request, "@", root.string()));
+    task.access = access;
+    std::string answer = "refused";
+    error_of([&] { answer = run_task(task); });
+    return answer;
+  }
+
+  TemporaryFolder folder;
+  std::filesystem::path root = std::filesystem::canonical(folder.path());
+};
+
+TEST_F(SandboxFiles, AChildReadsOnlyWhatItsTaskNames) {
+  const FileAccess own{.readable = {root / "own", "", root / "absent"}};
+  EXPECT_EQ(attempt("read @/own/a/file"), "refused");
+  EXPECT_EQ(attempt("read @/own/a/file", own), "text");
+  EXPECT_EQ(attempt("list @/own", own), "3");
+  for (const std::string path : {"@/key.pem", "@/own/link", "@/own/../key.pem", "@/own-too/file"}) {
+    EXPECT_EQ(attempt("read " + path, own), "refused") << path;
+    EXPECT_EQ(attempt("read " + path, {.writable = root / "own"}), "refused") << path;
+  }
+}
+
+TEST_F(SandboxFiles, AChildThatReadsBinariesGetsNoOtherFile) {
+  std::filesystem::copy_file("/bin/true", root / "program");
+  EXPECT_EQ(attempt("read @/program", {.binaries = true}), read_file(root / "program"));
+  EXPECT_EQ(attempt("read @/key.pem", {.binaries = true}), "");
+  EXPECT_EQ(attempt("list @/cache", {.binaries = true}), "1");
+}
+
+TEST_F(SandboxFiles, AChildChangesNothingOutsideItsWritableFolder) {
+  for (const FileAccess& access : {FileAccess{}, FileAccess{{root}, true, root / "own"}}) {
+    for (const std::string request :
+         {"write @/cache/entry", "write @/cache/new", "write @/own/../cache/new", "write @/own/link",
+          "empty @/cache/entry", "truncate @/cache/entry", "chmod @/cache/entry", "remove @/cache/entry",
+          "mkdir @/cache/new", "rename @/key.pem @/own/key", "rename @/own/a/file @/cache/entry",
+          "link @/key.pem @/own/key", "symlink @/cache @/own/cache"}) {
+      EXPECT_EQ(attempt(request, access), "refused") << request;
+    }
+  }
+  EXPECT_EQ(read_file(root / "cache/entry"), "facts");
+  for (const std::string request : {"mkdir @/own/b", "write @/own/b/1", "rename @/own/b/1 @/own/2", "remove @/own/2"}) {
+    EXPECT_EQ(attempt(request, {.writable = root / "own"}), "done") << request;
+  }
+}
+
+TEST(Sandbox, AChildCanSpool) {
+  EXPECT_EQ(run_task(child_task("spool", "bytes")), "5");
 }
 
 TEST(Sandbox, AChildGetsNoToken) {

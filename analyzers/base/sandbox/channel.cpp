@@ -28,20 +28,21 @@ bool Channel::send(Type type, std::string_view bytes) {
 std::optional<Channel::Frame> Channel::receive() {
   FrameHeader header{};
   if (!receive_bytes(reinterpret_cast<char*>(&header), sizeof header)) return std::nullopt;
-  if (header.size > kLargestFrame) throw Error("a parser's input or result is larger than the limit of 1 GB");
+  if (header.size > kLargestFrame)
+    throw Error("a parser's input or result is larger than the limit of 1 GB", Error::Kind::limit);
   Frame frame{header.type, std::string(header.size, '\0')};
   if (!receive_bytes(frame.bytes.data(), header.size)) return std::nullopt;
   return frame;
 }
 
 void Channel::wait(short event) {
-  if (patience_ <= std::chrono::nanoseconds::zero()) throw TimedOut{};
+  if (time_left_ <= std::chrono::nanoseconds::zero()) throw TimedOut{};
   // A reader's shutdown does not wake a poll for writing, so look again now and then.
-  const auto step = std::min<std::chrono::nanoseconds>(patience_, std::chrono::milliseconds(50));
+  const auto step = std::min<std::chrono::nanoseconds>(time_left_, std::chrono::milliseconds(50));
   const auto start = std::chrono::steady_clock::now();
   pollfd watched{socket_, event, 0};
   poll(&watched, 1, static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(step).count()));
-  patience_ -= std::chrono::steady_clock::now() - start;
+  time_left_ -= std::chrono::steady_clock::now() - start;
 }
 
 bool Channel::send_bytes(std::string_view bytes) {

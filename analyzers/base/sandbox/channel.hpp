@@ -11,12 +11,15 @@ namespace abibot {
 /// Framed messages over the socket between a task's parent and child.
 class Channel {
  public:
-  /// The descriptor at which a child finds its socket. Inherited files follow it.
+  /// The descriptors at which a child finds this channel, the socket for its FileCalls, and the files that it inherits.
   static constexpr int kChildSocket = 3;
+  static constexpr int kFileSocket = 4;
+  static constexpr int kFirstFile = 5;
 
   enum class Type : std::uint64_t {
     request,
-    want,  ///< A ByteRange. The parent sends `data` frames, the last one empty.
+    want,      ///< A ByteRange. The parent sends `data` frames, the last one empty.
+    question,  ///< Any bytes, answered in the same way.
     data,
     answer,
     error,  ///< One byte of Error::Kind, then the message.
@@ -27,10 +30,10 @@ class Channel {
     std::string bytes;
   };
 
-  /// Thrown when the waits for the other side add up to more than the patience.
+  /// Thrown when the waits for the other side add up to more than the timeout.
   struct TimedOut {};
 
-  Channel(int socket, std::chrono::nanoseconds patience) : socket_(socket), patience_(patience) {}
+  Channel(int socket, std::chrono::nanoseconds timeout) : socket_(socket), time_left_(timeout) {}
 
   /// False if the other side no longer reads.
   bool send(Type type, std::string_view bytes);
@@ -43,7 +46,7 @@ class Channel {
   bool receive_bytes(char* into, std::size_t size);
 
   int socket_;
-  std::chrono::nanoseconds patience_;
+  std::chrono::nanoseconds time_left_;
 };
 
 }  // namespace abibot

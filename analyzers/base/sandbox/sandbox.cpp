@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "analyzers/base/sandbox/channel.hpp"
+#include "analyzers/base/sandbox/file_broker.hpp"
 #include "analyzers/base/system/files.hpp"
 
 namespace abibot {
@@ -37,14 +38,9 @@ std::string find_child_program(const std::string& name) {
               Error::Kind::unavailable);
 }
 
-/// A proxy's address can hold a password, so only a child that may use the network gets it.
-std::vector<std::string> child_environment(bool network) {
-  std::vector<const char*> names = {"TMPDIR", "ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"};
-  if (network) {
-    names.insert(names.end(), {"http_proxy", "https_proxy", "HTTPS_PROXY", "no_proxy", "NO_PROXY", "SSL_CERT_FILE"});
-  }
+std::vector<std::string> child_environment() {
   std::vector<std::string> variables;
-  for (const char* name : names) {
+  for (const char* name : {"TMPDIR", "ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"}) {
     if (const char* value = std::getenv(name)) variables.push_back(fmt::format("{}={}", name, value));
   }
   return variables;
@@ -59,16 +55,15 @@ std::vector<char*> c_strings(std::vector<std::string>& words) {
 /// A running child, which is killed when it is no longer wanted.
 class Child {
  public:
-  Child(const Task& task, int socket) {
+  Child(const Task& task, int socket, int file_socket) {
     std::vector<std::string> arguments = {find_child_program(task.program), task.name,
-                                          std::to_string(task.limits.memory_mb), task.limits.network ? "1" : "0",
-                                          std::to_string(task.files.size())};
-    auto environment = child_environment(task.limits.network);
+                                          std::to_string(task.limits.memory_mb), std::to_string(task.files.size())};
+    auto environment = child_environment();
 
     // Copies above the child's numbers, so that placing one cannot overwrite the next.
-    const int end = Channel::kChildSocket + 1 + static_cast<int>(task.files.size());
+    const int end = Channel::kFirstFile + static_cast<int>(task.files.size());
     std::vector<Descriptor> inherited;
-    inherited.emplace_back(fcntl(socket, F_DUPFD_CLOEXEC, end));
+    for (const int file : {socket, file_socket}) inherited.emplace_back(fcntl(file, F_DUPFD_CLOEXEC, end));
     for (const int file : task.files) inherited.emplace_back(fcntl(file, F_DUPFD_CLOEXEC, end));
 
     posix_spawn_file_actions_t actions;
@@ -107,15 +102,20 @@ class Child {
   pid_t id_ = 0;
 };
 
-void send_range(const Task& task, Channel& channel, std::string_view wanted) {
+void answer_child(const Task& task, Channel& channel, const Channel::Frame& frame) {
   struct NoLongerWanted {};
-  ByteRange range;
-  if (!task.serve || wanted.size() != sizeof range) throw Error("the " + task.name + " reader made a wrong request");
-  std::memcpy(&range, wanted.data(), sizeof range);
+  const Sink sink = [&](std::string_view piece) {
+    if (!piece.empty() && !channel.send(Channel::Type::data, piece)) throw NoLongerWanted{};
+  };
   try {
-    task.serve(range, [&](std::string_view piece) {
-      if (!piece.empty() && !channel.send(Channel::Type::data, piece)) throw NoLongerWanted{};
-    });
+    if (frame.type == Channel::Type::question && task.reply) {
+      task.reply(frame.bytes, sink);
+    } else if (ByteRange range; frame.type == Channel::Type::want && task.serve && frame.bytes.size() == sizeof range) {
+      std::memcpy(&range, frame.bytes.data(), sizeof range);
+      task.serve(range, sink);
+    } else {
+      throw Error("the " + task.name + " reader made a wrong request");
+    }
   } catch (const NoLongerWanted&) {
     return;
   }
@@ -125,16 +125,26 @@ void send_range(const Task& task, Channel& channel, std::string_view wanted) {
 Error death_of(const Task& task, int status) {
   const std::string how = WIFSIGNALED(status) ? fmt::format("crashed ({})", sigdescr_np(WTERMSIG(status)))
                                               : fmt::format("stopped with status {}", WEXITSTATUS(status));
-  return Error(fmt::format("the {} reader {}", task.name, how));
+  // SIGKILL comes from outside, as when the machine runs out of memory, and says nothing of the input.
+  const bool killed = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
+  return Error(fmt::format("the {} reader {}", task.name, how), killed ? Error::Kind::unavailable : Error::Kind::input);
+}
+
+/// The parent's end and the child's.
+std::pair<Descriptor, Descriptor> open_socket_pair(int type) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends.data()) != 0) throw system_error("cannot open a socket");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
 }  // namespace
 
 std::string run_task(const Task& task) {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw system_error("cannot open a socket");
-  const Descriptor socket(ends[0]);
-  Child child(task, Descriptor(ends[1]).get());
+  auto messages = open_socket_pair(SOCK_STREAM);
+  auto file_calls = open_socket_pair(SOCK_SEQPACKET);
+  Child child(task, std::exchange(messages.second, {}).get(), std::exchange(file_calls.second, {}).get());
+  const FileBroker broker(std::move(file_calls.first), task.access);
+  const Descriptor& socket = messages.first;
   Channel channel(socket.get(), task.limits.time);
   const std::stop_callback hang_up(task.stop, [&] { shutdown(socket.get(), SHUT_RDWR); });
   try {
@@ -144,11 +154,11 @@ std::string run_task(const Task& task) {
       if (frame->type == Channel::Type::error && !frame->bytes.empty()) {
         throw Error(frame->bytes.substr(1), static_cast<Error::Kind>(frame->bytes[0] & 7));
       }
-      send_range(task, channel, frame->bytes);
+      answer_child(task, channel, *frame);
     }
   } catch (const Channel::TimedOut&) {
     throw Error(fmt::format("the {} reader was stopped at its limit of {} s", task.name, task.limits.time.count()),
-                Error::Kind::unavailable);
+                Error::Kind::limit);
   }
   if (task.stop.stop_requested()) throw Error("the work was cancelled", Error::Kind::unavailable);
   throw death_of(task, child.stop());

@@ -10,8 +10,9 @@
 
 #include "abibot/bytes.hpp"
 
-// Bytes that strangers chose are parsed in a child program. The child has an empty environment, no network, and
-// limits on time and memory. It gets one request and gives one answer; use codec.hpp for both.
+// Bytes that strangers chose are parsed in a child program. The child has an empty environment, no network, no
+// files but those of its task, and limits on time and memory. It gets one request and gives one answer; use codec.hpp
+// for both.
 
 namespace abibot {
 
@@ -19,7 +20,17 @@ struct Limits {
   /// Counts the child's own time, not the time that `Task::serve` takes to get the bytes.
   std::chrono::seconds time{120};
   std::uint64_t memory_mb = 2048;
-  bool network = false;
+};
+
+/// The files that a child may open. Beside these it can only make nameless ones with `open_spool`.
+struct FileAccess {
+  /// Files, and folders with all that lies below them. A link that leads out of them is not followed.
+  std::vector<std::string> readable;
+  /// Also every ELF program and library of this machine, and the names in every folder, since a search path can lead
+  /// anywhere. Any other file then reads as empty.
+  bool binaries = false;
+  /// An absolute folder, spelled without links or dots, in which it may read and change everything.
+  std::string writable;
 };
 
 struct Task {
@@ -29,10 +40,13 @@ struct Task {
   /// A program that is installed with abibot.
   std::string program = "abibot-parse";
   Limits limits;
+  FileAccess access;
   /// Open files that the child inherits, as `TaskInput::files`.
   std::vector<int> files;
   /// Sends the child the bytes that it asks for through `TaskInput::data`.
   std::function<void(ByteRange, const Sink&)> serve;
+  /// Sends the child the reply to what it asks through `TaskInput::ask`.
+  std::function<void(std::string_view question, const Sink&)> reply;
   /// Ends the child early.
   std::stop_token stop;
 };
@@ -45,6 +59,8 @@ struct TaskInput {
   std::vector<int> files;
   /// Each call costs a round trip, and what is left unread of one range is still transferred before the next.
   RangeReader data;
+  /// Like `data`, for what is no range of bytes.
+  std::function<Reader(std::string_view question)> ask;
 };
 
 struct TaskHandler {

@@ -23,7 +23,7 @@ void create_folder_of(const std::filesystem::path& path) {
 
 std::string temporary_pattern() {
   const auto folder = environment_variable("TMPDIR");
-  return fmt::format("{}/abibot-XXXXXX", folder.empty() ? "/tmp" : folder);
+  return fmt::format("{}/{}XXXXXX", folder.empty() ? "/tmp" : folder, kTemporaryPrefix);
 }
 
 }  // namespace
@@ -96,7 +96,7 @@ std::string read_file(const std::filesystem::path& path, std::uint64_t limit) {
       },
       [&](std::string_view piece) {
         if (piece.size() > limit - bytes.size()) {
-          throw Error(fmt::format("{} is larger than the limit of {} bytes", path.string(), limit));
+          throw Error(fmt::format("{} is larger than the limit of {} bytes", path.string(), limit), Error::Kind::limit);
         }
         bytes.append(piece);
       });

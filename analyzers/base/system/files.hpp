@@ -11,6 +11,9 @@
 
 namespace abibot {
 
+/// Starts the names of temporary files and folders.
+inline constexpr std::string_view kTemporaryPrefix = "abibot-";
+
 /// An Error that ends in the text for `errno`.
 Error system_error(std::string_view doing);
 

@@ -1,7 +1,5 @@
 #include "bot/review/review.hpp"
 
-#include <iostream>
-
 #include "bot/cli/command.hpp"
 #include "bot/jobs/commits.hpp"
 #include "bot/jobs/merge_review.hpp"
@@ -36,7 +34,7 @@ Exit review_on_forge(const Arguments& arguments) {
                                                                            .api_url = arguments.value("--api-url"),
                                                                            .folder = arguments.value("--repo", "."),
                                                                            .post = arguments.has("--post")});
-  if (!result.remark.empty()) std::cerr << "abibot: " << without_workflow_commands(plain(result.remark)) << "\n";
+  if (!result.remark.empty()) print_error("abibot: " + without_workflow_commands(plain(result.remark)) + "\n");
   if (!result.review) return Exit::ok;
   const Exit status = print_review(arguments, result.review->analysis.report);
   if (in_workflow()) {
@@ -45,7 +43,7 @@ Exit review_on_forge(const Arguments& arguments) {
     if (arguments.format() == Format::text) {
       print(commands);
     } else {
-      std::cerr << commands;
+      print_error(commands);
     }
   }
   if (!result.review->analysis.reviewed) return Exit::usage;

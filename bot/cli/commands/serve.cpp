@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "abibot/error.hpp"
+#include "analyzers/base/secrets/secrets.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/cli/command.hpp"
 #include "bot/service/job_process.hpp"
@@ -25,10 +26,12 @@ Exit run_serve(const Arguments& arguments) {
   options.state = arguments.value("--state");
   options.settings = arguments.settings();
   options.settings.progress = nullptr;
+  options.settings.consent = nullptr;
   if (options.settings.cache_dir.empty()) options.settings.cache_dir = options.state / "cache";
   if (is_job_process()) serve_one_job(options.settings);
 
   options.database = arguments.value("--database", read_secret("ABIBOT_DATABASE_URL"));
+  keep_secrets_in(options.database);
   options.limits.time =
       std::chrono::seconds(serve_number(arguments, "--job-time", options.limits.time.count(), 1, 86400));
   options.workers = serve_number(arguments, "--workers", options.workers, 0, 256);

@@ -25,7 +25,7 @@ Exit print_stale_pins(const Arguments& arguments) {
   const StaleReport report = find_stale_pins(sources, repository, commit);
   const std::string text = render_stale(report, arguments.format(), arguments.render_options());
   print(in_workflow() ? without_workflow_commands(text) : text);
-  if (job) with_retries(*job, [&] { fmt::print(stderr, "abibot: {}\n", publish_weekly_issue(*job->forge, report)); });
+  if (job) with_retries(*job, [&] { print_error("abibot: " + publish_weekly_issue(*job->forge, report) + "\n"); });
   if (job && in_workflow()) pass_workflow_step();
   return report.standing.unchecked.empty() ? Exit::ok : Exit::incomplete;
 }

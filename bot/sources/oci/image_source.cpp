@@ -34,7 +34,7 @@ std::string document_key(std::string_view name) {
 Error no_image_for(const std::string& platform, const std::vector<std::string>& offered) {
   return Error(
       fmt::format("it has no image for {}{}", platform, offered.empty() ? "" : ", only " + prose_list(offered)),
-      Error::Kind::absent);
+      Error::Kind::opaque);
 }
 
 /// The first entry for the platform, else the first that names none, as a nested index does.
@@ -87,9 +87,20 @@ struct ImageSource::State {
     }));
   }
 
+  /// One that an index names, so that the registry is at fault if it lacks it.
+  Manifest listed_manifest(const Registry& registry, const std::string& digest) const {
+    try {
+      return manifest_of(registry, digest);
+    } catch (const Error& error) {
+      if (error.kind() == Error::Kind::absent) throw Error(error.what(), Error::Kind::unavailable);
+      throw;
+    }
+  }
+
   ImageConfig config_of(const Registry& registry, const BlobDescriptor& blob) const {
     if (blob.size > kManifestLimit) {
-      throw Error(fmt::format("its configuration is larger than the limit of {} bytes", kManifestLimit));
+      throw Error(fmt::format("its configuration is larger than the limit of {} bytes", kManifestLimit),
+                  Error::Kind::limit);
     }
     return decode<ImageConfig>(sources.cache.remember_bytes(document_key("config/" + blob.digest), [&] {
       Task task{.name = "image_config"};
@@ -110,8 +121,9 @@ struct ImageSource::State {
       image.digest = digests.get(name.full(), [&] { return digest_of(*image.registry, name); });
       image.manifest = manifest_of(*image.registry, image.digest);
       for (int depth = 0; image.manifest.is_index(); ++depth) {
-        if (depth == kDeepestIndex) throw Error(fmt::format("its indexes nest deeper than the limit of {}", depth));
-        image.manifest = manifest_of(*image.registry, entry_for(image.manifest, platform).digest);
+        if (depth == kDeepestIndex)
+          throw Error(fmt::format("its indexes nest deeper than the limit of {}", depth), Error::Kind::limit);
+        image.manifest = listed_manifest(*image.registry, entry_for(image.manifest, platform).digest);
       }
       image.config = config_of(*image.registry, image.manifest.config);
       if (!image.config.platform.empty() && image.config.platform != platform) {

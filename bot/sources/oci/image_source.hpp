@@ -13,7 +13,8 @@ namespace abibot {
 /// Images from OCI registries. It asks for each tag and reads each layer once, and is safe for several threads.
 ///
 /// A reference is what `docker run` takes, and a platform is `x86_64` or `aarch64`. Every function throws an Error
-/// that gives the cause; the caller names the image. Offline, the cache answers with what a tag last meant.
+/// that gives the cause; the caller names the image. It is `absent` only if a readable repository lacks the tag or
+/// digest. Offline, the cache answers with what a tag last meant.
 class ImageSource {
  public:
   /// `sources` must outlive this and every Image that it gives.

@@ -13,7 +13,6 @@
 namespace abibot {
 namespace {
 
-constexpr int kMostResumptions = 10;
 constexpr std::size_t kMostTagPages = 1000;
 constexpr std::size_t kMostTags = 1'000'000;
 
@@ -49,13 +48,35 @@ Registry::Registry(const Sources& sources, const ImageName& name)
 
 HttpResponse Registry::ask_for_manifest(const std::string& version, const std::string& method) const {
   const auto what = fmt::format("{} {} in {}", is_sha256_digest(version) ? "manifest" : "tag", version, repository_);
-  return session_.request(
-      {.url = url_ + "/manifests/" + version, .method = method, .headers = {kAcceptManifests}, .limit = kManifestLimit},
-      what, send_whole);
+  try {
+    return session_.request({.url = url_ + "/manifests/" + version,
+                             .method = method,
+                             .headers = {kAcceptManifests},
+                             .limit = kManifestLimit},
+                            what, send_whole);
+  } catch (const Error& error) {
+    if (error.kind() == Error::Kind::absent) require_readable(error);
+    throw;
+  }
+}
+
+// Registries say "unknown" of a private repository's manifests too, so only a list of its tags shows that it is open.
+void Registry::require_readable(const Error& absence) const {
+  try {
+    session_.request({.url = url_ + "/tags/list?n=1", .limit = kManifestLimit}, "such repository", send_whole);
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::absent) throw;
+    throw Error(fmt::format("{}, and shows no such repository; {}", absence.what(), how_to_log_in(url_)),
+                Error::Kind::refused);
+  }
 }
 
 std::string Registry::manifest(const std::string& version) const {
   auto response = ask_for_manifest(version, "GET");
+  if (trim(response.body).starts_with('<')) {
+    throw Error(fmt::format("{} is a web page, as for signing in; {}", display_url(response.url), how_to_log_in(url_)),
+                Error::Kind::refused);
+  }
   const std::string promised = is_sha256_digest(version) ? version : response.header("docker-content-digest");
   // The digest of a schema 1 manifest leaves out its signatures; the parser refuses it with a better message.
   const bool signed_form = !is_sha256_digest(version) && contains(response.header("content-type"), "prettyjws");
@@ -72,11 +93,7 @@ std::string Registry::digest_of(const std::string& tag) const {
 void Registry::blob(const BlobDescriptor& blob, const Sink& sink) const {
   Sha256 hash;
   std::uint64_t received = 0;
-  std::uint64_t repeated = 0;
   const Sink take = [&](std::string_view piece) {
-    const auto skipped = std::min<std::uint64_t>(repeated, piece.size());
-    repeated -= skipped;
-    piece.remove_prefix(skipped);
     received += piece.size();
     if (received > blob.size) {
       throw Error(fmt::format("it is longer than the {} bytes that its manifest gives", blob.size));
@@ -84,23 +101,17 @@ void Registry::blob(const BlobDescriptor& blob, const Sink& sink) const {
     hash.update(piece);
     sink(piece);
   };
-  const auto stream = [&](const Http& http, const HttpRequest& request) {
-    // A server may ignore the range and start over.
-    return http.stream(request, take,
-                       [&](const HttpResponse& start) { repeated = start.status == 206 ? 0 : received; });
-  };
-  for (int resumptions = 0; resumptions == 0 || received < blob.size; ++resumptions) {
-    const auto before = received;
-    HttpRequest request{.url = url_ + "/blobs/" + blob.digest};
-    if (received > 0) request.range = ByteRange{.offset = received};
-    try {
-      session_.request(request, "such blob in " + repository_, stream);
-      break;
-    } catch (const Error& error) {
-      if (error.kind() != Error::Kind::unavailable || received == before || resumptions == kMostResumptions) throw;
-    }
+  const auto stream = [&](const Http& http, const HttpRequest& request) { return http.stream(request, {take}); };
+  try {
+    session_.request({.url = url_ + "/blobs/" + blob.digest}, "such blob in " + repository_, stream);
+  } catch (const Error& error) {
+    // A manifest names it, so the registry is at fault.
+    if (error.kind() == Error::Kind::absent) throw Error(error.what(), Error::Kind::unavailable);
+    throw;
   }
-  if (received < blob.size) throw Error(fmt::format("it ends after {} of {} bytes", received, blob.size));
+  if (received < blob.size) {
+    throw Error(fmt::format("it ends after {} of {} bytes", received, blob.size), Error::Kind::unavailable);
+  }
   if ("sha256:" + hash.hex() != blob.digest) throw Error("its bytes do not match its digest");
 }
 
@@ -109,7 +120,8 @@ std::vector<std::string> Registry::tags() const {
   std::set<std::string> pages;
   for (std::string page = url_ + "/tags/list?n=1000"; !page.empty() && pages.insert(page).second;) {
     if (pages.size() > kMostTagPages || tags.size() > kMostTags) {
-      throw Error(fmt::format("its tags are past the limit of {} pages or {} tags", kMostTagPages, kMostTags));
+      throw Error(fmt::format("its tags are past the limit of {} pages or {} tags", kMostTagPages, kMostTags),
+                  Error::Kind::limit);
     }
     if (parse_url(page).origin() != parse_url(url_).origin()) throw Error("its list of tags leads to another host");
     const auto response =

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
-#include <thread>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "analyzers/base/secrets/secrets.hpp"
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/sources/oci/docker_login.hpp"
@@ -18,17 +17,10 @@ namespace abibot {
 namespace {
 
 constexpr std::uint64_t kLongestTokenAnswer = std::uint64_t{1} << 20;
-constexpr int kRegistryAttempts = 3;
-constexpr std::chrono::milliseconds kRegistryPause{250};
 
 /// Public registries whose token service is on another host, each as "registry service".
 constexpr std::array kKnownTokenServices = {"docker.io https://auth.docker.io:443",
                                             "registry.gitlab.com https://gitlab.com:443"};
-
-HttpPolicy without_logins(HttpPolicy policy) {
-  policy.logins.clear();
-  return policy;
-}
 
 /// Takes a token or a quoted string off the front of the text.
 std::string take_challenge_value(std::string_view& text) {
@@ -65,7 +57,7 @@ Challenge parse_challenge(std::string_view header) {
 
 RegistrySession::RegistrySession(const Sources& sources, std::string origin, std::string repository)
     : sources_(sources),
-      http_(without_logins(sources.http.policy())),
+      http_(sources.http.without_logins()),
       origin_(std::move(origin)),
       host_(registry_name(origin_)),
       repository_(std::move(repository)) {}
@@ -78,7 +70,9 @@ std::optional<Login> RegistrySession::login_for(const std::string& url) const {
   if (configured != nullptr) return *configured;
   // As for configured logins, only one that names a port goes over plain http.
   const bool has_port = name.ends_with(":" + parse_url(url).port);
-  return sources_.settings.repository.empty() && (secure || has_port) ? docker_login(name) : std::nullopt;
+  auto stored = sources_.settings.repository.empty() && (secure || has_port) ? docker_login(name) : std::nullopt;
+  if (stored) keep_secret(stored->secret);
+  return stored;
 }
 
 bool RegistrySession::trusts(const std::string& realm, const Login& login) const {
@@ -93,8 +87,9 @@ std::string RegistrySession::answer(const Challenge& challenge) const {
   denial_ = login ? fmt::format("{} refused the login for {}", host_, repository_)
                   : fmt::format("{} wants a login for {}, or has no such repository", host_, repository_);
   if (challenge.scheme != "bearer" || (login && login->username.empty())) return login ? login->authorization() : "";
-  if (!challenge.parameters.contains("realm"))
-    throw Error(host_ + " asks for a token and does not say where to get it");
+  if (!challenge.parameters.contains("realm")) {
+    throw Error(host_ + " asks for a token and does not say where to get it", Error::Kind::unavailable);
+  }
   if (const auto& realm = challenge.parameters.at("realm"); login && !trusts(realm, *login)) {
     denial_ = fmt::format("{0} wants its login sent to {1}; to allow that, configure the same login for {1}", host_,
                           registry_name(display_url(realm)));
@@ -117,6 +112,8 @@ std::string RegistrySession::fetch_token(const Challenge& challenge, const std::
     request.url += (contains(request.url, "?") ? "&" : "?") + query;
     if (login) request.authorization = login->authorization();
   }
+  request.idempotent = true;
+  http_.vouch_for(request.url);
   const auto response = http_.send(request);
   if (response.status == 404) throw Error(response.error().what(), Error::Kind::unavailable);
   if (!response.ok()) throw refusal(response, "token");
@@ -130,32 +127,23 @@ std::string RegistrySession::fetch_token(const Challenge& challenge, const std::
 
 Error RegistrySession::refusal(const HttpResponse& response, const std::string& what) const {
   if (response.status == 404) return Error(fmt::format("{} has no {}", host_, what), Error::Kind::absent);
-  if (response.status == 429) {
-    const auto seconds = parse_unsigned(response.header("retry-after"));
-    return Error(fmt::format("the rate limit of {} is reached (HTTP 429){}", host_,
-                             seconds ? fmt::format("; try again in {} s", *seconds) : ""),
-                 Error::Kind::unavailable);
-  }
-  const bool denied = (response.status == 401 || response.status == 403) && !denial_.empty();
-  return denied ? Error(fmt::format("{} (HTTP {})", denial_, response.status), Error::Kind::unavailable)
-                : response.error();
+  if (denial_.empty() || response.error().kind() != Error::Kind::refused) return response.error();
+  return Error(fmt::format("{} (HTTP {}); {}", denial_, response.status, how_to_log_in(origin_)), Error::Kind::refused);
 }
 
 HttpResponse RegistrySession::request(HttpRequest request, const std::string& what, const Attempt& attempt) const {
   std::unique_lock lock(mutex_);
   bool renewed = false;
-  for (int failures = 0;;) {
+  while (true) {
     request.authorization = authorization_;
     lock.unlock();
     auto response = attempt(http_, request);
     if (response.ok()) return response;
-    const bool passing = response.status >= 500 && ++failures < kRegistryAttempts;
-    if (passing) std::this_thread::sleep_for(kRegistryPause * failures);
     lock.lock();
-    if (passing) continue;
     // A host to which the registry redirects may not ask for its login.
-    if (parse_url(response.url).origin() != parse_url(origin_).origin())
+    if (parse_url(response.url).origin() != parse_url(origin_).origin()) {
       throw Error(response.error().what(), Error::Kind::unavailable);
+    }
     if (response.status != 401 || std::exchange(renewed, true)) throw refusal(response, what);
     if (authorization_ == request.authorization) {
       authorization_ = answer(parse_challenge(response.header("www-authenticate")));

@@ -1,6 +1,7 @@
 #include "bot/sources/python/listing.hpp"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include <fmt/format.h>
@@ -8,6 +9,7 @@
 #include "analyzers/base/digest/digest.hpp"
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
+#include "bot/sources/host_gate.hpp"
 #include "bot/sources/python/page.hpp"
 #include "bot/sources/url.hpp"
 
@@ -33,8 +35,31 @@ bool says_absent(const HttpResponse& response) {
          (response.status == 403 && contains(response.body, "<Code>AccessDenied</Code>"));
 }
 
-KeptPage fetch_page(const Sources& sources, const std::string& url) {
-  const auto key = "python-page/1/" + url;
+bool is_distribution_file(const ReleaseFile& file) {
+  constexpr std::array kSuffixes = {".whl", ".tar.gz", ".zip", ".tgz", ".tar.bz2", ".tar.xz", ".egg"};
+  return std::ranges::any_of(kSuffixes, [&](const char* suffix) { return file.filename.ends_with(suffix); });
+}
+
+std::string last_path_part(const std::string& url) {
+  const auto path = without_final_slash(parse_url(url).path);
+  const auto name = base_name(path);
+  return normalize_name(name == "index.html" ? base_name(folder_of(path)) : name);
+}
+
+/// Whether a page without files stands in the way of the one that was asked for: a redirect led to something else, it
+/// asks for a password, or it has a form or a script and does not mention the project that it should list.
+bool is_sign_in_page(const std::string& url, const HttpResponse& response, const std::string& project) {
+  if (last_path_part(response.url) != last_path_part(url)) return true;
+  const auto text = lower(response.body);
+  const auto holds = [&](const char* part) { return contains(text, part); };
+  if (std::ranges::any_of(std::array{"type=\"password", "type='password", "type=password"}, holds)) return true;
+  return !project.empty() && !contains(normalize_name(text), project) &&
+         std::ranges::any_of(std::array{"<form", "<script", "refresh", "sign in", "log in", "login"}, holds);
+}
+
+/// `project` is empty for a page of links.
+KeptPage fetch_page(const Sources& sources, const std::string& url, const std::string& project) {
+  const auto key = "python-page/2/" + url;
   const auto stored = sources.cache.get(key);
   auto kept = stored ? decode<KeptPage>(*stored) : KeptPage{};
   if (stored && sources.http.policy().offline) return kept;
@@ -54,17 +79,25 @@ KeptPage fetch_page(const Sources& sources, const std::string& url) {
   if (response.ok()) {
     page = {false, response.header("etag"), sha256_hex(response.url + "\n" + response.body), response.next_page()};
     page.files = page.digest == kept.digest ? std::move(kept.files) : read_page(response.body, response.url);
+    if (std::ranges::none_of(page.files, is_distribution_file) && is_sign_in_page(url, response, project)) {
+      throw Error("it answers with a sign-in page or another that lists no files; " + how_to_log_in(url),
+                  Error::Kind::refused);
+    }
   }
   sources.cache.put(key, encode(page));
   return page;
 }
 
-std::vector<ReleaseFile> fetch_listing(const Sources& sources, std::string url) {
+std::vector<ReleaseFile> fetch_listing(const Sources& sources, std::string url, const std::string& project) {
   std::vector<ReleaseFile> files;
-  for (int count = 0; count < kReleasePagesLimit && !url.empty(); ++count) {
+  for (int count = 0; !url.empty(); ++count) {
+    if (count == kReleasePagesLimit) {
+      throw Error(fmt::format("its list is longer than the limit of {} pages", count), Error::Kind::limit);
+    }
     try {
-      const auto page = fetch_page(sources, url);
-      if (page.absent) throw Error("there is no such page", Error::Kind::absent);
+      const auto page = fetch_page(sources, url, project);
+      if (page.absent)
+        throw Error("there is no such page", count == 0 ? Error::Kind::absent : Error::Kind::unavailable);
       extend(files, page.files);
       url = page.next;
     } catch (const Error& error) {
@@ -73,6 +106,14 @@ std::vector<ReleaseFile> fetch_listing(const Sources& sources, std::string url) 
     }
   }
   return files;
+}
+
+/// Whether the hosts that a page links to may be contacted. Not so on a listed host that a requirements file names,
+/// since those include forges, where a pull request's author can put up a page.
+bool decides_its_links(const Sources& sources, const std::string& url) {
+  const auto holds_page = [&](const std::string& source) { return lies_in(url, without_final_slash(source)); };
+  return std::ranges::any_of(sources.config.sources.python, holds_page) ||
+         !is_listed(sources.http.policy(), parse_url(url));
 }
 
 /// The files in a folder and in its direct subfolders, which is how an index lies on a disk.
@@ -129,8 +170,14 @@ std::string releases_api_url(const std::string& url) {
   return "";
 }
 
-const std::vector<ReleaseFile>& Listings::page(const std::string& url) const {
-  return listed_.get(url, [&] { return fetch_listing(sources_, url); });
+const std::vector<ReleaseFile>& Listings::page(const std::string& url, const std::string& project) const {
+  return listed_.get(url, [&] {
+    auto files = fetch_listing(sources_, url, project);
+    if (decides_its_links(sources_, url)) {
+      for (const auto& file : files) sources_.http.vouch_for(file.address);
+    }
+    return files;
+  });
 }
 
 const std::vector<ReleaseFile>& Listings::links(const std::string& url) const {
@@ -144,7 +191,7 @@ const std::vector<ReleaseFile>& Listings::project(const PackagePlace& place, con
   // The front page of a large index is many megabytes of names.
   const bool may_be_links = place.kind == PackagePlace::Kind::configured && !root.ends_with("/simple");
   try {
-    return page(fmt::format("{}/{}/", root, name));
+    return page(fmt::format("{}/{}/", root, name), name);
   } catch (const Error& error) {
     if (error.kind() != Error::Kind::absent) throw;
   }
@@ -161,8 +208,9 @@ const std::vector<ReleaseFile>& Listings::files(const PackagePlace& place, const
   if (file_url || !is_url(place.address)) {
     if (place.kind != PackagePlace::Kind::configured) {
       if (place.address.find_first_of("${") != std::string::npos)
-        throw Error("its value is only known during the build");
-      throw Error("a repository may not name a local path; the operator can add the folder to `sources.python`");
+        throw Error("its value is only known during the build", Error::Kind::opaque);
+      throw Error("a repository may not name a local path; the operator can add the folder to `sources.python`",
+                  Error::Kind::opaque);
     }
     const auto folder = file_url ? percent_decode(place.address.substr(5)) : place.address;
     return listed_.get(folder, [&] { return files_in_folder(folder); });

@@ -42,7 +42,7 @@ class Listings {
   const std::vector<ReleaseFile>& files(const PackagePlace& place, const std::string& name) const;
 
  private:
-  const std::vector<ReleaseFile>& page(const std::string& url) const;
+  const std::vector<ReleaseFile>& page(const std::string& url, const std::string& project = {}) const;
   const std::vector<ReleaseFile>& links(const std::string& url) const;
   const std::vector<ReleaseFile>& project(const PackagePlace& place, const std::string& name) const;
 

@@ -68,7 +68,8 @@ class CachedWheel {
     ahead.wait();
     for (std::size_t i = 0; i < results.size(); ++i) {
       const auto result = std::move(results[i]);
-      readings[unread[i]] = result.problem.empty() ? reading(result.encoded) : ElfReading{nullptr, result.problem};
+      readings[unread[i]] =
+          result.problem.empty() ? reading(result.encoded) : ElfReading{nullptr, result.problem, result.problem_kind};
     }
     return readings;
   }
@@ -81,13 +82,9 @@ class CachedWheel {
     if (members.empty()) return {};
     const auto entry = entry_key("files", sha256_hex(join(paths, "\n")));
     if (const auto encoded = cache_.get(entry)) return decode<FileTree>(*encoded);
-    try {
-      auto tree = read_wheel_files(transport_.bytes(), members);
-      if (tree.size() == members.size()) cache_.put(entry, encode(tree));
-      return tree;
-    } catch (const Error&) {
-      return {};
-    }
+    auto tree = read_wheel_files(transport_.bytes(), members);
+    if (tree.size() == members.size()) cache_.put(entry, encode(tree));
+    return tree;
   }
 
   std::filesystem::path unpacked(const std::string& prefix) {

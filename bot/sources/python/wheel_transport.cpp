@@ -13,15 +13,12 @@ namespace {
 
 /// Up to this size, one request is cheaper than the ranges.
 constexpr std::uint64_t kSmallWheel = std::uint64_t{128} << 10;
+/// Enough for the record that ends a zip archive. Of most wheels it holds the directory and the metadata too.
+constexpr std::uint64_t kWheelTail = std::uint64_t{66} << 10;
 
-/// The file's size from `Content-Range: bytes FIRST-LAST/SIZE`, provided that the range starts where it should.
-std::uint64_t size_in_range_answer(const HttpResponse& response, std::uint64_t offset) {
-  const auto header = response.header("content-range");
-  const auto size = parse_unsigned(header.substr(header.rfind('/') + 1));
-  if (!size || !lower(header).starts_with(fmt::format("bytes {}-", offset))) {
-    throw Error("the server answered with another range than was asked for", Error::Kind::unavailable);
-  }
-  return *size;
+void check_wheel_length(std::uint64_t length) {
+  if (length <= kDownloadLimit) return;
+  throw Error(fmt::format("it is larger than the limit of {} GB", kDownloadLimit >> 30), Error::Kind::limit);
 }
 
 }  // namespace
@@ -42,20 +39,26 @@ std::optional<std::uint64_t> WheelTransport::request(std::optional<ByteRange> ra
   Descriptor whole;
   Sha256 digest;
   std::uint64_t received = 0;
-  const auto check_length = [](std::uint64_t length) {
-    if (length > kDownloadLimit) throw Error(fmt::format("it is larger than the limit of {} GB", kDownloadLimit >> 30));
-  };
   const auto start = [&](const HttpResponse& response) {
-    if (range && response.status == 206) {
-      size = size_in_range_answer(response, range->offset);
+    const auto part = response.part();
+    if (response.status == 206 && (!range || !part.file_size || part.range.offset != range->offset)) {
+      throw Error("the server answered with another range than was asked for", Error::Kind::unavailable);
+    }
+    check_wheel_length(part.file_size.value_or(0));
+    if (response.status == 206 && part.range.length != part.file_size) {
+      size = part.file_size;
       return;
     }
-    check_length(parse_unsigned(response.header("content-length")).value_or(0));
     folder = std::make_unique<TemporaryFolder>();
     whole = Descriptor(open((folder->path() / "wheel").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
   };
   const auto take = [&](std::string_view piece) {
-    check_length(received += piece.size());
+    if (received == 0 && !size && trim(without_bom(piece)).starts_with('<')) {
+      throw Error(fmt::format("{} is a web page, as for signing in; {}", display_url(file_.address),
+                              how_to_log_in(file_.address)),
+                  Error::Kind::refused);
+    }
+    check_wheel_length(received += piece.size());
     if (size && received > range->length) {
       throw Error("the server sent more than was asked for", Error::Kind::unavailable);
     }
@@ -63,7 +66,7 @@ std::optional<std::uint64_t> WheelTransport::request(std::optional<ByteRange> ra
     digest.update(piece);
     write_all(whole.get(), piece);
   };
-  const auto response = http_.stream({.url = file_.address, .range = range}, take, start);
+  const auto response = http_.stream({.url = file_.address, .range = range}, {take, start});
   if (response.status == 416) throw Error("it is empty or truncated");
   if (!response.ok()) throw response.error();
   if (size) return size;
@@ -75,7 +78,16 @@ std::optional<std::uint64_t> WheelTransport::request(std::optional<ByteRange> ra
 }
 
 void WheelTransport::serve(ByteRange range, const Sink& sink) {
-  if (downloaded().empty() && request(range, sink)) return;
+  if (downloaded().empty()) {
+    const auto wanted_end = range.offset + std::min(range.length, size_ - std::min(size_, range.offset));
+    const auto tail_start = size_ - tail_.size();
+    const auto front_end = std::min(wanted_end, tail_start);
+    if (range.offset >= front_end || request(ByteRange{range.offset, front_end - range.offset}, sink)) {
+      const auto start = std::max(range.offset, tail_start);
+      if (start < wanted_end) sink(std::string_view(tail_).substr(start - tail_start, wanted_end - start));
+      return;
+    }
+  }
   const auto file = open_for_reading(downloaded());
   drain(range_reader(file.get())(range), sink);
 }
@@ -91,10 +103,15 @@ WheelBytes WheelTransport::connect() {
     return {.file = file_.address};
   }
   const auto ignore = [](std::string_view) {};
-  const auto wants_whole = [&](std::uint64_t size) { return size <= kSmallWheel || file_.hashes.size() > 1; };
-  const auto size = file_.size > 0 && wants_whole(file_.size) ? file_.size : request(ByteRange{0, 1}, ignore);
-  if (size && !wants_whole(*size)) {
-    return {.size = *size, .serve = [this](ByteRange range, const Sink& sink) { serve(range, sink); }};
+  std::optional<std::uint64_t> size = file_.size;
+  if (file_.size == 0 && file_.hashes.size() <= 1) size = request(ByteRange{0, kSmallWheel}, ignore);
+  if (size > kSmallWheel && file_.hashes.size() <= 1) {
+    size_ = *size;
+    tail_.clear();
+    size = request(ByteRange{size_ - kWheelTail, kWheelTail}, [&](std::string_view piece) { tail_ += piece; });
+    if (size == size_ && tail_.size() == kWheelTail) {
+      return {.size = size_, .serve = [this](ByteRange range, const Sink& sink) { serve(range, sink); }};
+    }
   }
   if (size) request(std::nullopt, ignore);
   return {.file = downloaded()};

@@ -36,6 +36,9 @@ class WheelTransport {
   ReleaseFile file_;
   std::mutex connecting_;
   std::optional<WheelBytes> bytes_;
+  /// Of a wheel that is read by range: its size and its last bytes.
+  std::uint64_t size_ = 0;
+  std::string tail_;
   std::mutex downloading_;
   std::unique_ptr<TemporaryFolder> download_;
 };

@@ -20,7 +20,7 @@ constexpr std::uint64_t kCrateLimit = std::uint64_t{256} << 20;
 
 std::string index_address(const Sources& sources) {
   const std::string& index = sources.config.sources.cargo;
-  if (index.empty()) throw Error("no Cargo registry is configured", Error::Kind::unavailable);
+  if (index.empty()) throw Error("no Cargo registry is configured; name one in `sources.cargo`", Error::Kind::refused);
   return without_final_slash(index);
 }
 
@@ -31,10 +31,14 @@ std::string prefix_of(const std::string& name) {
 }
 
 /// Only an index that is a folder itself may lead to local files.
-std::string registry_file(const Sources& sources, const std::string& address) {
+std::string registry_file(const Sources& sources, const std::string& address, bool compressed = true) {
   if (is_url(index_address(sources)) || (is_url(address) && !address.starts_with("file://"))) {
-    auto response = sources.http.send({.url = address, .limit = kCrateLimit});
+    auto response = sources.http.send({.url = address, .limit = kCrateLimit, .compressed = compressed});
     if (!response.ok()) throw response.error();
+    if (trim(without_bom(response.body)).starts_with('<')) {
+      throw Error(fmt::format("{} is a web page, as for signing in; {}", display_url(address), how_to_log_in(address)),
+                  Error::Kind::refused);
+    }
     return std::move(response.body);
   }
   const auto path = address.starts_with("file://") ? address.substr(7) : address;
@@ -94,7 +98,8 @@ std::vector<CrateRelease> registry_releases(const Sources& sources, const std::s
 FileTree download_crate(const Sources& sources, const std::string& name, const CrateRelease& release) {
   return sources.cache.remember<FileTree>(fmt::format("crate/{}/sha256:{}", kBindingVersion, release.checksum), [&] {
     const auto address = download_address(sources, name, release);
-    auto archive = registry_file(sources, address);
+    if (address.starts_with("https://")) sources.http.vouch_for(address);
+    auto archive = registry_file(sources, address, false);
     if (const auto digest = sha256_hex(archive); digest != release.checksum) {
       throw Error(
           fmt::format("{} has the checksum {}, but the index says {}", display_url(address), digest, release.checksum));

@@ -29,7 +29,8 @@ FileTree unpack_crate(std::string_view bytes) {
     if (result < ARCHIVE_WARN || archive_entry_pathname(entry) == nullptr) throw damaged();
     const auto size = static_cast<std::uint64_t>(archive_entry_size(entry));
     if (size > kUnpackedCrateLimit - total) {
-      throw Error(fmt::format("the crate unpacks to more than the limit of {} MB", kUnpackedCrateLimit >> 20));
+      throw Error(fmt::format("the crate unpacks to more than the limit of {} MB", kUnpackedCrateLimit >> 20),
+                  Error::Kind::limit);
     }
     total += size;
     if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != nullptr) continue;

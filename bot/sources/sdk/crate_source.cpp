@@ -74,6 +74,7 @@ const CrateReleases& CrateSource::releases(const Library& library, const std::st
     } catch (const Error& error) {
       if (error.kind() == Error::Kind::input || library.crate_path.empty()) throw;
       list.stand_in = error.what();
+      list.stand_in_kind = error.kind();
       for (const auto& tag : upstream_.releases(library)) {
         if (const auto version = cargo_version_of(tag)) list.releases.push_back({*version});
       }
@@ -87,8 +88,15 @@ Crate CrateSource::release(const Library& library, const std::string& name, cons
   const auto label = to_string(version);
   if (!list.stand_in.empty()) {
     const auto wanted = parse_python_version(label);
-    if (!wanted) throw Error(fmt::format("no git tag can stand in for version {}: {}", label, list.stand_in));
-    auto crate = crate_in(upstream_.release(library, *wanted).checkout, name, library.crate_path);
+    Crate crate;
+    try {
+      if (!wanted) throw Error("no git tag can stand in for version " + label, Error::Kind::absent);
+      crate = crate_in(upstream_.release(library, *wanted).checkout, name, library.crate_path);
+    } catch (const Error& error) {
+      // That the tags lack a version does not show that the registry does.
+      if (error.kind() != Error::Kind::absent) throw;
+      throw Error(fmt::format("{}, and {}", list.stand_in, error.what()), list.stand_in_kind);
+    }
     crate.evidence = fmt::format("{} at the git tag {} stands in for the published {} {} ({}).",
                                  code(library.crate_path), crate.label, code(name), label, list.stand_in);
     crate.label = label;
@@ -154,10 +162,12 @@ Crate CrateSource::resolve(const Library& library, const Pin& requirement, const
     return crate;
   }
   if (const auto exact = range.exact()) return release(library, pin.name, *exact);
-  for (const auto& candidate : releases(library, pin.name).releases) {
+  const auto& list = releases(library, pin.name);
+  for (const auto& candidate : list.releases) {
     if (!candidate.yanked && range.allows(candidate.version)) return release(library, pin.name, candidate.version);
   }
-  throw Error("no release meets " + code(pin.text), Error::Kind::absent);
+  if (list.stand_in.empty()) throw Error("no release meets " + code(pin.text), Error::Kind::absent);
+  throw Error(fmt::format("{}, and no git tag meets {}", list.stand_in, code(pin.text)), list.stand_in_kind);
 }
 
 }  // namespace abibot

@@ -33,6 +33,8 @@ struct CrateReleases {
   std::vector<CrateRelease> releases;
   /// Why the library's git tags stand in for the registry; empty if they do not.
   std::string stand_in;
+  /// The kind of that failure.
+  Error::Kind stand_in_kind = Error::Kind::absent;
 };
 
 /// Crates from the registry, from git, or from a library's `crate_path`. Safe for several threads. Every function

@@ -55,7 +55,7 @@ std::vector<SdkRelease> releases_in(const GitRepository& repository, const Libra
 }
 
 const std::string& address_of(const Library& library) {
-  if (library.git.empty()) throw Error("the catalogue has no `git` for " + library.name, Error::Kind::absent);
+  if (library.git.empty()) throw Error("the catalogue has no `git` for " + library.name, Error::Kind::opaque);
   return library.git;
 }
 
@@ -93,7 +93,12 @@ struct Upstream::State {
   Checkout find(const std::string& address, const std::vector<std::string>& refs) const {
     const auto& ref = refs.front();
     if (!is_plain_ref(ref)) throw Error(code(ref) + " is not the name of a tag, branch or commit");
-    if (auto found = held(address) ? find_fixed(*held(address), refs) : std::nullopt) return *found;
+    // A tag can move, so only a commit id is answered without asking the server.
+    if (is_commit_id(ref) && held(address)) {
+      if (auto commit = held(address)->find_commit(ref); commit && commit->starts_with(lower(ref))) {
+        return {*held(address), *commit, ref};
+      }
+    }
     const auto& repository = current(address);
     if (auto found = find_fixed(repository, {ref})) return *found;
     if (auto found = find_branch(repository, ref)) return *found;
@@ -107,7 +112,13 @@ struct Upstream::State {
     const auto nearest = nearest_word(ref, tags);
     throw Error(fmt::format("{} has no tag, branch or commit {}{}", display_url(address), code(ref),
                             nearest ? "; the nearest tag is " + code(*nearest) : ""),
-                Error::Kind::absent);
+                absence_in(address, ref));
+  }
+
+  /// Offline, a mirror may be behind its repository. A short commit id may be that of a commit on no branch.
+  Error::Kind absence_in(const std::string& address, const std::string& ref = {}) const {
+    if (is_url(address) && sources.settings.offline) return Error::Kind::offline;
+    return is_commit_id(ref) && ref.size() < 40 ? Error::Kind::opaque : Error::Kind::absent;
   }
 
   const Sources& sources;
@@ -144,10 +155,6 @@ std::vector<SdkRelease> Upstream::releases(const Library& library) const {
 
 SdkRelease Upstream::release(const Library& library, const PythonVersion& version) const {
   const auto exact = version.without_local();
-  if (const auto& held = state_->held(address_of(library))) {
-    const auto& known = state_->releases.get(library.name + " held", [&] { return releases_in(*held, library); });
-    if (const auto found = std::ranges::find(known, exact, &SdkRelease::version); found != known.end()) return *found;
-  }
   auto original = exact;
   original.post.reset();
   const auto all = releases(library);
@@ -155,7 +162,7 @@ SdkRelease Upstream::release(const Library& library, const PythonVersion& versio
     if (const auto found = std::ranges::find(all, wanted, &SdkRelease::version); found != all.end()) return *found;
   }
   throw Error(fmt::format("{} has no tag for version {}", display_url(library.git), to_string(exact)),
-              Error::Kind::absent);
+              state_->absence_in(library.git));
 }
 
 std::optional<PythonVersion> version_of_tag(const Library& library, const std::string& tag) {

@@ -28,8 +28,8 @@ struct SdkRelease {
 };
 
 /// The git repositories of libraries: local ones, or mirrors in the cache. Each is fetched at most once, and not at all
-/// for a tag or commit that its mirror has. Safe for several threads. Every function throws an Error that names the
-/// repository and the cause.
+/// for a commit that its mirror has. Safe for several threads. Every function throws an Error that names the repository
+/// and the cause; it is `absent` only if the repository was read and lacks the ref.
 class Upstream {
  public:
   /// `sources` must outlive this.

@@ -1,1 +1,1 @@
-abibot_program(sandbox-child abibot::sandbox abibot::system)
+abibot_program(sandbox-child abibot::sandbox abibot::system abibot::text)

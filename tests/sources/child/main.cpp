@@ -3,11 +3,14 @@
 #include <csignal>
 #include <cstdlib>
 
+#include <fcntl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analyzers/base/sandbox/sandbox.hpp"
 #include "analyzers/base/system/files.hpp"
+#include "analyzers/base/text/text.hpp"
 
 namespace {
 
@@ -35,6 +38,31 @@ std::string second_word(const TaskInput& input) {
   return bytes;
 }
 
+/// The request is a verb and a path or two.
+std::string files(const TaskInput& input) {
+  const auto words = abibot::split(input.request, ' ');
+  const std::string path(words.at(1));
+  const std::string other(words.back());
+  if (words[0] == "read") return abibot::read_file(path);
+  if (words[0] == "list") return std::to_string(std::distance(std::filesystem::recursive_directory_iterator(path), {}));
+  const int result = words[0] == "write"      ? open(path.c_str(), O_WRONLY | O_CREAT, 0600)
+                     : words[0] == "empty"    ? open(path.c_str(), O_RDONLY | O_TRUNC)
+                     : words[0] == "truncate" ? truncate(path.c_str(), 0)
+                     : words[0] == "chmod"    ? chmod(path.c_str(), 0)
+                     : words[0] == "remove"   ? unlink(path.c_str())
+                     : words[0] == "mkdir"    ? mkdir(path.c_str(), 0700)
+                     : words[0] == "rename"   ? rename(path.c_str(), other.c_str())
+                     : words[0] == "link"     ? link(path.c_str(), other.c_str())
+                                              : symlink(path.c_str(), other.c_str());
+  return result < 0 ? "refused" : "done";
+}
+
+std::string spool(const TaskInput& input) {
+  const auto file = abibot::open_spool();
+  abibot::write_all(file.get(), input.request);
+  return std::to_string(abibot::size_of(file.get()));
+}
+
 std::string refuse(const TaskInput& input) {
   throw abibot::Error(std::string(input.request), abibot::Error::Kind::absent);
 }
@@ -57,5 +85,7 @@ int main(int argc, char** argv) {
                              {"program", run_program},
                              {"environment", environment},
                              {"refuse", refuse},
+                             {"files", files},
+                             {"spool", spool},
                              {"second_word", second_word}});
 }

@@ -1,0 +1,1 @@
+abibot_library(secrets abibot::text nlohmann_json::nlohmann_json)
