@@ -134,7 +134,12 @@ Commits local_commits(const GitRepository& repository, const std::string& base, 
     return repository.commit(revision);
   };
   Commits commits{.repository = repository, .head = commit(head.empty() ? "HEAD" : head)};
-  if (head.empty()) commits.uncommitted = repository.commit_work_tree();
+  try {
+    if (head.empty()) commits.uncommitted = repository.commit_work_tree();
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::opaque) throw;
+    commits.work_tree_fault = error.what();
+  }
   if (commits.uncommitted == commits.head) commits.uncommitted.clear();
   commits.base = base.empty() ? default_base(commits) : commit(base);
   const auto ancestor = repository.merge_base(commits.base, commits.head);

@@ -19,6 +19,8 @@ struct Commits {
   std::string head;
   /// A commit in memory with the head's uncommitted edits; empty if none count.
   std::string uncommitted;
+  /// Why uncommitted edits could not be looked for, if they could not.
+  std::string work_tree_fault;
   /// The merge of the head into the base, where a forge has made it. A shallow checkout then needs no `merge_base`.
   std::string trial_merge;
   /// The pull request is closed. The base may hold its changes by now, so merging them again would show nothing.

@@ -95,6 +95,9 @@ Report seen_from_head(Report report, const Commits& commits, const ComparedCommi
     const std::size_t count = commits.repository.changed_paths(commits.head, commits.uncommitted).size();
     report.remarks.push_back("This includes uncommitted changes to " + counted(count, "file") + ".");
   }
+  if (!commits.work_tree_fault.empty()) {
+    report.remarks.push_back("Uncommitted changes are left out: " + commits.work_tree_fault + ".");
+  }
   if (compared.conflict) {
     report.remarks.push_back(fmt::format(
         "The head conflicts with the base {}, so it was compared with their merge base. What they do together is not "

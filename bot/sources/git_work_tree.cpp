@@ -97,9 +97,10 @@ std::string GitRepository::commit_work_tree() const {
   const std::lock_guard lock(state_->references);
   git_repository* repository = state_->repository.get();
   GitHandle<git_index, git_index_free> index;
-  const std::string doing = "cannot read git's index to find uncommitted edits (name a commit to do without them)";
-  check_git(git_repository_index(index.out(), repository), doing, Error::Kind::usage);
-  check_git(git_index_read(index.get(), 0), doing, Error::Kind::usage);
+  // libgit2 knows neither a split nor a sparse index.
+  const std::string doing = "cannot read git's index";
+  check_git(git_repository_index(index.out(), repository), doing, Error::Kind::opaque);
+  check_git(git_index_read(index.get(), 0), doing, Error::Kind::opaque);
   // A clone that was made with --no-checkout has no index, and its files are not deleted.
   if (git_index_entrycount(index.get()) == 0 && !std::filesystem::exists(git_index_path(index.get()))) return head;
 

@@ -70,6 +70,13 @@ TEST_F(LocalCommits, UncommittedEditsCountUnlessTheHeadIsNamed) {
   EXPECT_EQ(commits("", "HEAD").uncommitted, "");
 }
 
+TEST_F(LocalCommits, AnIndexThatCannotBeReadIsMentioned) {
+  repository.git("update-index --split-index");
+  const Commits found = commits("", "");
+  EXPECT_THAT(seen_from_head({}, found, compared_commits(found)).remarks,
+              testing::ElementsAre(testing::StartsWith("Uncommitted changes are left out: cannot read git's index")));
+}
+
 TEST_F(LocalCommits, OnTheDefaultBranchEditsAreComparedWithItsTip) {
   repository.git("checkout -q main");
   write_tree(repository.path(), {{"output.json", ""}});
