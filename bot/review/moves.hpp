@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "abibot/report.hpp"
-#include "bot/pins/pins.hpp"
+#include "bot/builds/repository.hpp"
 #include "bot/sources/python/python_source.hpp"
 
 namespace abibot {

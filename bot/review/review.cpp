@@ -5,7 +5,7 @@
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "analyzers/base/text/today.hpp"
-#include "bot/pins/formats.hpp"
+#include "bot/builds/repository.hpp"
 #include "bot/review/pin_states.hpp"
 #include "bot/review/settle.hpp"
 #include "bot/review/target_review.hpp"
@@ -74,8 +74,8 @@ bool waits_for_layers(const Readers& readers, const Moves& moves) {
 Report review(const Sources& sources, const GitRepository& repository, const ReviewRequest& request) {
   const Config& config = sources.config;
   const auto changed = repository.changed_paths(request.base, request.head);
-  const auto is_manifest = [&](const std::string& path) { return may_hold_pins(path, config); };
-  if (request.what_if.empty() && request.only_target.empty() && std::ranges::none_of(changed, is_manifest)) {
+  if (request.what_if.empty() && request.only_target.empty() &&
+      !may_change_targets(repository, request.base, request.head, config, &sources.cache)) {
     return {.base = request.base, .head = request.head};
   }
 

@@ -68,7 +68,7 @@ def test_the_configuration_assigns_files_and_makes_targets(read_pins):
     rules = {"server/*": {"files": ["plugin"], "platform": "arm64"}, "tools": {"files": "tools/pins.cfg", "cuda": 12.8}}
     reading = read_pins(files, targets=rules)
     assert not any(name.startswith("plugin") for name in reading.targets)
-    assert "acme-cu13 <=1.10 plugin/pyproject.toml:5" in reading.of("server/cuda13.0")
+    assert "acme <=1.10 plugin/pyproject.toml:5" in reading.of("server/cuda13.0")
     assert reading.targets["server/cpu"]["platform"] == "aarch64"
     assert (reading.of("tools"), reading.targets["tools"]["cuda"]) == (["acme ==1.0 tools/pins.cfg:1"], "12.8")
     assert read_pins(files, targets={"srever/*": {"files": ["nothing.txt"]}}).problems == [
@@ -163,7 +163,7 @@ def test_the_cache_follows_files_links_and_the_catalogue(read_pins, repository):
     assert read_pins({"real.cfg": "-r more.pip\nacme==2\n", "more.pip": "link==2\n"}).of() == [
         "acme-sys =1.10.0 Cargo.toml:4",
         "link ==2 more.pip:1",
-        "acme ==2 requirements.txt:2",
+        "acme ==2 real.cfg:2",
     ]
     assert len(read_pins({}, libraries={}).of()) == 2
 

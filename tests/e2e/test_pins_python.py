@@ -36,14 +36,14 @@ private==${{VERSION}}
     name = "deploy/requirements.txt"
     assert (list(reading.targets), reading.problems) == ([name], [])
     assert reading.of(name) == [
-        f"acme-cu13 == 1.0 {name}:5",
-        f"fast-kernel {name}:7",
         f"plugin {name}:8",
+        f"acme == 1.0 {name}:5",
+        f"fast-kernel {name}:7",
         "msgpack shared/base.pip:3",
         "numpy <2 deploy/constraints.txt:1 constraint",
     ]
     assert reading.targets[name]["cuda"] == "13.0"
-    acme = reading.named("acme-cu13", name)
+    acme = reading.named("acme", name)
     assert acme["marker"] == 'python_version >= "3.10"'
     assert (acme["index_url"], acme["extra_index_urls"]) == (INDEX, ["https://more.example"])
     assert acme["find_links"] == ["https://links.example/"]
@@ -95,12 +95,12 @@ explicit = true"""
     name = "app/pyproject.toml"
     reading = read_pins({name: text, "sibling/pyproject.toml": project("", "sibling")})
     assert {key: [line.split()[0] for line in reading.of(key)] for key in reading.targets} == {
-        name: ["msgpack", "uvloop"],
-        f"{name}[cu12]": ["msgpack", "acme-cu12"],
-        f"{name}[cu13]": ["msgpack", "acme-cu13", "kernel", "uvloop"],
+        name: ["msgpack", "sibling", "uvloop"],
+        f"{name}[cu12]": ["msgpack", "sibling", "acme"],
+        f"{name}[cu13]": ["msgpack", "sibling", "acme", "kernel", "uvloop"],
     }
     assert [reading.targets[f"{name}[cu12]"][key] for key in ("cuda", "python")] == ["12", "3.13"]
-    assert reading.named("kernel")["index_url"] == INDEX
+    assert reading.named("kernel", f"{name}[cu13]")["index_url"] == INDEX
     assert f"maturin <2 {name}:10" in reading.of()
 
 
@@ -125,8 +125,8 @@ def test_an_override_is_no_mismatch(read_pins):
     reading = read_pins({"pyproject.toml": text, "uv.lock": uv_lock(acme="2")})
     assert reading.of("pyproject.toml") == [
         "acme ==1 pyproject.toml:3",
-        "acme ==2 pyproject.toml:5 patch",
         "acme 2 uv.lock:3 lock",
+        "acme ==2 pyproject.toml:5 patch",
     ]
     assert reading.mismatches == []
 

@@ -1,7 +1,7 @@
+#include "bot/builds/repository.hpp"
+#include "bot/builds/starter.hpp"
 #include "bot/cli/command.hpp"
 #include "bot/jobs/workflow_file.hpp"
-#include "bot/pins/pins.hpp"
-#include "bot/pins/starter.hpp"
 
 namespace abibot {
 namespace {

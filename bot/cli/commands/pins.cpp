@@ -1,7 +1,7 @@
-#include "bot/pins/pins.hpp"
-
-#include "bot/cli/command.hpp"
 #include "bot/render/pins.hpp"
+
+#include "bot/builds/repository.hpp"
+#include "bot/cli/command.hpp"
 
 namespace abibot {
 namespace {

@@ -1,10 +1,10 @@
 #include "analyzers/base/sandbox/sandbox.hpp"
-#include "bot/pins/pin_files.hpp"
+#include "bot/builds/survey.hpp"
 
 namespace abibot {
 
 std::string pins_task(const TaskInput& input) {
-  return parse_pin_files(input.request);
+  return answer_survey_task(input);
 }
 
 }  // namespace abibot

@@ -1,14 +1,17 @@
-#include "bot/pins/formats.hpp"
+#include "bot/builds/survey.hpp"
 
 namespace abibot {
 
 /// The same bytes go to each reader, so that any file is a seed.
 void pin_file_fuzz(std::string_view input) {
   static const Config kConfig = load_config(std::nullopt, {});
-  for (const PinFormat format : {PinFormat::cargo_manifest, PinFormat::cargo_lock, PinFormat::context,
-                                 PinFormat::pyproject, PinFormat::uv_lock, PinFormat::requirements}) {
-    read_pin_file(format, "folder/file", input, kConfig);
+  FileTree tree = {{"lock/pyproject.toml", "[project]\nname = 'app'\n"}};
+  for (const auto* name : {"Cargo.toml", "Cargo.lock", "context.yaml", "project/pyproject.toml", "lock/uv.lock",
+                           "lock/uv.toml", "app/requirements.txt"}) {
+    tree[name] = input;
   }
+  survey_commit(Files(tree), kConfig);
+  read_pip_conf(placed_at(input, {"pip.conf", 1, 1}));
 }
 
 }  // namespace abibot

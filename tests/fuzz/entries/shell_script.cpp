@@ -1,11 +1,18 @@
 #include <string_view>
 
-#include "bot/pins/reader.hpp"
+#include "bot/recipe/shell/shell.hpp"
 
 namespace abibot {
 
 void shell_script_fuzz(std::string_view input) {
-  read_shell_script({"a.sh", input}, {.libraries = {{"a", {.name = "a", .refs = {"a"}}}}});
+  const Files files(FileTree{{"a.sh", std::string(input)}, {"b/c.txt", "a==1\n"}});
+  Disk disk(files);
+  disk.mount("/src", "");
+  Shell shell(disk, {});
+  shell.state.folder = "/src";
+  shell.budget /= 100;
+  shell.make_assignments(files.placed("a.sh"));
+  shell.run_file("a.sh");
 }
 
 }  // namespace abibot

@@ -1,0 +1,172 @@
+#include "bot/builds/repository.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "analyzers/base/digest/digest.hpp"
+#include "analyzers/base/sandbox/codec.hpp"
+#include "analyzers/base/sandbox/sandbox.hpp"
+#include "analyzers/base/text/text.hpp"
+#include "bot/builds/survey.hpp"
+#include "bot/sources/cache.hpp"
+
+namespace abibot {
+namespace {
+
+constexpr Limits kSurveyLimits{.time = std::chrono::seconds(60)};
+/// After this many children have died, the commit is given up.
+constexpr std::size_t kSurveyAttempts = 4;
+
+/// Asks children about one commit.
+class CommitReader {
+ public:
+  CommitReader(const GitRepository& repository, const std::string& commit, const Config& config, const Cache* cache)
+      : repository_(repository), commit_(commit), cache_(cache) {
+    // The child gets nothing of the configuration that could hold a secret.
+    request_.config.libraries = config.libraries;
+    request_.config.targets = config.targets;
+    // Any reader may change with the program, and what it keeps depends on the configuration.
+    key_ = sha256_hex(local_file_key("/proc/self/exe") + encode(request_.config) +
+                      repository.object_id(commit, "").value_or(commit));
+  }
+
+  CommitSurvey survey() {
+    if (const auto known = cached("survey/" + key_)) return decode<CommitSurvey>(*known);
+    const std::string answer = ask();
+    auto result = decode<CommitSurvey>(answer);
+    store("survey/" + key_, answer);
+    store("plans/" + key_, encode(result.plans));
+    return result;
+  }
+
+  Target on_image(const Target& target, const BaseImage& image) {
+    const std::string key = "target/" + sha256_hex(key_ + encode(std::pair(target.name, image)));
+    if (const auto known = cached(key)) return decode<Target>(*known);
+    const auto plans = cached("plans/" + key_);
+    request_.plans = plans ? decode<TargetPlans>(*plans) : survey().plans;
+    std::erase_if(request_.plans.targets, [&](const TargetPlan& plan) { return plan.stated.name != target.name; });
+    if (request_.plans.targets.empty()) return target;
+    request_.image = image;
+    request_.reference = target.image ? image_reference(*target.image) : "";
+    const std::string answer = ask();
+    store(key, answer);
+    return decode<Target>(answer);
+  }
+
+ private:
+  std::optional<std::string> cached(const std::string& key) const {
+    return cache_ == nullptr ? std::nullopt : cache_->get(key);
+  }
+
+  void store(const std::string& key, const std::string& bytes) const {
+    if (cache_ != nullptr && lasting_) cache_->put(key, bytes);
+  }
+
+  void list_files() {
+    files_ = repository_.list(commit_, "", {}, Submodules::include);
+    std::ranges::sort(files_, {}, &GitFile::path);
+    for (const GitFile& file : files_) {
+      request_.listing.paths.push_back(file.path);
+      if (file.link) request_.listing.links.insert(file.path);
+      if (file.submodule) request_.listing.submodules[file.path] = file.blob;
+    }
+  }
+
+  ServedFile serve(std::size_t index) {
+    if (const auto blamed = blamed_.find(index); blamed != blamed_.end()) return blamed->second;
+    last_served_ = index;
+    try {
+      return {repository_.read(files_.at(index))};
+    } catch (const Error& error) {
+      lasting_ = lasting_ && !error.out_of_reach();
+      return {error.what(), error.kind()};
+    }
+  }
+
+  /// If a child dies, the next is refused the file that it was last sent, so that a file costs only its own pins.
+  std::string ask() {
+    if (files_.empty()) list_files();
+    const Task task{.name = "pins",
+                    .request = encode(request_),
+                    .limits = kSurveyLimits,
+                    .serve = [&](ByteRange range, const Sink& sink) {
+                      if (range.offset >= files_.size()) throw Error("the pins reader made a wrong request");
+                      sink(encode(serve(range.offset)));
+                    }};
+    while (true) {
+      try {
+        last_served_.reset();
+        return run_task(task);
+      } catch (const Error& error) {
+        if (!last_served_ || blamed_.size() + 1 == kSurveyAttempts) throw;
+        blamed_[*last_served_] = {error.what(), error.kind()};
+        lasting_ = false;
+      }
+    }
+  }
+
+  const GitRepository& repository_;
+  const std::string& commit_;
+  const Cache* cache_;
+  SurveyRequest request_;
+  std::string key_;
+  std::vector<GitFile> files_;
+  std::optional<std::size_t> last_served_;
+  std::map<std::size_t, ServedFile> blamed_;
+  /// False once an absent blob or a child that died has shaped the answer, which may be different next time.
+  bool lasting_ = true;
+};
+
+}  // namespace
+
+RepositoryPins read_pins(const GitRepository& repository, const std::string& commit, const Config& config,
+                         const Cache* cache) {
+  return CommitReader(repository, commit, config, cache).survey().pins;
+}
+
+Target target_on(const GitRepository& repository, const std::string& commit, const Config& config, const Cache* cache,
+                 const Target& target, const BaseImage& image) {
+  const auto is_interpreted = [](const Step& step) {
+    const auto* install = std::get_if<Install>(&step.action);
+    return install != nullptr ? !install->stands_in : !std::holds_alternative<CopyFiles>(step.action);
+  };
+  const auto is_open = [](const std::string& folder) { return folder != "$LD_LIBRARY_PATH" && contains(folder, "$"); };
+  if (std::ranges::none_of(target.recipe.steps, is_interpreted) && std::ranges::none_of(target.library_path, is_open) &&
+      !target.ldconfig && target.python.empty()) {
+    return target;
+  }
+  Target result = CommitReader(repository, commit, config, cache).on_image(target, image);
+  std::erase_if(result.pins, [](const Pin& pin) { return pin.kind == PinKind::crate; });
+  std::ranges::copy_if(target.pins, std::back_inserter(result.pins),
+                       [](const Pin& pin) { return pin.kind == PinKind::crate; });
+  return result;
+}
+
+bool may_change_targets(const GitRepository& repository, const std::string& base, const std::string& head,
+                        const Config& config, const Cache* cache) {
+  std::vector<std::string> changed = repository.changed_paths(base, head);
+  std::erase_if(changed, is_source_file);
+  if (changed.empty()) return false;
+  if (std::ranges::any_of(
+          changed, [&](const std::string& path) { return format_of(path, config) != nullptr || states_builds(path); }))
+    return true;
+  // The head can come to differ only through something that the base has looked at.
+  const ConsultedFiles consulted = CommitReader(repository, base, config, cache).survey().consulted;
+  return std::ranges::any_of(changed, [&](const std::string& path) {
+    if (consulted.read.contains(path)) return true;
+    if (repository.object_id(base, path) && repository.object_id(head, path)) {
+      // A submodule has moved, or a file has become a link.
+      const auto entries = repository.list(head, path, {}, Submodules::include);
+      return entries.size() != 1 || entries[0].submodule || entries[0].link;
+    }
+    for (std::string_view at = path; !at.empty(); at = folder_of(at)) {
+      if (consulted.probed.contains(at) || consulted.listed.contains(folder_of(at))) return true;
+      if (repository.object_id(base, std::string(folder_of(at))) &&
+          repository.object_id(head, std::string(folder_of(at))))
+        break;
+    }
+    return contains(path, ".so");
+  });
+}
+
+}  // namespace abibot

@@ -1,0 +1,1 @@
+abibot_library(shell abibot::formats abibot::text)

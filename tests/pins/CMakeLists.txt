@@ -1,1 +1,0 @@
-abibot_test(pins abibot::pins abibot::text)

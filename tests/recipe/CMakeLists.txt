@@ -1,0 +1,1 @@
+abibot_test(recipe abibot::recipe abibot::formats abibot::text)
