@@ -51,7 +51,7 @@ std::string outage_sentence(const Analysis& analysis) {
 
 }  // namespace
 
-Analysis analyse(const Job& job, const Commits& commits, ReviewRequest request,
+Analysis analyse(const Job& job, const Commits& commits, ReviewRequest request, const Consent& consent,
                  const std::function<void(const Analysis&)>& on_partial) {
   const GitRepository& repository = commits.repository;
   const std::string path(kRepositoryConfig);
@@ -62,7 +62,7 @@ Analysis analyse(const Job& job, const Commits& commits, ReviewRequest request,
 
   std::optional<Sources> sources;
   try {
-    sources.emplace(job_sources(job, repository, commits.base));
+    sources.emplace(job_sources(job, repository, commits.base, consent));
   } catch (const Error& error) {
     if (!is_config_fault(error)) throw;
     // This throws if the fault is in the operator's file or credentials, which are not the pull request's concern.
@@ -91,6 +91,12 @@ Analysis analyse(const Job& job, const Commits& commits, ReviewRequest request,
         analysis, "This pull request breaks " + code(path) + ". Once it is merged, nothing is reviewed.", head_fault);
   }
   return analysis;
+}
+
+Analysis analyse_as_decided(const Job& job, const Commits& commits, const CommentRecord& record,
+                            ReviewRequest request) {
+  request.waivers = record.waivers;
+  return analyse(job, commits, std::move(request), Consent(record.hosts));
 }
 
 bool is_config_fault(const Error& error) {

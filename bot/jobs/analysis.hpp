@@ -6,7 +6,9 @@
 
 #include "abibot/report.hpp"
 #include "bot/jobs/commits.hpp"
+#include "bot/jobs/consent.hpp"
 #include "bot/jobs/job.hpp"
+#include "bot/jobs/record.hpp"
 #include "bot/review/review.hpp"
 
 namespace abibot {
@@ -28,8 +30,12 @@ struct Analysis {
 
 /// Fills in the request's commits. A broken configuration in the repository is a result, not an Error.
 /// `on_partial` gets what is known before an image is read for the first time.
-Analysis analyse(const Job& job, const Commits& commits, ReviewRequest request,
+Analysis analyse(const Job& job, const Commits& commits, ReviewRequest request, const Consent& consent,
                  const std::function<void(const Analysis&)>& on_partial = {});
+
+/// With the waivers and hosts that the pull request's comment remembers.
+Analysis analyse_as_decided(const Job& job, const Commits& commits, const CommentRecord& record,
+                            ReviewRequest request = {});
 
 /// Whether an Error from loading a configuration is the fault of its text.
 bool is_config_fault(const Error& error);

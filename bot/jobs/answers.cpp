@@ -35,8 +35,8 @@ std::string id_in(std::string_view word) {
 
 /// A review for the reply alone: the comment and the check always stand for the whole pull request as it is.
 Analysis side_analysis(const Question& question, ReviewRequest request) {
-  request.waivers = review_record(*question.job.forge, question.pull.number).waivers;
-  Analysis analysis = analyse(question.job, commits_of(question), std::move(request));
+  const CommentRecord record = review_record(*question.job.forge, question.pull.number);
+  Analysis analysis = analyse_as_decided(question.job, commits_of(question), record, std::move(request));
   analysis.fail_on = FailOn::never;
   return analysis;
 }
@@ -45,8 +45,8 @@ std::string side_review(const Question& question, ReviewRequest request) {
   return analysis_markdown(*question.job.forge, side_analysis(question, std::move(request)), question.limit);
 }
 
-void review_again(const Question& question, const std::optional<WaiverChange>& change) {
-  const PublishedReview published = review_pull_request(question.job, question.pull, change);
+void review_again(const Question& question, const Decision& decision) {
+  const PublishedReview published = review_pull_request(question.job, question.pull, decision);
   if (published.analysis.pending) {
     question.job.review_later({.number = question.pull.number, .head = published.analysis.commits.head});
   }
@@ -57,7 +57,7 @@ std::string answer_recheck(const Question& question) {
   const std::string target = unmarked(question.arguments);
   if (split_words(target).size() > 1) throw refusal_of("`recheck` takes one target, group or glob at most");
   std::string answer = target.empty() ? "" : side_review(question, {.only_target = target});
-  review_again(question, std::nullopt);
+  review_again(question, {.consent = question.job.forge->can_write(question.user).value_or(false)});
   return answer;
 }
 
@@ -97,7 +97,8 @@ std::string answer_explain(const Question& question) {
   const std::string id = id_in(trim(question.arguments));
   if (id.size() == 8 && parse_unsigned(id, 16)) return explain_id(question, id);
   const Commits commits = commits_of(question);
-  const Sources sources = job_sources(question.job, commits.repository, commits.base);
+  const Consent consent(review_record(*question.job.forge, question.pull.number).hosts);
+  const Sources sources = job_sources(question.job, commits.repository, commits.base, consent);
   return render(explain_in_repository(sources, commits.repository, commits.head, question.arguments), Format::markdown,
                 {.limit = question.limit, .files_url = question.job.forge->files_url(commits.head)});
 }
@@ -115,13 +116,13 @@ std::string answer_waive(const Question& question) {
   if (reason.size() > kWaiverReasonLimit)
     throw refusal_of(fmt::format("a reason can have {} bytes", kWaiverReasonLimit));
   review_again(question,
-               WaiverChange{{.id = id_in(words[0]), .reason = fmt::format("{} (by {})", reason, question.user)}});
+               {WaiverChange{{.id = id_in(words[0]), .reason = fmt::format("{} (by {})", reason, question.user)}}});
   return {};
 }
 
 std::string answer_unwaive(const Question& question) {
   if (split_words(question.arguments).size() != 1) throw refusal_of("`unwaive` takes the id of one waived finding");
-  review_again(question, WaiverChange{.waiver = {.id = id_in(question.arguments)}, .taken_back = true});
+  review_again(question, {WaiverChange{.waiver = {.id = id_in(question.arguments)}, .taken_back = true}});
   return {};
 }
 

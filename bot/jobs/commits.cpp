@@ -61,12 +61,12 @@ std::optional<Commits> commits_in_checkout(const Job& job, const GitRepository& 
   const bool trial_merge = pull.open && parents.size() == 2 && parents[1] == pull.head;
   if (base.empty()) base = trial_merge ? parents[0] : pull.base;
   if (base.empty() || !checkout.find_commit(base)) return std::nullopt;
-  const Commits commits{.repository = checkout,
-                        .base = base,
-                        .merge_base = checkout.merge_base(base, pull.head).value_or(""),
-                        .head = pull.head,
-                        .trial_merge = trial_merge && parents[0] == base ? merge : "",
-                        .closed = !pull.open};
+  Commits commits{.repository = checkout,
+                  .base = base,
+                  .merge_base = checkout.merge_base(base, pull.head).value_or(""),
+                  .head = pull.head,
+                  .trial_merge = trial_merge && parents[0] == base ? merge : "",
+                  .closed = !pull.open};
   if (commits.merge_base.empty() && commits.trial_merge.empty()) return std::nullopt;
   return commits;
 }

@@ -102,7 +102,7 @@ std::string answer_fix(const Question& question) {
     refuse_fix("the comment shows no review of the newest commit yet; ask again once it does");
   }
   if (shown.patch.empty()) refuse_fix("the review has no patch that can be committed to this branch");
-  const Analysis analysis = analyse(job, pull_request_commits(job, pull), {.waivers = shown.waivers});
+  const Analysis analysis = analyse_as_decided(job, pull_request_commits(job, pull), shown);
   const std::optional<Plan>& plan = analysis.report.plan;
   if (!plan || patch_digest(analysis.report) != shown.patch) {
     job.review_later(pull);

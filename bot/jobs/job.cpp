@@ -1,6 +1,6 @@
 #include "bot/jobs/job.hpp"
 
-#include "bot/review/review.hpp"
+#include "bot/sources/open_sources.hpp"
 #include "bot/sources/url.hpp"
 
 namespace abibot {
@@ -12,8 +12,11 @@ Job open_job(const ForgeAccount& account, Settings settings, const Repository& r
   return job;
 }
 
-Sources job_sources(const Job& job, const GitRepository& repository, const std::string& commit) {
+Sources job_sources(const Job& job, const GitRepository& repository, const std::string& commit,
+                    const HostTest& consent) {
   Settings settings = job.settings;
+  // Where the settings have one, it is the user's own call, and covers every host.
+  if (!settings.consent) settings.consent = consent;
   const ForgeCredentials& credentials = job.forge->account().options().credentials;
   const bool lends_token = credentials.is_app() || (settings.repository.empty() && !credentials.empty());
   if (lends_token) {

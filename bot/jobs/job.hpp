@@ -26,11 +26,12 @@ struct Job {
 /// Makes no request.
 Job open_job(const ForgeAccount& account, Settings settings, const Repository& repository);
 
-/// The sources for a commit's configuration, as `open_sources` gives them.
+/// The sources for a commit's configuration, as `open_sources` gives them. `consent` is a maintainer's.
 ///
 /// Git pins and release pages on the forge are read with its token, unless that is a service's plain token: it can open
 /// other repositories, whose contents would then reach this one's comments.
-Sources job_sources(const Job& job, const GitRepository& repository, const std::string& commit);
+Sources job_sources(const Job& job, const GitRepository& repository, const std::string& commit,
+                    const HostTest& consent = {});
 
 /// The configuration by the forge's word on the default branch, without a fetch.
 Config default_branch_config(const Job& job);

@@ -31,10 +31,6 @@ HeadState read_standing(Forge& forge, std::int64_t number) {
   return standing;
 }
 
-std::vector<Waiver> with_change(const std::vector<Waiver>& waivers, const std::optional<WaiverChange>& change) {
-  return change ? changed_waivers(waivers, *change) : waivers;
-}
-
 /// An event can be ahead of the API, and no later event would mend a review of the commit before it.
 void require_caught_up(const Commits& commits, const PullRequest& known, const PullRequest& pull) {
   if (known.head != pull.head && commits.repository.find_commit(pull_ref(pull.number)) == known.head &&
@@ -48,7 +44,7 @@ void publish_partial(Forge& forge, const PullRequest& pull, const Analysis& so_f
       "⏳ Reading the runtime images for the first time. This comment will be updated.\n";
   if (current_pull_request(forge, pull).head != pull.head) return;
   const HeadState standing = read_standing(forge, pull.number);
-  const std::string record = write_record({.waivers = standing.record.waivers});
+  const std::string record = write_record(standing.record.decisions());
   const std::string text = analysis_markdown(forge, so_far, kContentLimit - record.size() - kNotice.size() - 1);
   Check check{.commit = pull.head, .pull = pull.number, .title = "Reading the runtime images", .summary = text};
   if (so_far.comment == CommentOn::always || !standing.comments.empty()) {
@@ -59,9 +55,9 @@ void publish_partial(Forge& forge, const PullRequest& pull, const Analysis& so_f
 }
 
 Analysis analyse_with_partial(const Job& job, const PullRequest& pull, const Commits& commits,
-                              std::vector<Waiver> waivers) {
+                              std::vector<Waiver> waivers, const Consent& consent) {
   std::once_flag once;
-  return analyse(job, commits, {.waivers = std::move(waivers)}, [&](const Analysis& so_far) {
+  return analyse(job, commits, {.waivers = std::move(waivers)}, consent, [&](const Analysis& so_far) {
     std::call_once(once, [&] {
       try {
         publish_partial(*job.forge, pull, so_far);
@@ -73,7 +69,7 @@ Analysis analyse_with_partial(const Job& job, const PullRequest& pull, const Com
 }
 
 bool deserves_comment(const Analysis& analysis, const HeadState& standing) {
-  if (!standing.comments.empty() || !standing.record.waivers.empty()) return true;
+  if (!standing.comments.empty() || !standing.record.waivers.empty() || !standing.record.hosts.empty()) return true;
   if (analysis.comment == CommentOn::always) return !analysis.report.empty();
   return verdict(analysis.report) != Verdict::ok && !analysis.pending;
 }
@@ -86,7 +82,8 @@ PublishedReview publish_review(Forge& forge, const PullRequest& pull, const Anal
     const std::string record = write_record({.reviewed = analysis.pending ? "" : pull.head,
                                              .waivers = standing.record.waivers,
                                              .base = analysis.commits.base,
-                                             .patch = patch_digest(analysis.report)});
+                                             .patch = patch_digest(analysis.report),
+                                             .hosts = standing.record.hosts});
     const std::string text = analysis_markdown(forge, analysis, kContentLimit - record.size(), true);
     try {
       comment = keep_one_comment(forge, pull.number, kReviewPurpose, record + text, standing.comments);
@@ -131,8 +128,8 @@ CommentRecord review_record(Forge& forge, std::int64_t number) {
   return read_standing(forge, number).record;
 }
 
-PublishedReview review_pull_request(const Job& job, const PullRequest& known,
-                                    const std::optional<WaiverChange>& change) {
+PublishedReview review_pull_request(const Job& job, const PullRequest& known, const Decision& decision) {
+  const std::optional<WaiverChange>& change = decision.waiver;
   Forge& forge = *job.forge;
   for (int round = 0; round < kRounds; ++round) {
     const PullRequest pull = current_pull_request(forge, known);
@@ -141,15 +138,17 @@ PublishedReview review_pull_request(const Job& job, const PullRequest& known,
     if (!pull.open && commits.merge_base == commits.head) {
       throw Error("the pull request is merged, and its review stays as it was", Error::Kind::usage);
     }
-    const std::vector<Waiver> waivers = with_change(review_record(forge, pull.number).waivers, change);
-    const Analysis analysis = analyse_with_partial(job, pull, commits, waivers);
+    const CommentRecord decided = review_record(forge, pull.number).decisions();
+    const std::vector<Waiver> waivers = change ? changed_waivers(decided.waivers, *change) : decided.waivers;
+    const Consent consent(decided.hosts, decision.consent);
+    const Analysis analysis = analyse_with_partial(job, pull, commits, waivers, consent);
     if (change && !change->taken_back) require_known_id(analysis.report, change->waiver.id);
 
     HeadState standing = read_standing(forge, pull.number);
-    standing.record.waivers = with_change(standing.record.waivers, change);
-    const bool same_waivers = write_record({.waivers = waivers}) == write_record({.waivers = standing.record.waivers});
+    const bool same_decisions = write_record(decided) == write_record(standing.record.decisions());
     const PullRequest now = current_pull_request(forge, pull);
-    if (same_waivers && now.head == pull.head && now.base_branch == pull.base_branch) {
+    if (same_decisions && now.head == pull.head && now.base_branch == pull.base_branch) {
+      standing.record = {.waivers = waivers, .hosts = consent.hosts()};
       return publish_review(forge, pull, analysis, standing);
     }
   }
@@ -160,10 +159,9 @@ Analysis analyse_merge_group(const Job& job, const PullRequest& group) {
   // The branch is `gh-readonly-queue/BASE/pr-NUMBER-COMMIT`.
   const std::vector<std::string_view> parts = split(base_name(group.head_branch), '-');
   const auto number = parts.size() == 3 && parts[0] == "pr" ? parse_unsigned(parts[1]) : std::nullopt;
-  ReviewRequest request;
-  if (number)
-    optional_call([&] { request.waivers = review_record(*job.forge, static_cast<std::int64_t>(*number)).waivers; });
-  return analyse(job, pull_request_commits(job, group), request);
+  CommentRecord record;
+  if (number) optional_call([&] { record = review_record(*job.forge, static_cast<std::int64_t>(*number)); });
+  return analyse_as_decided(job, pull_request_commits(job, group), record);
 }
 
 bool publish_verdict(Forge& forge, const PullRequest& pull, const Analysis& analysis, std::int64_t comment) {
@@ -196,10 +194,10 @@ void publish_failure(const Job& job, const PullRequest& known, const std::string
   if (pull.number != 0) {
     const HeadState standing = read_standing(forge, pull.number);
     if (!pull.open || is_current(forge, pull, standing.record)) return;
-    check.comment = keep_one_comment(
-        forge, pull.number, kReviewPurpose,
-        write_record({.waivers = standing.record.waivers}) + text + "\nComment `/abibot recheck` to try again.",
-        standing.comments);
+    check.comment =
+        keep_one_comment(forge, pull.number, kReviewPurpose,
+                         write_record(standing.record.decisions()) + text + "\nComment `/abibot recheck` to try again.",
+                         standing.comments);
   }
   if (pull.head.empty()) return;
   optional_call([&] {

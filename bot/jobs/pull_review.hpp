@@ -19,6 +19,13 @@ struct PublishedReview {
   std::string refusal;
 };
 
+/// What a command decides about a pull request, for this review and all later ones.
+struct Decision {
+  std::optional<WaiverChange> waiver;
+  /// A maintainer allows the hosts that the pull request names now.
+  bool consent = false;
+};
+
 /// The pull request as it is now. `known` has its number, and stands in if the forge has no such call.
 PullRequest current_pull_request(Forge& forge, const PullRequest& known);
 
@@ -26,11 +33,10 @@ PullRequest current_pull_request(Forge& forge, const PullRequest& known);
 CommentRecord review_record(Forge& forge, std::int64_t number);
 
 /// Reviews the newest commit, and publishes the comment, the check and the suggestions. If a newer commit or another
-/// waiver turns up meanwhile, the result is dropped and the review starts over.
+/// decision turns up meanwhile, the result is dropped and the review starts over.
 ///
-/// Throws a usage Error if `change` names no finding, or no waiver to take back.
-PublishedReview review_pull_request(const Job& job, const PullRequest& known,
-                                    const std::optional<WaiverChange>& change = {});
+/// Throws a usage Error if the decision names no finding, or no waiver to take back.
+PublishedReview review_pull_request(const Job& job, const PullRequest& known, const Decision& decision = {});
 
 /// Reviews what a merge queue is about to merge, with the waivers of its pull request.
 Analysis analyse_merge_group(const Job& job, const PullRequest& group);

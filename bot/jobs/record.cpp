@@ -21,6 +21,7 @@ std::string write_record(const CommentRecord& record) {
   nlohmann::json stored = {{"reviewed", record.reviewed}};
   if (!record.base.empty()) stored["base"] = record.base;
   if (!record.patch.empty()) stored["patch"] = record.patch;
+  if (!record.hosts.empty()) stored["hosts"] = record.hosts;
   for (const Waiver& waiver : record.waivers)
     stored["waivers"].push_back({{"id", waiver.id}, {"reason", waiver.reason}});
   return fmt::format("{}{} {} -->\n", kRecordStart, kRecordVersion, to_base64(json_text(stored)));
@@ -46,6 +47,9 @@ CommentRecord read_record(std::string_view content) {
                        .patch = text_field(stored, "patch")};
   for (const nlohmann::json& waiver : field(stored, "waivers")) {
     record.waivers.push_back({.id = text_field(waiver, "id"), .reason = text_field(waiver, "reason")});
+  }
+  for (const nlohmann::json& host : field(stored, "hosts")) {
+    if (host.is_string()) record.hosts.push_back(host.get<std::string>());
   }
   return record;
 }

@@ -11,6 +11,7 @@ namespace abibot {
 
 inline constexpr std::size_t kWaiverLimit = 50;
 inline constexpr std::size_t kWaiverReasonLimit = 300;
+inline constexpr std::size_t kConsentLimit = 20;
 
 /// What abibot remembers of a pull request. It is kept in a hidden line of abibot's own comment, which only those with
 /// write access can change, and so needs no database.
@@ -23,6 +24,11 @@ struct CommentRecord {
   std::string base;
   /// The digest of the patch that the comment shows; empty if it shows none.
   std::string patch;
+  /// The hosts that a maintainer's `/abibot recheck` has allowed.
+  std::vector<std::string> hosts;
+
+  /// What people have decided, which outlasts a review.
+  CommentRecord decisions() const { return {.waivers = waivers, .hosts = hosts}; }
 };
 
 /// One line, with its line break.

@@ -44,11 +44,11 @@ std::optional<GitRepository> checkout_at(const std::filesystem::path& folder) {
 }
 
 Analysis analyse_unposted(const Job& job, const PullRequest& known) {
-  if (job.settings.offline && !known.head.empty()) return analyse(job, pull_request_commits(job, known), {});
+  if (job.settings.offline && !known.head.empty()) return analyse_as_decided(job, pull_request_commits(job, known), {});
   const PullRequest pull = current_pull_request(*job.forge, known);
-  ReviewRequest request;
-  optional_call([&] { request.waivers = review_record(*job.forge, pull.number).waivers; });
-  return analyse(job, pull_request_commits(job, pull), request);
+  CommentRecord record;
+  optional_call([&] { record = review_record(*job.forge, pull.number); });
+  return analyse_as_decided(job, pull_request_commits(job, pull), record);
 }
 
 StandaloneResult work_on(const Job& job, const Event& event, bool post) {

@@ -123,3 +123,23 @@ def test_a_command_that_runs_twice_has_one_reply(bot):
 def test_access_that_the_forge_will_not_tell_is_no_access(bot):
     bot.github.plant("repos/get-collaborator-permission-level", refuse(403))
     assert "the forge does not tell abibot who has that" in bot.say("maintainer", "/abibot recheck")
+
+
+def test_a_host_that_only_the_pull_request_names_needs_a_maintainers_recheck(bot):
+    def name(host):
+        pin = f'{{ git = "https://{host}/ferry.git", tag = "v2.0.0" }}'
+        bot.push({"Cargo.toml": BREAKING["Cargo.toml"].replace('"=2.0.0"', pin)})
+        bot.step(bot.workflow("pull_request", bot.github.event("synchronize", 1), TOKEN))
+
+    # A name under `.example` has no address, so an allowed host gets one step further and no connection is opened.
+    asks, allowed = "needs a maintainer's", "no public address of it is known"
+    name("new.example")
+    assert asks in bot.comment()
+    bot.say("author", "/abibot recheck")
+    assert asks in bot.comment()
+    bot.say("maintainer", "/abibot recheck")
+    assert allowed in bot.comment()
+    name("new.example")
+    assert allowed in bot.comment()
+    name("another.example")
+    assert asks in bot.comment()

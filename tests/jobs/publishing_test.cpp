@@ -3,6 +3,7 @@
 
 #include "analyzers/base/text/text.hpp"
 #include "bot/jobs/check.hpp"
+#include "bot/jobs/consent.hpp"
 #include "bot/jobs/own_text.hpp"
 #include "bot/jobs/record.hpp"
 #include "bot/jobs/suggestions.hpp"
@@ -64,8 +65,18 @@ TEST(Waivers, AllThatAPullRequestMayHaveFitInItsComment) {
   EXPECT_EQ(error_of([&] { waive(10000000); }), "");
   EXPECT_EQ(error_of([&] { waive(1); }),
             "a pull request can have 50 waivers; put further ones in `.github/abibot.yaml`");
-  EXPECT_LT(write_record({.waivers = waivers}).size(), kContentLimit * 3 / 4);
+  const std::vector hosts(kConsentLimit, std::string(259, 'h'));
+  EXPECT_LT(write_record({.waivers = waivers, .hosts = hosts}).size(), kContentLimit - 10000);
   EXPECT_EQ(changed_waivers(waivers, {.waiver = {.id = "10000007"}, .taken_back = true}).size(), kWaiverLimit - 1);
+}
+
+TEST(Consent, GrowsOnlyWhileItIsGivenAndUpToALimit) {
+  const Consent given({"first.example"}, true);
+  for (std::size_t host = 1; host < kConsentLimit; ++host) EXPECT_TRUE(given(std::to_string(host) + ".example"));
+  EXPECT_FALSE(given("last.example"));
+  const Consent later(read_record(write_record({.hosts = given.hosts()})).hosts);
+  EXPECT_TRUE(later("first.example") && later("19.example"));
+  EXPECT_FALSE(Consent({"first.example"})("other.example"));
 }
 
 TEST(Check, AnnotatesWhatCountsOnceWithTheGravestFirst) {
