@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include <CLI/CLI.hpp>
+#include <pthread.h>
 #include <sys/prctl.h>
 
 #include "abibot/error.hpp"
@@ -77,6 +78,16 @@ Exit run_program(int argc, char** argv) {
   return Exit::usage;
 }
 
+/// The limits on nesting are made for stacks of this size. Under `ulimit -s unlimited` a thread would get a quarter.
+void set_thread_stacks() {
+  constexpr std::size_t kStackSize = std::size_t{8} << 20;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kStackSize);
+  pthread_setattr_default_np(&attributes);
+  pthread_attr_destroy(&attributes);
+}
+
 Exit report_failure(const std::exception& failure) {
   std::string text = "abibot: ";
   for (const auto line : split_lines(failure.what())) text += plain(line) + "\n";
@@ -90,6 +101,7 @@ Exit report_failure(const std::exception& failure) {
 
 int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
+  abibot::set_thread_stacks();
 #ifndef ABIBOT_SANITIZED
   // No core file, and no other process of the same user, gets the credentials from this one's memory.
   prctl(PR_SET_DUMPABLE, 0);

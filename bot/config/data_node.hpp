@@ -12,7 +12,7 @@ namespace abibot {
 /// A fault at a line of the file that is being read. The message is the cause alone: whoever knows the file adds it.
 class LineError : public Error {
  public:
-  LineError(int line, const std::string& cause) : Error(cause), line_(line) {}
+  LineError(int line, const std::string& cause, Kind kind = Kind::input) : Error(cause, kind), line_(line) {}
   int line() const { return line_; }
 
  private:

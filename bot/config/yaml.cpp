@@ -118,10 +118,13 @@ class YamlBuilder : public YAML::EventHandler {
     nodes_ += 1;
     bytes_ += node.text.size() + node.key.size();
     if (nodes_ > kYamlNodeLimit || bytes_ > kYamlTextLimit) {
-      throw LineError(line, fmt::format("with its aliases expanded it has more than {} values or {} MB", kYamlNodeLimit,
-                                        kYamlTextLimit >> 20));
+      throw LineError(line,
+                      fmt::format("with its aliases expanded it has more than {} values or {} MB", kYamlNodeLimit,
+                                  kYamlTextLimit >> 20),
+                      Error::Kind::limit);
     }
-    if (depth > kYamlDepthLimit) throw LineError(line, fmt::format("it is nested deeper than {}", kYamlDepthLimit));
+    if (depth > kYamlDepthLimit)
+      throw LineError(line, fmt::format("it is nested deeper than {}", kYamlDepthLimit), Error::Kind::limit);
     for (const DataNode& child : node.children) spend(child, line, depth + 1);
   }
 
@@ -165,7 +168,8 @@ class YamlBuilder : public YAML::EventHandler {
 }  // namespace
 
 DataNode parse_yaml(std::string_view text) {
-  if (text.size() > kYamlSizeLimit) throw LineError(0, fmt::format("it is larger than {} MB", kYamlSizeLimit >> 20));
+  if (text.size() > kYamlSizeLimit)
+    throw LineError(0, fmt::format("it is larger than {} MB", kYamlSizeLimit >> 20), Error::Kind::limit);
   std::istringstream stream{std::string(text)};
   YamlBuilder builder(text);
   try {

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "analyzers/base/digest/digest.hpp"
+#include "analyzers/base/secrets/secrets.hpp"
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/jobs/own_text.hpp"
@@ -54,6 +55,7 @@ std::optional<LineSuggestion> suggestion_for(const Report& report, const GitRepo
     if (plain(after[at]) != replace_all(after[at], "\t", " ")) return std::nullopt;
     lines += std::string(after[at]) + "\n";
   }
+  if (conceal(lines) != lines) return std::nullopt;
   std::string fence = "```";
   while (contains(lines, fence)) fence += '`';
   return LineSuggestion{place, sha256_hex(fmt::format("{}\n{}\n{}", place.file, before[index], lines)).substr(0, 16),

@@ -110,6 +110,7 @@ def test_refuses_a_body_past_the_limit_without_keeping_it(receiver):
     assert peak_memory(receiver) - before < 100 * 2**20
     assert receiver.log(status=413)[0]["detail"] == "the body is larger than the limit of 25 MiB"
     assert receiver.deliver("star", b" " * LIMIT)[0] == 200
+    assert receiver.deliver("pull_request", b'{"repository":' + b"[" * 300_000 + b"]" * 300_000 + b"}")[0] in (200, 400)
 
 
 def test_a_client_that_stalls_or_leaves_holds_up_nothing(receiver):

@@ -134,7 +134,8 @@ TEST(Inventory, ListsWhatItCannotUnderstand) {
                                           {"etc/ld.so.cache", "junk"}}});
   ASSERT_EQ(image.problems.size(), 2);
   EXPECT_EQ(image.problems[0].what, std::string("/") + kLocalSite + "/a-1.dist-info");
-  EXPECT_EQ(image.problems[1], (Unchecked{"/etc/ld.so.cache", "the loader's cache is in no format that glibc reads"}));
+  EXPECT_EQ(image.problems[1], unchecked_by(Error("the loader's cache is in no format that glibc reads"),
+                                            {Subject::Kind::file, "/etc/ld.so.cache"}, "/etc/ld.so.cache"));
 }
 
 TEST(Inventory, ReadsTheLoadersPaths) {

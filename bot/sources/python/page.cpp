@@ -1,6 +1,6 @@
 #include "bot/sources/python/page.hpp"
 
-#include <memory>
+#include <memory_resource>
 #include <optional>
 #include <utility>
 
@@ -43,12 +43,41 @@ void describe_from_anchor(ReleaseFile& file, const GumboElement& anchor) {
   if (metadata && *metadata != "false") file.metadata = metadata->starts_with("sha256=") ? metadata->substr(7) : "";
 }
 
+/// Gumbo's memory. Its own would crash when it runs out, and again when it frees a deep tree, which it does by
+/// recursion.
+class GumboMemory {
+ public:
+  GumboOptions options() {
+    GumboOptions options = kGumboDefaultOptions;
+    options.allocator = allocate;
+    options.deallocator = deallocate;
+    options.userdata = &pool_;
+    options.max_errors = 0;
+    return options;
+  }
+
+ private:
+  using Pool = std::pmr::unsynchronized_pool_resource;
+
+  /// A block starts with its size, which the pool wants back.
+  static void* allocate(void* pool, std::size_t size) {
+    size += sizeof size;
+    return new (static_cast<Pool*>(pool)->allocate(size, alignof(std::size_t))) std::size_t(size) + 1;
+  }
+
+  static void deallocate(void* pool, void* bytes) {
+    if (bytes == nullptr) return;
+    auto* block = static_cast<std::size_t*>(bytes) - 1;
+    static_cast<Pool*>(pool)->deallocate(block, *block, alignof(std::size_t));
+  }
+
+  Pool pool_;
+};
+
 std::vector<ReleaseFile> files_in_html(std::string_view body, std::string base) {
-  GumboOptions options = kGumboDefaultOptions;
-  options.max_errors = 0;
-  const auto destroy = [&](GumboOutput* output) { gumbo_destroy_output(&options, output); };
-  const std::unique_ptr<GumboOutput, decltype(destroy)> page(
-      gumbo_parse_with_options(&options, body.data(), body.size()), destroy);
+  GumboMemory memory;
+  const GumboOptions options = memory.options();
+  const GumboOutput* page = gumbo_parse_with_options(&options, body.data(), body.size());
   std::vector<ReleaseFile> files;
   for (std::vector<const GumboNode*> open = {page->root}; !open.empty();) {
     const GumboNode* node = open.back();

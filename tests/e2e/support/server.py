@@ -1,6 +1,7 @@
 """HTTP servers on loopback."""
 
 import socket
+import ssl
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -33,11 +34,16 @@ Handler = Callable[[Request], Response | None]
 
 
 class Server:
-    """Answers with `handler`, or hangs up where that gives None, and records the requests."""
+    """Answers with `handler`, or hangs up where that gives None, and records the requests.
+
+    With `tls` it is also an HTTPS proxy that connects nowhere, and answers in place of every host itself.
+    """
 
     def __init__(self, handler: Handler) -> None:
         self.handler = handler
         self.requests: list[Request] = []
+        self.tls: ssl.SSLContext | None = None
+        self.tunnels: list[str] = []
         server = self
 
         class Connection(BaseHTTPRequestHandler):
@@ -65,6 +71,20 @@ class Server:
                     self.wfile.write(response.body)
 
             do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = answer
+
+            def do_CONNECT(self) -> None:
+                server.tunnels.append(self.path)
+                self.send_response(403 if server.tls is None else 200)
+                self.end_headers()
+                self.close_connection = server.tls is None
+                if server.tls is not None:
+                    self.request = server.tls.wrap_socket(self.connection, server_side=True)
+                    self.setup()
+
+            def finish(self) -> None:
+                super().finish()
+                if isinstance(self.request, ssl.SSLSocket):
+                    self.request.close()
 
             def log_message(self, format: str, *args: object) -> None:
                 pass

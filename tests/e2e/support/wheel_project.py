@@ -17,13 +17,14 @@ class WheelProject:
     def __init__(self, abibot: Program, repository: Repository, index: Index) -> None:
         self.abibot = abibot
         self.repository = repository
+        self.env: dict[str, str] = {}
         self.settings: dict[str, Any] = {
             "sources": {"python": [index.url]},
             "libraries": {"acme": acme.CATALOGUE_ENTRY},
         }
 
     def run(self, *arguments: object) -> Result:
-        return self.abibot(*arguments, "--config", self.abibot.config(self.settings))
+        return self.abibot(*arguments, "--config", self.abibot.config(self.settings), env=self.env)
 
     def change(self, before: str | Mapping[str, str], after: str | Mapping[str, str]) -> None:
         """Commits base and head. A text stands for requirements.txt."""

@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <future>
 
 #include <fcntl.h>
 #include <sys/socket.h>
@@ -43,7 +44,7 @@ std::string files(const TaskInput& input) {
   const auto words = abibot::split(input.request, ' ');
   const std::string path(words.at(1));
   const std::string other(words.back());
-  if (words[0] == "read") return abibot::read_file(path);
+  if (words[0] == "read") return std::async(std::launch::async, [&] { return abibot::read_file(path); }).get();
   if (words[0] == "list") return std::to_string(std::distance(std::filesystem::recursive_directory_iterator(path), {}));
   const int result = words[0] == "write"      ? open(path.c_str(), O_WRONLY | O_CREAT, 0600)
                      : words[0] == "empty"    ? open(path.c_str(), O_RDONLY | O_TRUNC)

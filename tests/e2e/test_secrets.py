@@ -1,0 +1,63 @@
+"""No command prints a secret, in any format."""
+
+import pytest
+from support import acme
+from support.server import Response
+
+MARK = "S3CRETvalue"
+PINS = "acme==2.0\nkernels==0.3\n"
+
+
+def outputs(project):
+    results = [project.review(form=form) for form in ("text", "markdown", "json", "sarif")]
+    results += [project.run("pins", "--repo", project.repository.path, "--format", form) for form in ("text", "json")]
+    assert results[2].json and results[3].json and results[5].json
+    return "".join(result.out + result.err for result in results)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"--extra-index-url http://bot:ab/{MARK}@HOST/simple",
+        f"--extra-index-url http://bot:{MARK}#ab@HOST/simple",
+        f"--extra-index-url http://bot:{MARK}@HOST/down",
+        f"--extra-index-url http://HOST/{MARK}/down/simple",
+        f"--extra-indexurl=http://bot:{MARK}@HOST/simple",
+        f"torch @@ http://bot:{MARK}@HOST/torch.whl",
+        f"torch == http://bot:{MARK}@HOST/torch.whl",
+        f"torch @ http://HOST/torch-2.0-py3-none-any.whl?token={MARK}",
+        f"torch @ git+http://bot:a/{MARK}@HOST/torch.git@v2",
+        f"-r http://bot:{MARK}?a@HOST/requirements.txt",
+        f"--extra-index-url http://bot:{MARK}{'x' * 400}@HOST/simple --no-such-option",
+    ],
+)
+def test_a_secret_in_a_repository(wheel_project, python_index, line):
+    acme.add_releases(python_index)
+    python_index.add("kernels", "0.3", acme.extension("kernels", "old"))
+    python_index.server.handler = lambda request: (
+        Response(401) if "down" in request.path else python_index.handle(request)
+    )
+    wheel_project.change("acme==1.0\n", line.replace("HOST", python_index.server.host) + "\n" + PINS)
+    text = outputs(wheel_project)
+    assert "acme" in text
+    assert MARK not in text
+
+
+def test_the_operators_secrets(wheel_project, python_index):
+    python_index.server.handler = lambda _: Response(401)
+    wheel_project.settings["sources"]["python"] = [f"{python_index.server.url}/{MARK}/acme"]
+    wheel_project.env = {"DEPLOY_TOKEN": "an0ther-secret"}
+    wheel_project.change("acme==1.0\n", f"{PINS}torch=={MARK}-an0ther-secret\n")
+    text = outputs(wheel_project)
+    assert "(secret)-(secret)" in text
+    assert MARK not in text and "an0ther" not in text
+
+
+@pytest.mark.parametrize("password", [MARK, f"ab/{MARK}", f"{MARK}#ab"])
+def test_a_password_in_an_argument_or_the_configuration(abibot, refusing_url, password):
+    url = refusing_url.replace("://", f"://bot:{password}@")
+    refused = abibot("wheel", "acme", "--config", abibot.config({"sources": {"python": [url]}}))
+    assert "must not hold a user or password" in refused.err
+    for result in refused, abibot("wheel", f"{url}/a-1-py3-none-any.whl", "--offline"), abibot("pins", url):
+        assert result.status != 0
+        assert MARK not in result.out + result.err
