@@ -1,2 +1,2 @@
 abibot_library(builds abibot::config abibot::digest abibot::formats abibot::model abibot::recipe abibot::sandbox
-               abibot::sources abibot::text abibot::version)
+               abibot::scope abibot::sources abibot::stated abibot::text abibot::version)

@@ -1,12 +1,14 @@
 #include "bot/builds/plans.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <set>
 
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
-#include "bot/builds/mismatch.hpp"
+#include "bot/builds/image_plans.hpp"
+#include "bot/builds/project_plans.hpp"
+#include "bot/builds/scope/scope.hpp"
+#include "bot/builds/stated/stated.hpp"
 #include "bot/builds/targets.hpp"
 #include "bot/formats/device.hpp"
 
@@ -17,17 +19,11 @@ constexpr std::string_view kRootProject = "pyproject.toml";
 /// The most words of a path that are tried together as a group's name.
 constexpr std::size_t kGroupWords = 4;
 
-std::vector<std::string> path_words(std::string_view path) {
-  std::string spaced = lower(path);
-  std::ranges::replace_if(spaced, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter < 0x80; }, ' ');
-  const auto words = split_words(spaced);
-  return {words.begin(), words.end()};
-}
-
 /// Whether a pattern of the configuration means the target: a glob over names, or a group's name.
 bool rule_matches(const TargetRule& rule, const Target& target) {
   const std::string pattern = lower(rule.pattern);
-  const bool names_group = !target.group.empty() && (pattern == target.group || pattern == target.group + "/*");
+  const bool names_group =
+      !target.group.empty() && (pattern == lower(target.group) || pattern == lower(target.group) + "/*");
   return names_group || rule.pattern == target.name || glob_match(pattern, lower(target.name));
 }
 
@@ -50,19 +46,19 @@ class TargetPlanner {
   TargetPlans plan(std::vector<Problem>& problems) {
     find_assigned_files();
     const bool has_context = add_context_targets();
-    if (has_context) {
-      add_files_to_groups();
-    } else {
-      add_file_targets();
-    }
+    if (has_context) add_files_to_groups();
+    const auto is_taken = [&](const std::string& path) {
+      return assigned_.contains(path) || group_named_by(path) != nullptr;
+    };
+    ImagePlans images = plan_images(parsed_, is_taken, has_context, problems);
+    add_plans(std::move(images.targets));
+    if (!has_context) add_requirements_targets(std::move(images.installed_files));
     add_configured_targets();
-    for (auto& [name, plan] : plans_) apply_rules(plan, true);
-    for (const auto& [path, file] : files_) {
-      if (file.project && !assigned_.contains(path) && (path != kRootProject || !has_context))
-        add_project_targets(path, file);
-    }
-    TargetPlans result;
-    for (auto& [name, plan] : plans_) result.targets.push_back(std::move(plan));
+    for (auto& [name, plan] : plans_) add_rule_files(plan);
+    add_project_targets(has_context);
+    TargetPlans result{.builds = std::move(images.builds)};
+    for (auto& [name, plan] : plans_) extend(result.targets, with_rules_applied(std::move(plan)));
+    std::ranges::sort(result.targets, {}, [](const TargetPlan& plan) { return plan.stated.name; });
     note_idle_rules(result.targets, problems);
     return result;
   }
@@ -73,6 +69,14 @@ class TargetPlanner {
     plan.stated.name = name;
     plan.stated.build.file = file;
     return plan;
+  }
+
+  void add_plans(std::vector<TargetPlan> plans) {
+    for (TargetPlan& plan : plans) plans_.try_emplace(plan.stated.name, plan);
+  }
+
+  bool may_be_target(const std::string& path) const {
+    return !assigned_.contains(path) && !is_template(path) && (!is_auxiliary(path) || is_named_in(config_, path));
   }
 
   void find_assigned_files() {
@@ -100,7 +104,7 @@ class TargetPlanner {
         const auto device = parse_device(target.variant);
         if (!device || device->kind == "cuda")
           target.cuda = device && !device->version.empty() ? device->version : section.cuda;
-        groups_[join(path_words(target.group), " ")].push_back(&plan);
+        groups_[join(name_words(target.group), " ")].push_back(&plan);
       }
     }
     for (const auto& [name, group] : groups_) note_own_versions(group);
@@ -123,7 +127,7 @@ class TargetPlanner {
 
   /// The group that is named last in the path: `a/b/x.sh` is more about `b` than about `a`.
   const std::vector<TargetPlan*>* group_named_by(std::string_view path) const {
-    const std::vector<std::string> words = path_words(path);
+    const std::vector<std::string> words = name_words(path);
     for (std::size_t end = words.size(); end > 0; --end) {
       for (std::size_t count = std::min(end, kGroupWords); count > 0; --count) {
         const auto last = words.begin() + static_cast<std::ptrdiff_t>(end);
@@ -152,24 +156,17 @@ class TargetPlanner {
     }
   }
 
-  void add_file_targets() {
-    // What a Dockerfile installs is judged in its image, and what only constrains ships nothing.
+  /// What a Dockerfile installs is judged in its image, and what only constrains ships nothing.
+  void add_requirements_targets(std::set<std::string> installed) {
     for (const auto& [path, file] : files_) {
       for (const PlacedText& included : option_values(file.options, "--constraint")) {
-        installed_.insert(resolve_path(folder_of(path), included.text).value_or(""));
+        installed.insert(resolve_path(folder_of(path), included.text).value_or(""));
       }
-      if (file.role != FileRole::dockerfile || assigned_.contains(path)) continue;
-      TargetPlan& plan = add_plan(path, path);
-      plan.is_build = true;
-      plan.stated.build.context = guess_context(path, parsed_);
-      const auto installed = recipe_of(plan.stated.build, parsed_).installed_files;
-      installed_.insert(installed.begin(), installed.end());
     }
     for (const auto& [path, file] : files_) {
       const bool compiled = path.ends_with(".in") && files_.contains(path.substr(0, path.size() - 2) + "txt");
-      if (file.role != FileRole::requirements || assigned_.contains(path) || installed_.contains(path) || compiled)
-        continue;
-      if (!is_constraints_file(path)) add_plan(path, path).parts.push_back({path});
+      if (file.role != FileRole::requirements || installed.contains(path) || compiled) continue;
+      if (may_be_target(path) && !is_constraints_file(path)) add_plan(path, path).parts.push_back({path});
     }
   }
 
@@ -177,8 +174,8 @@ class TargetPlanner {
   void add_configured_targets() {
     for (const TargetRule& rule : config_.targets) {
       if (rule.files.empty() || rule.pattern.find_first_of("*?") != std::string::npos) continue;
-      if (plans_.contains(lower(rule.pattern)) || groups_.contains(join(path_words(rule.pattern), " "))) continue;
-      if (plans_.contains(rule.pattern)) continue;
+      if (plans_.contains(lower(rule.pattern)) || groups_.contains(join(name_words(rule.pattern), " "))) continue;
+      if (plans_.contains(rule.pattern) || !rule.dockerfile.empty()) continue;
       Target& target =
           add_plan(rule.pattern, rule_files_[&rule].empty() ? rule.files.front() : rule_files_[&rule].front()).stated;
       if (const auto device = parse_device(base_name(rule.pattern)); device && contains(rule.pattern, "/")) {
@@ -191,47 +188,47 @@ class TargetPlanner {
     }
   }
 
-  void apply_rules(TargetPlan& plan, bool takes_files) const {
-    Target& target = plan.stated;
+  void add_rule_files(TargetPlan& plan) {
     for (const TargetRule& rule : config_.targets) {
-      if (!rule_matches(rule, target)) continue;
-      if (const auto paths = rule_files_.find(&rule); paths != rule_files_.end() && takes_files) {
-        for (const auto& path : paths->second) plan.parts.push_back({path});
-      }
-      if (!rule.cuda.empty()) target.cuda = rule.cuda;
-      if (!rule.python.empty()) target.python = rule.python;
-      if (!rule.platforms.empty()) target.platform = target.build.platform = rule.platforms.front();
+      if (!rule_matches(rule, plan.stated)) continue;
+      for (const auto& path : rule_files_[&rule]) plan.parts.push_back({path});
     }
   }
 
-  /// One target with all extras that can go together, and one for each extra that names a device or excludes another.
-  void add_project_targets(const std::string& path, const FilePins& file) {
-    std::vector<std::string> joined;
-    std::vector<std::string> apart;
-    const auto declared = [&](const std::vector<std::string>& extras) {
-      return recipe_of(FileInstall{.project = path, .extras = extras, .declared_only = true}, parsed_).target.pins;
-    };
-    const auto conflicts = file.uv.value_or(UvSettings()).conflicts;
-    for (const Section& extra : file.sections) {
-      joined.push_back(extra.name);
-      const bool stated = std::ranges::any_of(conflicts, [&](const auto& extras) { return has(extras, extra.name); });
-      if (!stated && !find_device(extra.name) && wheel_conflicts(declared(joined), "", Target().platform).empty())
-        continue;
-      joined.pop_back();
-      apart.push_back(extra.name);
+  /// One plan for each platform. The builds of a Dockerfile have theirs already.
+  std::vector<TargetPlan> with_rules_applied(TargetPlan plan) const {
+    Target& target = plan.stated;
+    std::vector<std::string> platforms = {target.platform};
+    for (const TargetRule& rule : config_.targets) {
+      if (!rule_matches(rule, target)) continue;
+      if (!rule.cuda.empty()) target.cuda = rule.cuda;
+      if (!rule.python.empty()) target.python = rule.python;
+      if (!rule.platforms.empty() && (!plan.is_build || !has(rule.platforms, target.platform)))
+        platforms = rule.platforms;
     }
-    const auto add = [&](const std::string& name, const std::vector<std::string>& extras, const std::string& variant) {
-      if (declared(extras).empty()) return;
-      TargetPlan& plan = add_plan(name, path);
-      // That several extras are installed together is a guess.
-      plan.parts = {{path, extras.size() > 1, extras}};
-      plan.stated.variant = variant;
-      plan.stated.python = python_for(file.project->requires_python);
-      if (const auto device = find_device(variant, "cuda")) plan.stated.cuda = device->version;
-      apply_rules(plan, false);
-    };
-    add(path, joined, "");
-    for (const std::string& extra : apart) add(path + "[" + extra + "]", {extra}, find_device(extra) ? extra : "");
+    std::vector<TargetPlan> plans;
+    for (const std::string& platform : std::set(platforms.begin(), platforms.end())) {
+      Target& own = plans.emplace_back(plan).stated;
+      own.platform = own.build.platform = platform;
+      if (platform != platforms.front()) own.name += (own.variant.empty() ? "/" : "-") + platform;
+    }
+    return plans;
+  }
+
+  /// Beside a context.yaml, the root's project belongs to its variants.
+  void add_project_targets(bool has_context) {
+    std::map<std::string_view, std::vector<std::string>> by_folder;
+    for (const auto& [path, file] : files_) {
+      if (!may_be_target(path)) continue;
+      add_plans(plan_conda_file(path, file));
+      if (!file.project || (has_context && folder_of(path).empty())) continue;
+      auto& paths = by_folder[folder_of(path)];
+      paths.insert(base_name(path) == kRootProject ? paths.begin() : paths.end(), path);
+    }
+    for (const std::string& path : assigned_) {
+      if (files_.at(path).project) by_folder.erase(folder_of(path));
+    }
+    for (const auto& [folder, paths] : by_folder) add_plans(plan_python_project(paths, parsed_));
   }
 
   /// A rule whose files reach no target would take their pins out of every review without a word.
@@ -257,7 +254,6 @@ class TargetPlanner {
   std::map<std::string, std::vector<TargetPlan*>> groups_;
   std::map<const TargetRule*, std::vector<std::string>> rule_files_;
   std::set<std::string> assigned_;
-  std::set<std::string> installed_;
 };
 
 }  // namespace
@@ -267,7 +263,7 @@ TargetPlans plan_targets(ParsedFiles& files, std::vector<Problem>& problems) {
 }
 
 bool states_builds(std::string_view path) {
-  return path == kRepositoryConfig;
+  return path == kRepositoryConfig || may_state_builds(path);
 }
 
 }  // namespace abibot

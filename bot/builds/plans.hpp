@@ -17,6 +17,7 @@ struct TargetPart {
   bool declared = false;
   /// For a project. Nothing stands for the extras that are named like the target's group or device.
   std::optional<std::vector<std::string>> extras;
+  /// Dependency groups, or the one environment of a pixi file.
   std::vector<std::string> groups;
 
   void serialize(auto& archive) { archive(path, declared, extras, groups); }

@@ -6,7 +6,10 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
+#include "bot/builds/scope/scope.hpp"
+#include "bot/formats/formats.hpp"
 
 namespace abibot {
 namespace {
@@ -22,7 +25,8 @@ std::string yaml_scalar(const std::string& text) {
 }
 
 std::string found_targets(const RepositoryPins& pins) {
-  if (pins.targets.empty()) return "# No target was found. Name one, with its files, under `targets`.\n";
+  if (pins.targets.empty())
+    return "# No target was found. Name one, with its `files` or `dockerfile`, under `targets`.\n";
   std::string text = "# Targets that were found (`abibot pins` shows their pins):\n";
   for (const Target& target : pins.targets) {
     std::set<std::string> facts;
@@ -36,28 +40,40 @@ std::string found_targets(const RepositoryPins& pins) {
   return text;
 }
 
-std::string loose_files(const RepositoryPins& pins) {
-  std::set<std::string> used;
-  for (const Target& target : pins.targets) {
-    for (const Pin& pin : target.pins) used.insert(pin.location.file);
-  }
+/// The files of lists and projects that pin a known library, may ship, and reach no target.
+std::string loose_files(const RepositoryPins& pins, const Config& config) {
   std::set<std::string> loose;
-  for (const Pin& pin : pins.pins) {
-    if (!pin.library.empty() && pin.kind != PinKind::crate && !used.contains(pin.location.file))
-      loose.insert(pin.location.file);
+  for (const Pin& pin : pins.outside_targets()) {
+    const FileFormat* format = format_of(pin.location.file, config);
+    const bool installs =
+        format != nullptr && (format->role == FileRole::requirements || format->role == FileRole::shell_script);
+    if (installs && !pin.library.empty() && !is_auxiliary(pin.location.file)) loose.insert(pin.location.file);
+  }
+  for (const Target& target : pins.targets) {
+    for (const Pin& pin : target.pins) loose.erase(pin.location.file);
   }
   if (loose.empty()) return {};
-  std::string text = "\n# These files pin a known library and belong to no target. Assign those that ship.\n";
+  std::string text = "\n# These files pin a known library and belong to no target. Assign those that ship to theirs.\n";
   text += fmt::format("#targets:\n#  {}:\n#    files:\n",
-                      yaml_scalar(pins.targets.empty() ? "app" : pins.targets.front().name));
+                      yaml_scalar(pins.targets.size() == 1 ? pins.targets.front().name : "NAME"));
   for (const auto& file : loose) text += "#      - " + yaml_scalar(file) + "\n";
   return text;
+}
+
+/// What a variant declares of its image. What a step installs on top of an image says nothing of that.
+std::vector<Pin> declared_pins(const Target& target) {
+  std::vector<Pin> declared;
+  for (const Step& step : target.recipe.steps) {
+    const auto* install = std::get_if<Install>(&step.action);
+    if (install != nullptr && install->stands_in) extend(declared, install->pins);
+  }
+  return declared;
 }
 
 std::string stated_images(const RepositoryPins& pins) {
   std::map<std::string, std::set<std::string>> ships;
   for (const Target& target : pins.targets) {
-    for (const Pin& pin : target.pins) {
+    for (const Pin& pin : declared_pins(target)) {
       const bool exact = pin.text.starts_with("==") && pin.text.find_first_of("*,=", 2) == std::string::npos;
       if (!target.image || pin.kind != PinKind::wheel || pin.library.empty() || !exact) continue;
       auto& entries = ships[image_reference(*target.image)];
@@ -88,7 +104,7 @@ std::string starting_config(const RepositoryPins& pins, const Config& config) {
   if (std::ranges::any_of(pins.targets, [](const Target& target) { return !target.cuda.empty(); })) {
     text += "\n# The GPUs that you deploy on. A wheel without code for one gets a warning.\n#gpus: [sm_90, sm_100]\n";
   }
-  return text + loose_files(pins) + stated_images(pins) + R"(
+  return text + loose_files(pins, config) + stated_images(pins) + R"(
 # Teach abibot a library of your own: its SDK, the variable that pins it, its crates and its wheels.
 #libraries:
 #  acme:

@@ -8,9 +8,11 @@
 #include "analyzers/base/sandbox/codec.hpp"
 #include "analyzers/base/sandbox/sandbox.hpp"
 #include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/builds/crates.hpp"
 #include "bot/builds/locks.hpp"
 #include "bot/builds/mismatch.hpp"
+#include "bot/builds/scope/scope.hpp"
 #include "bot/builds/targets.hpp"
 
 namespace abibot {
@@ -60,6 +62,34 @@ void add_crates(Target& target, const std::vector<Pin>& crates) {
                        [&](const Pin& pin) { return sdks.contains(pin.library); });
 }
 
+bool is_ignored_target(const Target& target, const Config& config) {
+  return is_ignored(target.name, config) || is_ignored(target.build.file, config);
+}
+
+/// A manifest is a target of its own with the crates whose SDK no other target pins, and with their lock entries.
+void add_cargo_targets(RepositoryPins& result, std::vector<Pin> crates, const Config& config) {
+  std::set<std::string> built;
+  for (const auto* list : {&result.targets, &result.ignored}) {
+    for (const Target& target : *list) {
+      for (const Pin& pin : target.pins) built.insert(pin.kind == PinKind::crate ? pin.library : "");
+    }
+  }
+  std::map<std::string, Target> by_manifest;
+  std::erase_if(crates, [&](const Pin& pin) { return built.contains(pin.library) || is_auxiliary(pin.location.file); });
+  for (const Pin& pin : crates) {
+    if (pin.role == PinRole::requirement) by_manifest[pin.location.file].pins.push_back(pin);
+  }
+  for (auto& [path, target] : by_manifest) {
+    target.name = target.build.file = path;
+    for (const Pin& pin : crates) {
+      const bool covers = pin.role != PinRole::requirement && lies_in(path, folder_of(pin.location.file));
+      if (covers && std::ranges::count(target.pins, pin.name, &Pin::name) > 0) target.pins.push_back(pin);
+    }
+    (is_ignored_target(target, config) ? result.ignored : result.targets).push_back(std::move(target));
+  }
+  std::ranges::sort(result.targets, {}, &Target::name);
+}
+
 /// Adds the conflicts within each target, and gives every finding the targets that it holds for.
 std::vector<Finding> mismatches(const std::vector<Finding>& of_locks, const std::vector<Target>& targets) {
   std::map<std::pair<Location, std::string>, Finding> found;
@@ -103,17 +133,33 @@ CommitSurvey survey_commit(const Files& files, const Config& config) {
   std::vector<Problem> problems = crates.problems;
   CommitSurvey survey{.plans = plan_targets(parsed, problems)};
   RepositoryPins& result = survey.pins;
+  std::set<std::string> used;
   for (const TargetPlan& plan : survey.plans.targets) {
     Interpretation made = make_target(plan, parsed, {survey.plans.builds});
-    add_crates(result.targets.emplace_back(std::move(made.target)), crates.pins);
+    add_crates(made.target, crates.pins);
+    const bool ignored = is_ignored_target(made.target, config);
+    (ignored ? result.ignored : result.targets).push_back(std::move(made.target));
+    if (ignored) continue;
     extend(problems, made.problems);
+    used.insert(made.installed_files.begin(), made.installed_files.end());
+    used.insert(plan.stated.build.file);
   }
+  add_cargo_targets(result, crates.pins, config);
   extend(crates.findings, check_python_locks(parsed));
   result.findings = mismatches(crates.findings, result.targets);
   result.pins = every_pin(parsed, crates.pins, result.targets, problems);
 
   for (const FilePins* file : parsed.all()) extend(problems, file->problems);
+  const auto is_left_out = [&](const auto& item) {
+    return is_ignored(item.location.file, config) && !used.contains(item.location.file);
+  };
+  std::erase_if(result.pins, is_left_out);
+  std::erase_if(result.findings,
+                [&](const Finding& finding) { return finding.targets.empty() && is_left_out(finding); });
   for (const Problem& problem : std::set(problems.begin(), problems.end())) {
+    // The files of tests are often malformed on purpose.
+    if (is_left_out(problem) || (is_auxiliary(problem.location.file) && !used.contains(problem.location.file)))
+      continue;
     result.problems.push_back(
         {to_string(problem.location), problem.cause, {}, problem.kind, {Subject::Kind::file, problem.location.file}});
   }

@@ -17,7 +17,9 @@ struct CommitSurvey {
   TargetPlans plans;
   ConsultedFiles consulted;
 
-  void serialize(auto& archive) { archive(pins.pins, pins.targets, pins.problems, pins.findings, plans, consulted); }
+  void serialize(auto& archive) {
+    archive(pins.pins, pins.targets, pins.problems, pins.findings, pins.ignored, plans, consulted);
+  }
 };
 
 CommitSurvey survey_commit(const Files& files, const Config& config);

@@ -1,6 +1,7 @@
 #include "bot/builds/targets.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "analyzers/base/text/lists.hpp"
@@ -76,6 +77,7 @@ class TargetMaker {
         add_build({.file = part.path, .context = guess_context(part.path, files_), .platform = target_.platform},
                   false);
       if (role == FileRole::shell_script) add_script(part.path);
+      if (role == FileRole::conda_environment) add_conda(part);
       if (role != FileRole::requirements) continue;
       FileInstall alone{.platform = target_.platform, .python = target_.python};
       FileInstall& install = part.declared ? alone : together;
@@ -98,9 +100,12 @@ class TargetMaker {
   using PinFilter = std::function<bool(const Pin&)>;
 
   FileRole role_of(const std::string& path) const {
-    const Format* format = format_of(path, files_.config());
+    const FileFormat* format = format_of(path, files_.config());
     return format != nullptr ? format->role : FileRole::requirements;
   }
+
+  /// Of a context.yaml or of the configuration, and so without a Dockerfile of its own.
+  bool is_variant() const { return !plan_.stated.group.empty() && !plan_.is_build; }
 
   bool is_in_context(const Pin& pin) const {
     return std::ranges::any_of(plan_.stated.pins, [&](const Pin& winner) { return same_package(winner, pin); });
@@ -126,8 +131,8 @@ class TargetMaker {
       const bool emptied = install != nullptr && std::erase_if(install->pins, dropped) > 0 && install->pins.empty();
       if (install != nullptr && (declared || install->stands_in)) {
         extend(declared_.pins, install->pins);
-        if (plan_.stated.group.empty()) declared_.installer = install->installer;
-        if (plan_.stated.group.empty()) declared_.locked = install->locked;
+        if (!is_variant()) declared_.installer = install->installer;
+        if (!is_variant()) declared_.locked = install->locked;
       } else if (!emptied) {
         target_.recipe.steps.push_back(std::move(step));
       }
@@ -182,6 +187,29 @@ class TargetMaker {
     }
   }
 
+  void add_conda(const TargetPart& part) {
+    const FilePins& file = files_.read(part.path, *format_of(part.path, files_.config()));
+    const auto environment =
+        std::ranges::find(file.conda, part.groups.empty() ? "" : part.groups[0], &CondaEnvironment::name);
+    if (environment == file.conda.end()) return;
+    auto& steps = target_.recipe.steps;
+    for (const PlacedText& package : environment->packages)
+      steps.push_back({AddSystemPackages{{package.text}}, package.locate(0)});
+    if (environment->pip.text.empty()) return;
+    // pip leaves alone what conda has installed, so a dependency that it would resolve may never be installed.
+    const auto is_tool = [](const PlacedText& package) {
+      return has(std::array{"python", "pip"}, package.text.substr(0, package.text.find_first_of(" =<>")));
+    };
+    if (!std::ranges::all_of(environment->packages, is_tool))
+      steps.push_back({Opaque{part.path, "conda's packages are not read"}, {part.path}});
+    add(recipe_of(FileInstall{.requirements = {part.path},
+                              .platform = target_.platform,
+                              .python = target_.python,
+                              .text = environment->pip},
+                  files_),
+        false, [](const Pin&) { return false; });
+  }
+
   void add_project(const TargetPart& part) {
     FileInstall install{
         .project = part.path, .groups = part.groups, .platform = target_.platform, .python = target_.python};
@@ -199,7 +227,7 @@ class TargetMaker {
   void finish() {
     guess_missing_cuda();
     auto& steps = target_.recipe.steps;
-    if (!plan_.stated.group.empty()) {
+    if (is_variant()) {
       // A package that the repository builds is in the image as built there, not as an index has it.
       std::set<std::string> own;
       for (const auto& [path, file] : files_.named()) {

@@ -57,12 +57,12 @@ class Relocation {
 const PinFiles& ParsedFiles::named() {
   if (std::exchange(has_all_named_, true)) return named_;
   for (const std::string& path : files_.paths()) {
-    if (const Format* format = format_of(path, config_)) read(path, *format);
+    if (const FileFormat* format = format_of(path, config_)) read(path, *format);
   }
   return named_;
 }
 
-const FilePins& ParsedFiles::read(const std::string& path, const Format& format) {
+const FilePins& ParsedFiles::read(const std::string& path, const FileFormat& format) {
   const bool own_name = format_of(path, config_) == &format;
   if (own_name ? named_.contains(path) : renamed_.contains({path, &format})) {
     return own_name ? named_.at(path) : renamed_.at({path, &format});
@@ -81,7 +81,7 @@ const FilePins& ParsedFiles::read(const std::string& path, const Format& format)
   return result;
 }
 
-FilePins ParsedFiles::read(const PlacedText& text, const Format& format) const {
+FilePins ParsedFiles::read(const PlacedText& text, const FileFormat& format) const {
   FilePins result = read_pin_file(format, {"", text.text}, config_);
   Relocation(text).apply(result);
   return result;

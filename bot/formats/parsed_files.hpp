@@ -33,9 +33,9 @@ class ParsedFiles {
   /// Every file whose name shows a format.
   const PinFiles& named();
   /// A file read as the given format, whatever its name. What goes wrong is among its problems.
-  const FilePins& read(const std::string& path, const Format& format);
+  const FilePins& read(const std::string& path, const FileFormat& format);
   /// The same for text that a build has put together. Each pin is located where its own piece is written.
-  FilePins read(const PlacedText& text, const Format& format) const;
+  FilePins read(const PlacedText& text, const FileFormat& format) const;
   /// Throws Error.
   const DockerSyntax& dockerfile(const std::string& path);
 
@@ -47,7 +47,7 @@ class ParsedFiles {
   const Config& config_;
   PinFiles named_;
   bool has_all_named_ = false;
-  std::map<std::pair<std::string, const Format*>, FilePins> renamed_;
+  std::map<std::pair<std::string, const FileFormat*>, FilePins> renamed_;
   std::map<std::string, DockerSyntax> dockerfiles_;
 };
 

@@ -4,6 +4,7 @@
 
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
+#include "bot/formats/dependency_table.hpp"
 #include "bot/formats/requirement_pin.hpp"
 #include "bot/formats/toml.hpp"
 
@@ -36,6 +37,8 @@ class ProjectReader {
     }
     for (const DataNode& group : root_["dependency-groups"].entries()) add_group(normalize_name(group.key), group);
     result_.listed = requirements(root_["build-system"]["requires"]);
+    add_poetry_tables(result_, root_, path_);
+    add_pdm_sources(result_, root_, path_);
     if (const DataNode& uv = root_["tool"]["uv"]) {
       result_.uv = settings(uv);
       if (uv["dev-dependencies"]) add_group("dev", uv["dev-dependencies"]);

@@ -55,6 +55,18 @@ struct Section : PinGroup {
   std::vector<std::string> included;
 };
 
+/// An environment of conda or pixi.
+struct CondaEnvironment {
+  /// Empty for the file's only or default one.
+  std::string name;
+  /// Each as `name` and its constraint. Their contents are not read.
+  std::vector<PlacedText> packages;
+  /// What is installed from Python's indexes, as the text of a requirements file.
+  PlacedText pip;
+  std::string python;
+  std::string cuda;
+};
+
 /// What one file says. The PinGroup is what holds for the whole file.
 struct FilePins : PinGroup {
   /// Pins that belong to no target, such as a project's build requirements.
@@ -70,6 +82,7 @@ struct FilePins : PinGroup {
   std::optional<PythonProject> project;
   std::optional<UvSettings> uv;
   std::optional<PythonLock> lock;
+  std::vector<CondaEnvironment> conda;
   /// Each costs only its own pin. A reader throws Error when nothing of the file can be read.
   std::vector<Problem> problems;
 };
@@ -100,9 +113,18 @@ void attempt(FilePins& file, const Location& location, const std::function<void(
 
 FilePins read_cargo_lock(const PinFile& file, const Config& config);
 FilePins read_cargo_manifest(const PinFile& file, const Config& config);
+FilePins read_conda_environment(const PinFile& file, const Config& config);
 FilePins read_context(const PinFile& file, const Config& config);
+FilePins read_pdm_lock(const PinFile& file, const Config& config);
+FilePins read_pipfile(const PinFile& file, const Config& config);
+FilePins read_pipfile_lock(const PinFile& file, const Config& config);
+FilePins read_pixi(const PinFile& file, const Config& config);
+FilePins read_poetry_lock(const PinFile& file, const Config& config);
+FilePins read_pylock(const PinFile& file, const Config& config);
 FilePins read_pyproject(const PinFile& file, const Config& config);
 FilePins read_requirements(const PinFile& file, const Config& config);
+FilePins read_setup_cfg(const PinFile& file, const Config& config);
+FilePins read_setup_py(const PinFile& file, const Config& config);
 FilePins read_uv_lock(const PinFile& file, const Config& config);
 FilePins read_uv_toml(const PinFile& file, const Config& config);
 

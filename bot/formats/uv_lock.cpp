@@ -1,6 +1,7 @@
 // uv.lock.
 
 #include "analyzers/base/text/text.hpp"
+#include "bot/formats/dependency_table.hpp"
 #include "bot/formats/reader.hpp"
 #include "bot/formats/toml.hpp"
 #include "bot/version/marker.hpp"
@@ -8,9 +9,6 @@
 
 namespace abibot {
 namespace {
-
-/// uv records this for a package that no index was named for, so the configured sources stand in for it.
-constexpr std::string_view kUvDefaultIndex = "https://pypi.org/simple";
 
 Pin locked_wheel(const DataNode& package, const std::string& file) {
   const DataNode& version = package["version"];
@@ -20,7 +18,7 @@ Pin locked_wheel(const DataNode& package, const std::string& file) {
   if (!parse_python_version(pin.text)) throw Error(code(pin.name) + " needs a version that follows PEP 440");
 
   const DataNode& source = package["source"];
-  if (!source["registry"].scalar().starts_with(kUvDefaultIndex)) pin.index.index_url = source["registry"].text;
+  pin.index.index_url = unless_default_index(source["registry"].scalar());
   pin.url = source["git"] ? "git+" + source["git"].scalar() : source["url"].scalar();
   if (const auto commit = pin.url.find('#'); source["git"] && commit != std::string::npos) {
     pin.revision = pin.url.substr(commit + 1);

@@ -45,7 +45,7 @@ std::vector<std::string> folders_up_from(const std::string& folder) {
 FilePins read_project(const Invocation& call, const std::string& folder) {
   FilePins merged;
   for (const std::string& name : call.stage.disk.children(folder)) {
-    const Format* format = format_named(name);
+    const FileFormat* format = format_named(name);
     if (format == nullptr || format->role != FileRole::python_project) continue;
     const auto file = call.read(absolute_path(folder, name), *format);
     // What a pyproject.toml states in full, no other file of the folder can change.

@@ -79,6 +79,7 @@ Interpretation recipe_of(const FileInstall& install, ParsedFiles& files) {
       install_project(call, install);
       return target_of(stage);
     }
+    if (install.text) stage.disk.write(shell.absolute(file), *install.text);
     RequirementList list(call, {}, "");
     // A path in a requirements file is seen from where pip runs, which is most often beside a project's own file.
     if (!read_project(call, shell.absolute(folder_of(file))).pins.empty())

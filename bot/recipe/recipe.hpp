@@ -47,6 +47,8 @@ struct FileInstall {
   bool declared_only = false;
   std::string platform = "x86_64";
   std::string python;
+  /// Stands for the text of the first requirements file, as the pip part of a conda environment does.
+  std::optional<PlacedText> text;
 };
 
 Interpretation recipe_of(const FileInstall& install, ParsedFiles& files);

@@ -127,7 +127,7 @@ void RequirementList::add_file(const PlacedText& written, PinRole role, const st
         {{written.locate(0).file, written.locate(0).line}, reason, Unchecked::Kind::limit});
     return add_unknown(written.text, reason, true);
   }
-  if (const Format* format = format_named(path);
+  if (const FileFormat* format = format_named(path);
       format != nullptr && format->role == FileRole::python_project && format_named(base_name(path)) == format) {
     ProjectParts parts;
     for (const PlacedText& extra : option_values(settings_.options, "--extra"))
@@ -139,8 +139,8 @@ void RequirementList::add_file(const PlacedText& written, PinRole role, const st
     }
     return add_project(absolute_path(path, ".."), parts, false, depth + 1);
   }
-  const Format* named = format_named(path);
-  const Format& format = named != nullptr && named->role == FileRole::python_lock ? *named : requirements_format();
+  const FileFormat* named = format_named(path);
+  const FileFormat& format = named != nullptr && named->role == FileRole::python_lock ? *named : requirements_format();
   const auto file =
       piped ? std::make_shared<FilePins>(call_.session.files.read(call_.command.input.value_or(PlacedText()), format))
             : call_.read(path, format);

@@ -80,7 +80,7 @@ void Invocation::add_opaque(const std::string& reason, std::optional<std::string
   add(Opaque{text(), reason}, std::move(prefix));
 }
 
-std::shared_ptr<const FilePins> Invocation::read(const std::string& path, const Format& format) const {
+std::shared_ptr<const FilePins> Invocation::read(const std::string& path, const FileFormat& format) const {
   const DiskFile file = stage.disk.find(path);
   if (file.kind == DiskFile::Kind::text) {
     shell.budget -= static_cast<std::int64_t>(file.text.text.size());

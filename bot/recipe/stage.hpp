@@ -128,7 +128,7 @@ struct Invocation {
   void add_opaque(const std::string& reason, std::optional<std::string> prefix = std::nullopt) const;
 
   /// A file of the disk as the format reads it; null if its text is unknown.
-  std::shared_ptr<const FilePins> read(const std::string& path, const Format& format) const;
+  std::shared_ptr<const FilePins> read(const std::string& path, const FileFormat& format) const;
   /// Null unless the path is, or lies in, an artifact of that kind.
   const BuildArtifact* artifact_at(const std::string& path, BuildArtifact::Kind kind) const;
 };

@@ -85,7 +85,7 @@ std::shared_ptr<const FilePins> lock_in(const Invocation& call, const std::strin
   std::shared_ptr<const FilePins> found;
   // Of several, the last by name is uv's.
   for (const std::string& name : call.stage.disk.children(folder)) {
-    const Format* format = format_named(name);
+    const FileFormat* format = format_named(name);
     if (format != nullptr && format->role == FileRole::python_lock)
       found = call.read(absolute_path(folder, name), *format);
   }

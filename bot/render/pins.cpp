@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "analyzers/base/text/text.hpp"
+#include "bot/recipe/recipe.hpp"
 #include "bot/render/json.hpp"
 #include "bot/render/markup.hpp"
 
@@ -42,10 +43,15 @@ std::string repository_pins_json(const RepositoryPins& pins) {
     OutputJson json = {{"name", target.name}};
     set_if_any(json, "group", target.group);
     set_if_any(json, "variant", target.variant);
+    json["file"] = target.build.file;
+    set_if_any(json, "stage", target.build.stage);
+    for (const auto& [name, argument] : target.build.args) json["args"][name] = argument.value;
+    if (!target.build.location.file.empty()) json["built_at"] = location_json(target.build.location);
     set_if_any(json, "cuda", target.cuda);
-    set_if_any(json, "python", target.python);
+    set_if_any(json, "python", python_of(target));
     json["platform"] = target.platform;
     if (target.image) json["image"] = image_reference(*target.image);
+    if (!target.built_on.empty()) json["image"] = target.built_on;
     json["pins"] = pin_list_json(target.pins);
     targets.push_back(std::move(json));
   }
@@ -71,8 +77,20 @@ std::vector<std::string> listed_pin_row(const Pin& pin, bool as_markdown) {
 
 std::string describe_target(const Target& target) {
   return fmt::format("{}, {}, {}", target.cuda.empty() ? "no CUDA" : "CUDA " + target.cuda,
-                     target.python.empty() ? "the image's or the default Python" : "Python " + target.python,
+                     python_of(target).empty() ? "the image's or the default Python" : "Python " + python_of(target),
                      target.platform);
+}
+
+/// Empty if nothing is seen to build it.
+std::string describe_build(const Target& target) {
+  const Build& build = target.build;
+  if (build.location.file.empty()) return "";
+  std::vector<std::string> arguments;
+  arguments.reserve(build.args.size());
+  for (const auto& [name, argument] : build.args) arguments.push_back(code(name + "=" + shorten(argument.value, 72)));
+  return "Built at " + code(to_string(build.location)) + (build.stage.empty() ? "" : ", stage " + code(build.stage)) +
+         (target.built_on.empty() ? "" : ", on " + code(target.built_on)) +
+         (arguments.empty() ? "" : ", with " + join(arguments, " "));
 }
 
 std::string repository_pins_page(const RepositoryPins& pins, bool as_markdown, bool colour) {
@@ -80,11 +98,14 @@ std::string repository_pins_page(const RepositoryPins& pins, bool as_markdown, b
   const auto heading = [&](const std::string& title) {
     return as_markdown ? "### " + markdown(title) + "\n\n" : paint(plain(title), Colour::bold, colour) + "\n";
   };
-  const auto add_table = [&](const std::string& title, const std::vector<std::vector<std::string>>& rows) {
+  const auto add_table = [&](const std::string& title, const std::vector<std::vector<std::string>>& rows,
+                             const std::string& note = "") {
+    const std::string lead = note.empty() ? "" : as_markdown ? markdown(note) + "\n\n" : plain(note) + "\n";
     const std::vector<std::string> head = {"Kind", "Name", "Pin", "Where"};
-    blocks.push_back(heading(title) + (rows.empty()  ? "No pins.\n"
-                                       : as_markdown ? markdown_table(head, rows)
-                                                     : plain_table(head, rows)));
+    blocks.push_back(heading(title) + lead +
+                     (rows.empty()  ? "No pins.\n"
+                      : as_markdown ? markdown_table(head, rows)
+                                    : plain_table(head, rows)));
   };
   const auto add_list = [&](const std::string& title, const std::vector<std::string>& lines) {
     if (lines.empty()) return;
@@ -96,7 +117,7 @@ std::string repository_pins_page(const RepositoryPins& pins, bool as_markdown, b
     std::vector<std::vector<std::string>> rows;
     if (target.image) rows.push_back(listed_pin_row(*target.image, as_markdown));
     for (const Pin& pin : target.pins) rows.push_back(listed_pin_row(pin, as_markdown));
-    add_table(target.name + ": " + describe_target(target), rows);
+    add_table(target.name + ": " + describe_target(target), rows, describe_build(target));
   }
   std::vector<std::vector<std::string>> loose;
   for (const Pin& pin : pins.outside_targets()) loose.push_back(listed_pin_row(pin, as_markdown));

@@ -20,13 +20,17 @@ struct RepositoryPins {
   std::vector<Unchecked> problems;
   /// `lock-mismatch`, each with all of its targets, which may be none.
   std::vector<Finding> findings;
+  /// The targets that the configuration ignores. They are never checked, and only account for their own lines.
+  std::vector<Target> ignored;
 
   /// The pins that no target has, not even as its image.
   std::vector<Pin> outside_targets() const {
     std::set<Location> used;
-    for (const Target& target : targets) {
-      if (target.image) used.insert(target.image->location);
-      for (const Pin& pin : target.pins) used.insert(pin.location);
+    for (const auto* list : {&targets, &ignored}) {
+      for (const Target& target : *list) {
+        if (target.image) used.insert(target.image->location);
+        for (const Pin& pin : target.pins) used.insert(pin.location);
+      }
     }
     std::vector<Pin> outside = pins;
     std::erase_if(outside, [&](const Pin& pin) { return used.contains(pin.location); });

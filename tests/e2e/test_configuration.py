@@ -126,4 +126,4 @@ def test_init_drafts_a_file_that_holds_with_and_without_its_proposals(abibot, re
     assert load(accepted)["images"] == {"host.example/app:1": {"ships": {"torch": "2.9.1"}}}
     repository.commit({CONFIG: accepted})
     (target,) = abibot("pins", "--format=json", cwd=repository.path).json["targets"]
-    assert [pin["name"] for pin in target["pins"]] == ["torch", "nixl-cu13"]
+    assert [pin["name"] for pin in target["pins"]] == ["torch", "nixl"]

@@ -169,15 +169,23 @@ def test_the_cache_follows_files_links_and_the_catalogue(read_pins, repository):
 
 
 def test_text_and_markdown_show_targets_and_loose_pins(read_pins, abibot, repository):
-    read_pins({"requirements.txt": "acme==1+cu128\n", "Cargo.toml": CARGO})
+    read_pins({"requirements.txt": "acme==1+cu128\n", "tests/Cargo.toml": CARGO})
     assert abibot("pins", cwd=repository.path).out == (
         "requirements.txt: CUDA 12.8, the image's or the default Python, x86_64\n"
         "Kind   Name  Pin        Where\n"
         "wheel  acme  ==1+cu128  requirements.txt:1\n\n"
         "In no target\n"
         "Kind   Name      Pin      Where\n"
-        "crate  acme-sys  =1.10.0  Cargo.toml:4\n\n"
+        "crate  acme-sys  =1.10.0  tests/Cargo.toml:4\n\n"
         "2 pins and 1 target.\n"
     )
     markdown = abibot("pins", "--format=markdown", cwd=repository.path).out
     assert "| wheel | `acme` | `==1+cu128` | `requirements.txt:1` |" in markdown
+
+
+def test_a_target_shows_the_build_that_states_it(abibot, repository):
+    dockerfile = "ARG CUDA\nFROM nvidia/cuda:$CUDA-base AS serve\n"
+    repository.commit({"Dockerfile": dockerfile, "build.sh": "docker build --target serve --build-arg CUDA=13.0.1 .\n"})
+    assert "Built at build.sh:1, stage serve, with CUDA=13.0.1\n" in abibot("pins", cwd=repository.path).out
+    (target,) = abibot("pins", "--format=json", cwd=repository.path).json["targets"]
+    assert (target["file"], target["stage"], target["args"]) == ("Dockerfile", "serve", {"CUDA": "13.0.1"})

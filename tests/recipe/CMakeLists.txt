@@ -1,1 +1,1 @@
-abibot_test(recipe abibot::recipe abibot::formats abibot::text)
+abibot_test(recipe abibot::recipe abibot::text)

@@ -26,6 +26,7 @@ class Accounts {
  public:
   explicit Accounts(const RepositoryPins& pins) {
     for (const Target& target : pins.targets) add(target);
+    for (const Target& target : pins.ignored) add(target);
   }
 
   bool covers(const std::string& file, int line) const { return lines_.contains({file, line}); }
@@ -69,6 +70,8 @@ class Accounts {
         ++texts_[opaque->text];
       } else if (const auto* copy = std::get_if<CopyFiles>(&step.action)) {
         ++texts_[copy->image];
+      } else if (const auto* packages = std::get_if<AddSystemPackages>(&step.action)) {
+        ++texts_[join(packages->names, " ")];
       } else if (std::holds_alternative<RefusedLine>(step.action)) {
         add(step.location);
       }

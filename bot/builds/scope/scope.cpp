@@ -59,6 +59,10 @@ bool is_template(std::string_view path) {
   return any_among(words, kMarks) || configured || contains(path, "{{");
 }
 
+bool is_named_in(const Config& config, std::string_view path) {
+  return std::ranges::count(config.targets, path, &TargetRule::pattern) > 0;
+}
+
 bool is_ignored(std::string_view name, const Config& config) {
   return std::ranges::any_of(config.targets, [&](const TargetRule& rule) {
     return rule.ignore && (glob_match(rule.pattern, name) || lies_in(name, rule.pattern));

@@ -22,6 +22,9 @@ bool is_auxiliary_name(std::string_view name);
 /// Another file is rendered from it, as from `Dockerfile.j2`.
 bool is_template(std::string_view path);
 
+/// A key of the configuration's `targets` is this very path, which then counts though it is auxiliary.
+bool is_named_in(const Config& config, std::string_view path);
+
 /// An `ignore` rule of the configuration matches the target's name or the path, or a folder or group that holds it.
 bool is_ignored(std::string_view name, const Config& config);
 
