@@ -107,10 +107,16 @@ class ImagePlanner {
 
  private:
   void add_file(const std::string& path, std::vector<Build> builds, bool only_native) {
+    const auto words = name_words(base_name(path));
     if (builds.empty()) {
+      if (has(words, "s390x") || has(words, "ppc64le") || has(words, "riscv64") || has(words, "windows")) return;
       const FileFormat* format = format_of(path, files_.config());
       if (only_native || format == nullptr || (is_auxiliary(path) && !is_named_in(files_.config(), path))) return;
       builds = {{.file = path, .context = guess_context(path, files_)}};
+    }
+    for (Build& build : builds) {
+      if (has(words, "arm64") || has(words, "aarch64") || has(words, "arm") || has(words, "jetson"))
+        build.platform = "aarch64";
     }
     for (const TargetRule& rule : files_.config().targets) {
       if (rule.dockerfile.empty() && (glob_match(lower(rule.pattern), lower(path)) || rule.pattern == path + "/*"))

@@ -17,23 +17,28 @@ constexpr std::size_t kLongestVariantWord = 40;
 using NameFacet = std::function<std::string(const Target&)>;
 using NameClass = std::vector<std::size_t>;
 
-/// A value that speaks for itself, such as `gfx942`, stands alone. A number or a flag follows its argument's name.
+/// A value that speaks for itself, such as `gfx942`, stands alone. A number needs its argument's name, and a flag only
+/// that.
 std::string argument_word(const Target& target, const std::string& name) {
   const auto found = target.build.args.find(name);
   if (found == target.build.args.end()) return "";
   const std::string value = found->second.unknown ? "any" : lower(base_name(found->second.value));
-  const bool speaks = value.find_first_not_of("v0123456789.") != std::string::npos && value != "true" &&
-                      value != "false" && value != "on" && value != "off" && value != "any";
-  std::string word = (speaks ? value : lower(name) + "=" + value).substr(0, kLongestVariantWord);
+  const std::string label = replace_all(lower(name), "_version", "");
+  std::string word = value;
+  if (value == "1" || value == "true" || value == "on") {
+    word = label;
+  } else if (value == "0" || value == "false" || value == "off") {
+    word = "no_" + label;
+  } else if (value.find_first_not_of("v0123456789.") == std::string::npos || value == "any") {
+    word = label + "=" + value;
+  }
+  word.resize(std::min(word.size(), kLongestVariantWord));
   std::ranges::replace_if(
       word, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9') && !contains("._=+", {&c, 1}); }, '-');
   return word;
 }
 
-bool shapes_recipe(const Target& target, const std::string& name) {
-  const auto found = target.build.args.find(name);
-  if (found == target.build.args.end() || found->second.value.size() < 2) return false;
-  const std::string& value = found->second.value;
+bool holds_value(const Target& target, const std::string& value) {
   return (target.image && contains(image_reference(*target.image), value)) || contains(target.built_on, value) ||
          std::ranges::any_of(target.pins, [&](const Pin& pin) { return contains(pin.text, value); });
 }
@@ -66,6 +71,16 @@ class VariantNamer {
     return classes;
   }
 
+  /// Whether a value of the argument shows in the image or the pins of some of the targets, and not of all.
+  bool shapes_recipes(const NameClass& members, const std::string& name) const {
+    return std::ranges::any_of(members, [&](std::size_t i) {
+      const auto found = targets_[i].build.args.find(name);
+      if (found == targets_[i].build.args.end() || found->second.value.size() < 2) return false;
+      const auto holds = [&](std::size_t j) { return holds_value(targets_[j], found->second.value); };
+      return holds(i) && !std::ranges::all_of(members, holds);
+    });
+  }
+
   /// The facet that divides the class, from the most telling to the least; nothing if none does.
   NameFacet best_facet(const NameClass& members) const {
     const std::vector<NameFacet> plain = {
@@ -85,8 +100,8 @@ class VariantNamer {
     for (const std::string& name : arguments) {
       const NameFacet facet = [name](const Target& target) { return argument_word(target, name); };
       const auto classes = divided(members, facet);
-      const bool shapes = std::ranges::any_of(members, [&](std::size_t i) { return shapes_recipe(targets_[i], name); });
-      const std::tuple rank(shapes, classes.size(), -static_cast<int>(classes.rbegin()->first.size()));
+      const std::tuple rank(shapes_recipes(members, name), classes.size(),
+                            -static_cast<int>(classes.rbegin()->first.size()));
       if (classes.size() < 2 || (best && rank <= best_rank)) continue;
       best = facet;
       best_rank = rank;

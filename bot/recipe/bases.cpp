@@ -23,6 +23,17 @@ std::pair<std::string, std::string> reference_parts(std::string_view reference) 
           std::string(colon == std::string_view::npos ? "latest" : reference.substr(colon + 1))};
 }
 
+bool is_release_tag(std::string_view tag) {
+  const auto number = tag.substr(tag.starts_with('v') ? 1 : 0);
+  return number.find('.') != std::string_view::npos && parse_unsigned(number.substr(0, number.find('.')));
+}
+
+/// Whether a build's tag is `tag`. One whose start is unknown, such as a branch's name, is known by what follows.
+bool may_be_tag(std::string_view written, std::string_view tag) {
+  const auto rest = written.substr(std::min(written.find('-'), written.size()));
+  return written == tag || (written.starts_with('$') && !rest.empty() && tag.ends_with(rest) && !is_release_tag(tag));
+}
+
 /// Docker refuses such a reference, so an argument without a default is given a value when the image is really built.
 bool is_incomplete(std::string_view reference) {
   const auto is_sign = [](char c) { return c == '/' || c == ':' || c == '-' || c == '.' || c == '@'; };
@@ -86,9 +97,10 @@ BuildStage DockerfileInterpreter::start_on_image(const PlacedText& reference) {
     if (other.file == build_.file && other.stage == build_.stage) continue;
     for (const std::string& written : other.tags) {
       const auto parts = reference_parts(written);
-      is_built_here = is_built_here || parts.first == repository;
-      const bool usable =
-          parts == std::pair(repository, tag) && !has(outer_, &other) && outer_.size() < kDeepestOwnBases;
+      // An earlier release of the project's image is in the registry, whatever the project builds today.
+      is_built_here = is_built_here || (parts.first == repository && !(other.published && is_release_tag(tag)));
+      const bool usable = parts.first == repository && may_be_tag(parts.second, tag) && !has(outer_, &other) &&
+                          outer_.size() < kDeepestOwnBases;
       if (usable && (own == nullptr || (own->platform != build_.platform && other.platform == build_.platform)))
         own = &other;
     }

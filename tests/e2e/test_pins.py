@@ -186,6 +186,6 @@ def test_text_and_markdown_show_targets_and_loose_pins(read_pins, abibot, reposi
 def test_a_target_shows_the_build_that_states_it(abibot, repository):
     dockerfile = "ARG CUDA\nFROM nvidia/cuda:$CUDA-base AS serve\n"
     repository.commit({"Dockerfile": dockerfile, "build.sh": "docker build --target serve --build-arg CUDA=13.0.1 .\n"})
-    assert "Built at build.sh:1, stage serve, with CUDA=13.0.1\n" in abibot("pins", cwd=repository.path).out
+    assert "Built at `build.sh:1`, stage `serve`, with `CUDA=13.0.1`\n" in abibot("pins", cwd=repository.path).out
     (target,) = abibot("pins", "--format=json", cwd=repository.path).json["targets"]
     assert (target["file"], target["stage"], target["args"]) == ("Dockerfile", "serve", {"CUDA": "13.0.1"})
