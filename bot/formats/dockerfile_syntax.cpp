@@ -90,6 +90,12 @@ std::vector<DockerHereDocument> opened_here_documents(const DockerInstruction& i
   return documents;
 }
 
+DockerInstruction split_keyword(const PlacedText& line) {
+  const auto start = std::min(line.text.find_first_not_of(" \t"), line.text.size());
+  const auto end = std::min(line.text.find_first_of(" \t", start), line.text.size());
+  return {lower(line.text.substr(start, end - start)), line.substr(end)};
+}
+
 class DockerLines {
  public:
   DockerLines(const std::string& path, std::string_view text)
@@ -111,9 +117,8 @@ class DockerLines {
       if (continued) line.remove_suffix(1);
       if (!line.empty()) joined.append(line, here());
     }
-    const auto start = std::min(joined.text.find_first_not_of(" \t"), joined.text.size());
-    const auto end = std::min(joined.text.find_first_of(" \t", start), joined.text.size());
-    DockerInstruction instruction{lower(joined.text.substr(start, end - start)), joined.substr(end)};
+    DockerInstruction instruction = split_keyword(joined);
+    if (instruction.keyword == "onbuild") (instruction = split_keyword(instruction.arguments)).deferred = true;
     instruction.here_documents = opened_here_documents(instruction);
     for (auto& document : instruction.here_documents) document.text = read_here_document(document.name);
     return instruction;

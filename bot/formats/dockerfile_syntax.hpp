@@ -22,6 +22,8 @@ struct DockerInstruction {
   /// What follows the keyword, with its continuation lines joined and without comments.
   PlacedText arguments;
   std::vector<DockerHereDocument> here_documents;
+  /// ONBUILD stands before it, so it belongs to the stages that start from this one.
+  bool deferred = false;
   /// It lies in a template's `{% if %}` or `{% for %}`.
   bool conditional = false;
 };

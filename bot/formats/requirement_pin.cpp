@@ -82,6 +82,13 @@ bool is_repository_address(std::string_view url) {
   return url.starts_with("git+") || url.starts_with("git://") || url.starts_with("hg+") || url.starts_with("svn+");
 }
 
+PlacedText as_editable(const PlacedText& value) {
+  if (is_bare_address(value.text) || contains(value.text, "@")) return value;
+  PlacedText path = computed_at("./", value.locate(0));
+  path.append(value);
+  return path;
+}
+
 void place_pin(Pin& pin, const PlacedText& written, std::size_t offset) {
   if (pin.kind == PinKind::wheel && !written.unbroken(offset, pin.text.size()) && pin.text.starts_with("==") &&
       pin.text.find_first_of("=,* ", 2) == std::string::npos) {

@@ -13,6 +13,9 @@ namespace abibot {
 /// for an unresolved text. Throws Error if it is malformed.
 std::optional<Pin> requirement_pin(const PlacedText& requirement);
 
+/// The value of `-e` as a requirement: there a bare name is a folder.
+PlacedText as_editable(const PlacedText& value);
+
 /// Locates a pin whose text starts at `offset`. In `torch==${VERSION}` the operator and the version are written apart.
 /// The pin's text then becomes the bare version, at the place where the variable got it, so that a fix can edit it.
 void place_pin(Pin& pin, const PlacedText& written, std::size_t offset);

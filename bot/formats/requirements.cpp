@@ -61,7 +61,7 @@ void add_requirements_line(FilePins& file, const PlacedText& line) {
   if (options > 0) return add_requirement(file, line.substr(0, options), arguments);
   for (const InstallerOption& option : arguments.options) {
     if (option.name == "--editable") {
-      add_requirement(file, option.value, {});
+      add_requirement(file, as_editable(option.value), {});
     } else {
       file.options.push_back(option);
     }

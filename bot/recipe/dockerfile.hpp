@@ -43,6 +43,8 @@ class DockerfileInterpreter {
   void apply(const DockerInstruction& instruction, BuildStage& stage);
   void set_argument(const PlacedText& word, BuildStage& stage);
   void set_variables(const DockerInstruction& instruction, BuildStage& stage);
+
+  // instructions.cpp
   void copy(const DockerInstruction& instruction, BuildStage& stage);
   void run(const DockerInstruction& instruction, BuildStage& stage);
   std::optional<std::string> mount(const std::string& specification, BuildStage& stage);

@@ -28,8 +28,10 @@ Requested request_of(const Invocation& call, const InstallerSettings& settings, 
 void store_wheels(const Invocation& call, const std::string& folder, Requested contents) {
   const auto* built = contents.steps.empty() ? nullptr : std::get_if<BuildFromSource>(&contents.steps.front().action);
   const std::string name = built != nullptr ? built->name : contents.pins.empty() ? "" : contents.pins.front().name;
+  const std::string stem = replace_all(name.empty() ? base_name(call.shell.state.folder) : name, "-", "_");
+  // The real name is not known. This one stays the same when other steps change, since opaque steps show it.
   const std::string file =
-      fmt::format("{}-{}-py3-none-any.whl", replace_all(name, "-", "_"), call.session.artifacts.size());
+      fmt::format("{}-{}-py3-none-any.whl", stem, call.stage.disk.glob(absolute_path(folder, stem + "-*.whl")).size());
   add_artifact(call.session, call.stage.disk, absolute_path(folder, file),
                {.kind = BuildArtifact::Kind::wheels, .contents = std::move(contents)});
 }

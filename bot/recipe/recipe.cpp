@@ -135,7 +135,7 @@ std::string guess_context(const std::string& dockerfile, ParsedFiles& files) {
     folder = folder_of(folder);
     if (score(folder) > score(best)) best = folder;
   }
-  return std::string(best);
+  return std::string(score(best) == std::pair(std::ptrdiff_t{0}, false) ? "" : best);
 }
 
 std::vector<Pin> pins_in_dockerfile(const std::string& path, ParsedFiles& files) {

@@ -17,15 +17,27 @@ std::string repository_key(std::string_view address) {
   return lower(repository_name(address.substr(0, address.rfind(name))) + "/" + name);
 }
 
+/// The distribution that a folder of this name builds. Repositories such as `pyacme` and `vision` build `acme` and its
+/// companion `acmevision`.
+std::string package_of(const Config& config, const std::string& name) {
+  for (const auto& [library_name, library] : config.libraries) {
+    if (!library.wheels.empty() && name == "py" + library.wheels.front()) return library.wheels.front();
+    if (has(library.companions, library_name + name)) return library_name + name;
+  }
+  return name;
+}
+
 ForeignSource foreign_source(const Config& config, const std::string& url, const PlacedText& revision,
                              std::string_view inner) {
   const std::string name = repository_name(url);
   const bool is_top = inner.empty() || has(std::array{"python", "src", "bindings"}, base_name(inner));
   ForeignSource source{shown(url), shown(revision.text),
-                       is_unknown(name) ? "" : normalize_name(is_top ? name : base_name(inner))};
+                       is_unknown(name) ? "" : package_of(config, normalize_name(is_top ? name : base_name(inner)))};
   if (revision.text.empty() || is_unknown(revision.text + name)) return source;
-  Pin& pin = source.pin.emplace(Pin{PinKind::sdk, lower(name), revision.text});
-  place_pin(pin, revision, 0);
+  // In `v${VERSION}` the version is what is written as a value, and the catalogue knows its tag.
+  const std::size_t start = revision.text.starts_with('v') && !revision.unbroken(0, 2) ? 1 : 0;
+  Pin& pin = source.pin.emplace(Pin{PinKind::sdk, lower(name), revision.text.substr(start)});
+  place_pin(pin, revision, start);
   pin.url = source.address;
   for (const auto& [library_name, library] : config.libraries) {
     if (!library.git.empty() && repository_key(library.git) == repository_key(url))

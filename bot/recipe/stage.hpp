@@ -95,6 +95,8 @@ struct BuildStage {
   std::optional<std::vector<std::string>> ldconfig;
   std::vector<std::string> overrides;
   bool runs_commands = false;
+  /// Its ONBUILD instructions.
+  std::vector<const DockerInstruction*> deferred;
 };
 
 /// What all stages of a build share.

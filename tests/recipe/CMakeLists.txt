@@ -1,1 +1,1 @@
-abibot_test(recipe abibot::recipe abibot::text)
+abibot_test(recipe abibot::builds abibot::recipe abibot::shell abibot::sources abibot::text)

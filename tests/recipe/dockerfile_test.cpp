@@ -67,6 +67,7 @@ TEST(Dockerfile, TakesEnvironmentsAndWheelsFromOtherStages) {
   const std::string wheels = "AS build\nCOPY . .\nRUN pip wheel -w /w a==1 && python -m build -o /p\nFROM run:2\n";
   for (const auto& [text, expected] : TextCases{
            {system + "RUN pip install b==2", "b==2"},
+           {"AS a\nONBUILD COPY . /s\nFROM a\nRUN pip install -e s", "build app; c==3"},
            {system + "FROM build\nRUN pip install b==2", "a==1; b==2"},
            {system + "COPY --chown=x --from=0 /usr/local/lib/python3.12/site-packages/ /x",
             "a==1; copy /usr/local/lib/python3.12/site-packages"},

@@ -135,9 +135,11 @@ std::optional<Truth> Shell::run_builtin(Words words) {
     }
   } else if (name == "set") {
     const auto dashes = std::ranges::find(operands, "--", &PlacedText::text);
-    if (dashes != operands.end()) state.arguments.resize(1);
-    if (dashes != operands.end()) extend(state.arguments, Words(dashes + 1, operands.end()));
-    if (!operands.empty() &&
+    if (dashes != operands.end()) {
+      state.arguments.resize(1);
+      extend(state.arguments, Words(dashes + 1, operands.end()));
+      state.arguments_set = true;
+    } else if (!operands.empty() &&
         (last == "allexport" || (operands[0].text.size() < 6 && contains(operands[0].text, "a")))) {
       exports_all_ = operands[0].text.starts_with('-');
     }

@@ -191,6 +191,7 @@ Truth Shell::call_function(const ShellNode& body, std::vector<PlacedText> words,
   restore(locals_.back());
   locals_.pop_back();
   std::swap(words, state.arguments);
+  state.arguments_set = false;
   if (flow_ != Flow::exit) flow_ = Flow::next;
   return status;
 }
@@ -220,8 +221,9 @@ Truth Shell::run_script(const std::optional<PlacedText>& text, ShellCommand comm
     const bool passes = command.words.size() > 1;
     command.words[0] = state.arguments[0];
     if (passes) std::swap(command.words, state.arguments);
+    state.arguments_set = false;
     status = run_text(*text, use);
-    if (passes) std::swap(command.words, state.arguments);
+    if (passes && (!state.arguments_set || !locals_.empty())) std::swap(command.words, state.arguments);
     if (flow_ == Flow::leave_function) flow_ = Flow::next;
   } else {
     status = in_subshell([&] {

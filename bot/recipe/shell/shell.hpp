@@ -49,6 +49,8 @@ struct ShellState {
   std::string folder = "/";
   /// From `$0` on.
   std::vector<PlacedText> arguments{1};
+  /// `set --` has replaced them, which outlasts a sourced script that was given its own.
+  bool arguments_set = false;
   std::map<std::string, std::shared_ptr<const ShellNode>, std::less<>> functions;
 };
 

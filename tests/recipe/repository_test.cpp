@@ -1,0 +1,70 @@
+#include "bot/builds/repository.hpp"
+
+#include "bot/sources/cache.hpp"
+#include "tests/recipe/steps.hpp"
+
+namespace abibot {
+namespace {
+
+TEST(Repository, AChangeMayMatterOnlyIfARecipeHasLookedAtIt) {
+  TestRepository project;
+  std::filesystem::create_symlink("real.cfg", project.path() / "requirements.txt");
+  std::string base = project.commit({{"Dockerfile",
+                                      "FROM i:1\nCOPY . /s\nRUN cd /s && . ./versions && pip install a==$V && if [ -f "
+                                      "d/more ]; then pip install b; fi\n"},
+                                     {"versions", "V=1\n"},
+                                     {"real.cfg", "-r d/pins.any\n"},
+                                     {"d/pins.any", "c==1\n"},
+                                     {"d/notes", "x\n"},
+                                     {"main.py", ""}});
+  const GitRepository repository(project.path());
+  for (const auto& [path, matters] : {std::pair("main.py", false),
+                                      {"d/notes", false},
+                                      {"d/new.json", false},
+                                      {"versions", true},
+                                      {"real.cfg", true},
+                                      {"d/pins.any", true},
+                                      {"d/more", true},
+                                      {"new/Dockerfile", true}}) {
+    const std::string head = repository.commit_edits(base, {{path, "# changed\n"}});
+    EXPECT_EQ(may_change_targets(repository, base, head, acme_config(), nullptr), matters) << path;
+  }
+}
+
+TEST(Repository, ATargetIsInterpretedAgainOnItsImage) {
+  TestRepository project;
+  const std::string commit = project.commit({{"Dockerfile", "FROM i:1\nRUN pip install a==$V\n"}});
+  const GitRepository repository(project.path());
+  const TemporaryFolder folder;
+  const Cache cache(folder.path(), "", 1 << 20);
+  const Target target = read_pins(repository, commit, acme_config(), &cache).targets.at(0);
+  EXPECT_EQ(steps_of(target), "opaque");
+  for (const Cache* used : {&cache, &cache, static_cast<const Cache*>(nullptr)}) {
+    for (const std::string version : {"1", "2"}) {
+      EXPECT_EQ(steps_of(target_on(repository, commit, acme_config(), used, target, {{{"V", version}}})),
+                "a:" + version);
+    }
+  }
+}
+
+TEST(Repository, ASubmoduleThatIsCompiledIsAPin) {
+  TestRepository project;
+  project.commit(
+      {{".gitmodules", "[submodule \"sdk\"]\n\tpath = third/sdk\n\turl = git@git.example:lab/acme-sdk.git\n"},
+       {"Dockerfile", "FROM i:1\nCOPY . /s\nRUN make -C /s/third/sdk install\n"}});
+  const auto commit_at = [&](char digit) {
+    project.git("update-index --add --cacheinfo 160000," + std::string(40, digit) + ",third/sdk");
+    project.git("commit -qm Move");
+    return project.git("rev-parse HEAD");
+  };
+  const std::string base = commit_at('1');
+  const std::string head = commit_at('2');
+  const GitRepository repository(project.path());
+  const Pin pin = pin_named(read_pins(repository, head, acme_config()).targets.at(0), "acme");
+  EXPECT_EQ(pin.text, std::string(40, '2'));
+  EXPECT_EQ(pin.location, (Location{".gitmodules", 3, 0}));
+  EXPECT_TRUE(may_change_targets(repository, base, head, acme_config(), nullptr));
+}
+
+}  // namespace
+}  // namespace abibot
