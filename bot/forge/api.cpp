@@ -169,7 +169,7 @@ bool optional_call(const std::function<void()>& call) {
   } catch (const ForgeError& error) {
     if (error.passing()) throw;
   } catch (const Error& error) {
-    if (error.kind() == Error::Kind::unavailable) throw;
+    if (error.out_of_reach()) throw;
   }
   return false;
 }

@@ -129,8 +129,7 @@ HttpResponse Http::follow_redirects(const HttpRequest& request, const HttpReceiv
 HttpResponse Http::stream(HttpRequest request, const HttpReceiver& receiver) const {
   const bool repeatable = only_reads(request) || request.idempotent;
   Resumption joined(receiver);
-  const HttpReceiver joining{[&](std::string_view piece) { joined.take(piece); },
-                             [&](const HttpResponse& head) { joined.start(head); }};
+  const HttpReceiver joining = joined.receiver();
   const bool resumes = request.method == "GET" && !receiver.restart;
   for (std::size_t failures = 0, resumptions = 0;;) {
     const bool last = !repeatable || failures == kBackOff.size();

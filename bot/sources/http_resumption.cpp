@@ -6,6 +6,10 @@
 
 namespace abibot {
 
+HttpReceiver Resumption::receiver() {
+  return {[this](std::string_view piece) { take(piece); }, [this](const HttpResponse& head) { start(head); }};
+}
+
 void Resumption::start(const HttpResponse& response) {
   const auto part = response.part();
   if (!std::exchange(started_, true)) {

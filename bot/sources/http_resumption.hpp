@@ -14,9 +14,8 @@ class Resumption {
  public:
   explicit Resumption(const HttpReceiver& receiver) : receiver_(receiver) {}
 
-  /// Takes the head of an ok response. Throws an `unavailable` Error if it does not continue the earlier ones.
-  void start(const HttpResponse& response);
-  void take(std::string_view piece);
+  /// For each response in turn. It throws an `unavailable` Error if one does not continue the earlier ones.
+  HttpReceiver receiver();
 
   /// What is still to be asked for; nothing if no response has started.
   std::optional<ByteRange> rest() const;
@@ -26,6 +25,9 @@ class Resumption {
   bool complete() const { return end_ == ByteRange::kToEnd || position_ >= end_; }
 
  private:
+  void start(const HttpResponse& response);
+  void take(std::string_view piece);
+
   const HttpReceiver& receiver_;
   bool started_ = false;
   bool resumed_ = false;

@@ -219,6 +219,25 @@ def test_a_download_that_breaks_is_resumed(check, registry, http_server, ranges)
     assert blobs_asked(front).count(layer) == 2
 
 
+def test_a_token_that_expires_during_a_download(check, registry, http_server):
+    layer = registry.layers("app:1")[0]["digest"]
+
+    def handle(request):
+        if request.path == "/token":
+            return Response(200, b'{"token": "new"}')
+        asked = blobs_asked(front).count(layer) if request.path.endswith(layer) else 0
+        if asked == 2:
+            return Response(401, headers={"WWW-Authenticate": f'Bearer realm="{front.url}/token"'})
+        response = registry.forward(request)
+        return (
+            Response(200, response.body[:500], response.headers | {"Connection": "close"}) if asked == 1 else response
+        )
+
+    front = http_server(handle)
+    assert rules(check(mirror=front.url)) == []
+    assert front.requests[-1].headers["Range"].startswith("bytes=500-")
+
+
 def with_body(change):
     return lambda response: Response(
         200, change(response.body), {name: text for name, text in response.headers.items() if name != "Content-Length"}

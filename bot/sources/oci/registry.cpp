@@ -8,6 +8,7 @@
 
 #include "analyzers/base/digest/digest.hpp"
 #include "analyzers/base/text/text.hpp"
+#include "bot/sources/http_resumption.hpp"
 #include "bot/sources/url.hpp"
 
 namespace abibot {
@@ -101,7 +102,13 @@ void Registry::blob(const BlobDescriptor& blob, const Sink& sink) const {
     hash.update(piece);
     sink(piece);
   };
-  const auto stream = [&](const Http& http, const HttpRequest& request) { return http.stream(request, {take}); };
+  // A token can expire during a long download, whose rest is then asked for with the next.
+  const HttpReceiver receiver{take};
+  Resumption joined(receiver);
+  const auto stream = [&](const Http& http, HttpRequest request) {
+    request.range = joined.rest();
+    return http.stream(std::move(request), joined.receiver());
+  };
   try {
     session_.request({.url = url_ + "/blobs/" + blob.digest}, "such blob in " + repository_, stream);
   } catch (const Error& error) {

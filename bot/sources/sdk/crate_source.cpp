@@ -72,7 +72,7 @@ const CrateReleases& CrateSource::releases(const Library& library, const std::st
     try {
       list.releases = registry_releases(upstream_.sources(), name);
     } catch (const Error& error) {
-      if (error.kind() == Error::Kind::input || library.crate_path.empty()) throw;
+      if ((!error.out_of_reach() && error.kind() != Error::Kind::absent) || library.crate_path.empty()) throw;
       list.stand_in = error.what();
       list.stand_in_kind = error.kind();
       for (const auto& tag : upstream_.releases(library)) {
@@ -122,10 +122,14 @@ Crate CrateSource::from_git(const Library& library, const Pin& pin, const std::v
   const auto checkout = [&] {
     try {
       return upstream_.at_url(pin.url, revision);
-    } catch (const Error&) {
+    } catch (const Error& own) {
       // A commit id means the same files in any repository.
       if (!is_commit_id(revision) || library.git.empty()) throw;
-      return upstream_.at(library, revision);
+      try {
+        return upstream_.at(library, revision);
+      } catch (const Error& other) {
+        throw Error(fmt::format("{}, and {}", own.what(), other.what()), own.kind());
+      }
     }
   }();
   auto crate = crate_in(checkout, pin.name, folder_of_crate(checkout, pin.name));
