@@ -8,6 +8,7 @@
 #include "analyzers/base/text/text.hpp"
 #include "bot/builds/stated/expression.hpp"
 #include "bot/builds/stated/expression_functions.hpp"
+#include "bot/builds/stated/query.hpp"
 #include "tests/builds/stated.hpp"
 
 namespace abibot {
@@ -164,6 +165,24 @@ python-%:
     ASSERT_FALSE(expected.empty());
     files["build.sh"] = "make " + arguments + "\n";
     EXPECT_THAT(summaries_of(files), testing::UnorderedElementsAreArray(expected)) << arguments;
+  }
+}
+
+TEST(Makers, QueriesPrintWhatJqDoes) {
+  const FileTree files = {
+      {"a.json", R"({"rows": [{"v": "12.9", "on": "main", "n": 1}, {"v": "13.0", "on": "always", "a-b": [true]}]})"}};
+  const Files repository(files);
+  Disk disk(repository);
+  disk.mount("/source", "");
+  for (const std::string filter :
+       {".", ".rows[1].v", ".rows[].v", "[.rows[] | select(.n == 1) | .v]",
+        ".rows | map(. | select((.on==$ref) or (.on==\"never\")))", "{include: [.rows[] | {v, \"m\": (.n // 0)}]}",
+        ".rows[1][\"a-b\"] | tojson", ".rows[] | .n != null and .v == \"12.9\" | not"}) {
+    ShellCommand command;
+    std::vector<std::string> words = {"jq", "-cr", "--arg", "ref", "main", filter, "a.json"};
+    std::ranges::transform(words, std::back_inserter(command.words), stated::unplaced);
+    const auto result = stated::run_query(disk, "/source", command).value_or(ShellResult());
+    EXPECT_EQ(trim(result.output.value_or(PlacedText()).text), trim(output_among(files, shell_join(words)))) << filter;
   }
 }
 

@@ -100,6 +100,14 @@ jobs:
   EXPECT_EQ(targets[1].pins.at(0).location, (Location{".github/workflows/a.yml", 7, 47}));
 }
 
+TEST(Targets, HaveAnEarlierReleaseOfTheirOwnImageAsTheirBase) {
+  const auto targets = surveyed({{"Dockerfile", kServer},
+                                 {"a.sh", building({"--push -t acme/base:v$(cat VERSION)"})},
+                                 {"app/Dockerfile", "FROM acme/base:v1.2\n"}})
+                           .targets;
+  EXPECT_EQ(image_reference(targets.at(1).image.value_or(Pin())), "acme/base:v1.2");
+}
+
 TEST(Targets, OfTheConfigurationReplaceThoseOfTheirFile) {
   const FileTree files = {{"Dockerfile", kServer}, {"build.sh", building({""})}};
   EXPECT_THAT(target_names(files,

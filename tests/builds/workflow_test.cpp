@@ -67,6 +67,17 @@ jobs:
   }
 }
 
+TEST(Workflow, AnOutputInTheOlderFormCounts) {
+  EXPECT_THAT(summaries_of({{kRelease, R"(on: push
+jobs:
+  image:
+    steps:
+    - {id: a, run: "echo ::set-output name=v::1.2"}
+    - run: docker build --build-arg V=${{ steps.a.outputs.v }} .
+)"}}),
+              ElementsAre("Dockerfile x86_64 V=1.2"));
+}
+
 TEST(Workflow, InputsReachAReusableWorkflowItsEnvironmentAndACompositeAction) {
   EXPECT_THAT(
       summaries_of({{kRelease, R"(on: {push: {branches: [trunk]}}

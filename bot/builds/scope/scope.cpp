@@ -11,12 +11,13 @@ namespace abibot {
 namespace {
 
 constexpr auto kAuxiliaryWords = std::to_array<std::string_view>(
-    {"doc",          "docs",     "documentation", "test",      "tests",   "testing",    "testdata",    "unittest",
-     "unittests",    "pytest",   "e2e",           "fixtures",  "example", "examples",   "samples",     "demo",
-     "demos",        "tutorial", "tutorials",     "notebooks", "bench",   "benches",    "benchmark",   "benchmarks",
-     "benchmarking", "lint",     "linter",        "linters",   "linting", "lintrunner", "devcontainer"});
-constexpr auto kVendoredFolders = std::to_array<std::string_view>(
-    {"third party", "thirdparty", "3rdparty", "3rd party", "vendor", "vendored", "node modules", "site packages"});
+    {"doc",          "docs",     "documentation", "test",      "tests",   "testing",    "testdata",     "unittest",
+     "unittests",    "pytest",   "e2e",           "fixtures",  "example", "examples",   "samples",      "demo",
+     "demos",        "tutorial", "tutorials",     "notebooks", "bench",   "benches",    "benchmark",    "benchmarks",
+     "benchmarking", "lint",     "linter",        "linters",   "linting", "lintrunner", "devcontainer", "readthedocs"});
+constexpr auto kVendoredFolders =
+    std::to_array<std::string_view>({"third party", "thirdparty", "3rdparty", "3rd party", "vendor", "vendored",
+                                     "submodules", "node modules", "site packages"});
 /// These also name release channels and tools, so they count only in the name of a list of packages or of an image.
 constexpr auto kDevelopmentWords =
     std::to_array<std::string_view>({"dev", "develop", "development", "typing", "style"});

@@ -89,7 +89,11 @@ Value call_expression_function(std::string_view name, const std::vector<Value>& 
   if (name == "fromjson") {
     // An empty text is the output of a step that did not run, or that was not understood.
     const bool known = !arguments[0].has_unknown() && !trim(arguments[0].str()).empty();
-    return known ? parse_document(arguments[0].text) : Value::unknown(name);
+    // The runner reads one list or object, and does not mind what follows it.
+    const std::string& text = arguments[0].str();
+    const std::size_t end =
+        known && contains("[{", trim(text).substr(0, 1)) ? text.find_last_of("]}") + 1 : text.size();
+    return known ? parse_document(arguments[0].text.substr(0, end)) : Value::unknown(name);
   }
   if (arguments.size() == 2 && (name == "contains" || name == "startswith" || name == "endswith")) {
     return search(name, arguments[0], arguments[1]);

@@ -60,8 +60,8 @@ class Machine {
   /// The path from the repository's root of a file or folder that it holds.
   std::optional<std::string> repository_path(std::string_view absolute) const;
 
-  /// Follows a shell script. `variables` is a map, and `folder` absolute.
-  void run(const PlacedText& script, const Value& variables, const std::string& folder);
+  /// Follows a shell script. `variables` is a map, and `folder` absolute. Returns what it prints.
+  PlacedText run(const PlacedText& script, const Value& variables, const std::string& folder);
   /// An absolute path that nothing has used yet.
   std::string scratch_path() { return "/scratch-" + std::to_string(++scratch_count_); }
   /// What scripts have written to the file.

@@ -204,12 +204,7 @@ PlacedText MakeVariables::function(const std::string& name, const std::vector<Pl
 }
 
 PlacedText MakeVariables::shell_output(const PlacedText& command) {
-  const std::string path = machine_->scratch_path();
-  PlacedText script = unplaced("printf %s \"$(");
-  script.append(command);
-  script.append("\n)\" > " + path, {});
-  machine_->run(script, {}, call_->folder);
-  return map_words(machine_->written(path), std::identity());
+  return map_words(machine_->run(command, {}, call_->folder), std::identity());
 }
 
 }  // namespace abibot::stated

@@ -8,8 +8,8 @@
 
 namespace abibot::stated {
 
-/// `jq` and `yq`, as far as workflows use them to pick a matrix or a version from a file: paths such as `.a.b[0]`,
-/// objects of paths, and pipes of those. Nothing for any other filter.
+/// `jq` and `yq`, as far as workflows use them to pick a matrix or a version from a file: paths, `[]`, lists,
+/// objects, `map`, `select` and comparisons. Nothing for any other filter.
 std::optional<ShellResult> run_query(const Disk& disk, const std::string& folder, const ShellCommand& command);
 
 }  // namespace abibot::stated

@@ -47,7 +47,7 @@ void read_script(Reading& reading, const std::string& path) {
 
 }  // namespace
 
-void Machine::run(const PlacedText& script, const Value& variables, const std::string& folder) {
+PlacedText Machine::run(const PlacedText& script, const Value& variables, const std::string& folder) {
   reading_.count_run();
   Shell shell(disk_, {.command = [this](Shell& own, const ShellCommand& command) {
                 return run_build_tool(*this, own, command);
@@ -58,12 +58,14 @@ void Machine::run(const PlacedText& script, const Value& variables, const std::s
     const bool inherited = variable.optional && variable.has_unknown();
     if (!inherited) shell.set(variable.key, variable.text);
   }
+  PlacedText output;
   try {
-    shell.run(script);
+    shell.run(script, &output);
   } catch (const Error&) {
     // A script that only computes values leaves them unknown, and that shows wherever they matter.
     if (reading_.may_build(script.text)) throw;
   }
+  return output;
 }
 
 PlacedText Machine::written(const std::string& absolute) const {

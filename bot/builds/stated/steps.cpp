@@ -101,9 +101,15 @@ StepResult run_script_step(Machine& machine, const Value& step, const Value& con
   variables.set("GITHUB_ENV", Value::of(files + "-env"));
   variables.set("GITHUB_OUTPUT", Value::of(files + "-output"));
   const std::string own = step["working-directory"] ? interpolate(step["working-directory"], contexts).str() : folder;
-  machine.run(printed(interpolate(step["run"], contexts)), variables,
-              Invocation{std::string(kWorkspace)}.absolute(own));
+  const PlacedText output = machine.run(printed(interpolate(step["run"], contexts)), variables,
+                                        Invocation{std::string(kWorkspace)}.absolute(own));
   StepResult result{.exported = runner_file_entries(machine.written(files + "-env"))};
+  constexpr std::string_view kOlderForm = "::set-output name=";
+  for (const PlacedText& line : pieces_of(output, "\n")) {
+    const std::size_t end = line.text.find("::", kOlderForm.size());
+    if (!line.text.starts_with(kOlderForm) || end == std::string::npos) continue;
+    result.outputs.set(line.text.substr(kOlderForm.size(), end - kOlderForm.size()), Value::of(line.substr(end + 2)));
+  }
   result.outputs.merge(runner_file_entries(machine.written(files + "-output")));
   return result;
 }
