@@ -105,6 +105,7 @@ class ProjectReader {
   UvSettings settings(const DataNode& table) {
     UvSettings uv{options_in(table), options_in(table["pip"])};
     for (const DataNode& index : table["index"].items()) {
+      if (index["url"].scalar().empty()) throw LineError(index.line, "an index needs a `url`");
       uv.indexes[index["name"].scalar()] = index["url"].scalar();
       if (index["explicit"].text == "true") continue;
       const char* name = index["format"].text == "flat"    ? "--find-links"

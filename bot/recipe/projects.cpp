@@ -15,7 +15,9 @@ std::optional<UvSettings> uv_table_in(const Invocation& call, const std::string&
   const auto installed = call.session.installed_files;
   const auto file = call.read(absolute_path(folder, name), *format_named(name));
   call.session.installed_files = installed;
-  return file == nullptr ? std::nullopt : file->uv;
+  if (file == nullptr || file->uv || file->problems.empty()) return file == nullptr ? std::nullopt : file->uv;
+  // Settings that cannot be read may name any index.
+  return UvSettings{{{"--index", computed_at(unknown_value(name), {}), InstallerOption::Origin::configuration}}};
 }
 
 void merge_project_file(FilePins& merged, const FilePins& file) {

@@ -83,6 +83,7 @@ TEST(Installers, TakeUvsSettingsInUvsOrder) {
       index_of("ENV UV_INDEX_STRATEGY=unsafe-best-match PIP_INDEX_URL=https://pip\nRUN uv pip install --no-config a",
                files),
       IndexOptions());
+  EXPECT_EQ(index_of("RUN uv pip install a", {{"uv.toml", "[[index]]\n"}}).extra_index_urls.at(0), "$uv_toml");
   EXPECT_EQ(interpret_build("FROM i:1\nRUN UV_TORCH_BACKEND=cu128 uv pip install a").target.cuda, "12.8");
 }
 
