@@ -132,7 +132,11 @@ class TargetPlanner {
       for (std::size_t count = std::min(end, kGroupWords); count > 0; --count) {
         const auto last = words.begin() + static_cast<std::ptrdiff_t>(end);
         const auto group = groups_.find(join({last - static_cast<std::ptrdiff_t>(count), last}, " "));
-        if (group != groups_.end()) return &group->second;
+        if (group == groups_.end()) continue;
+        // A Dockerfile elsewhere, such as that of an example, builds an image of its own.
+        const FileFormat* format = format_named(path);
+        const bool is_beside = lies_in(path, folder_of(group->second.front()->stated.build.file));
+        return is_beside || format == nullptr || format->role != FileRole::dockerfile ? &group->second : nullptr;
       }
     }
     return nullptr;

@@ -98,7 +98,9 @@ class CommitReader {
         last_served_.reset();
         return run_task(task);
       } catch (const Error& error) {
-        if (!last_served_ || blamed_.size() + 1 == kSurveyAttempts) throw;
+        // A child that has used up its time has cost a minute already.
+        const std::size_t attempts = error.kind() == Error::Kind::limit ? 2 : kSurveyAttempts;
+        if (!last_served_ || blamed_.size() + 1 >= attempts) throw;
         blamed_[*last_served_] = {error.what(), error.kind()};
         lasting_ = false;
       }

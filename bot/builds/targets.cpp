@@ -31,6 +31,12 @@ std::string cuda_wheel(const Pin& pin, const Target& target, const Library& libr
   return {};
 }
 
+/// Whether the pin asks for a CUDA build, as `acme[cu13]` does, and the variant is for another kind of device.
+bool is_for_other_device(const Pin& pin, const Target& target) {
+  const auto device = parse_device(target.variant);
+  return device && device->kind != "cuda" && find_device(pin.name + " " + join(pin.extras, " "), "cuda");
+}
+
 /// A variant declares a library, and its image has the wheel for its own CUDA major, whichever of them is pinned.
 void choose_cuda_wheels(std::vector<Pin>& pins, const Target& target, const Config& config) {
   std::set<std::string> locked;
@@ -233,7 +239,9 @@ class TargetMaker {
       for (const auto& [path, file] : files_.named()) {
         if (file.project) own.insert(file.project->name);
       }
-      std::erase_if(declared_.pins, [&](const Pin& pin) { return pin.library.empty() && own.contains(pin.name); });
+      std::erase_if(declared_.pins, [&](const Pin& pin) {
+        return pin.library.empty() ? own.contains(pin.name) : is_for_other_device(pin, target_);
+      });
       choose_cuda_wheels(declared_.pins, target_, files_.config());
     }
     std::set<Pin> seen;

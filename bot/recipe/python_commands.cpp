@@ -95,7 +95,9 @@ void make_environment(const Invocation& call, const std::string& program, Placed
   call.stage.python.present = call.stage.python.present || parent.empty();
   const std::string prefix = call.shell.absolute(arguments.operands.back().text);
   // Running it again on an environment keeps what that holds.
-  if (call.stage.environments.contains(prefix) && !has_option(arguments.options, "--clear")) return;
+  const bool exists =
+      call.stage.environments.contains(prefix) || (call.stage.base != nullptr && call.stage.base->prefix == prefix);
+  if (exists && !has_option(arguments.options, "--clear")) return;
   create_environment(call, {prefix, python, has_option(arguments.options, "--system-site-packages")});
 }
 

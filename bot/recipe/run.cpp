@@ -9,6 +9,7 @@
 #include "bot/recipe/commands.hpp"
 #include "bot/recipe/environments.hpp"
 #include "bot/recipe/recipe.hpp"
+#include "bot/recipe/shell/tools.hpp"
 #include "bot/recipe/sources.hpp"
 
 namespace abibot {
@@ -34,6 +35,24 @@ void run_unread_script(const Invocation& call) {
   if (std::ranges::any_of(kToolInstallers, [&](const char* tool) { return contains(name, tool); })) return;
   call.stage.disk.forget_absence();
   call.add(Opaque{call.text() + origin, "it runs a script that is not among the files that are known"});
+}
+
+/// The lines that install Python packages among the commands of the goals that `make` is given.
+std::string installs_of_make(const Invocation& call) {
+  const ToolArguments arguments(call.command.words, "Cf");
+  const std::string file = arguments.has('f') ? arguments.value('f') : "Makefile";
+  const std::string text =
+      call.stage.disk.read(absolute_path(call.shell.absolute(arguments.value('C')), file)).value_or(PlacedText()).text;
+  std::string lines;
+  bool in_goal = false;
+  for (const auto line : split_lines(text)) {
+    if (!line.starts_with('\t') && contains(line, ":")) {
+      in_goal = std::ranges::count(arguments.operands, trim(line.substr(0, line.find(':'))), &PlacedText::text) > 0;
+    } else if (in_goal && (contains(line, "pip install") || contains(line, "uv sync"))) {
+      lines += "; " + std::string(trim(line));
+    }
+  }
+  return lines;
 }
 
 /// A build of the repository's own code compiles the submodules below it.
@@ -77,7 +96,9 @@ void run_unknown_command(const Invocation& call) {
        installs) ||
       (is_python && words.size() > 2 && words[1].text == "-m" && installs) || name == "pip-sync" ||
       (is_unknown(name) && words.size() == 1 && names_install(lower(name)));
-  if (may_install) call.add_opaque("what it installs is not worked out");
+  const std::string lines = name == "make" ? installs_of_make(call) : "";
+  if (may_install || !lines.empty())
+    call.add(Opaque{shorten(call.text() + lines, kLongestOpaqueText), "what it installs is not worked out"});
 }
 
 void run_in_stage(BuildSession& session, BuildStage& stage, const PlacedText& script) {

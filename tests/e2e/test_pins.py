@@ -55,6 +55,7 @@ def test_targets_of_a_context(read_pins):
         *(torch, msgpack, crate),
     }
     assert "acme-cu12 <=1.10 pyproject.toml:5" in reading.of("server/cuda12.9")
+    assert set(reading.of("server/cpu")) == {"acme 1.10 context.yaml:8", torch, msgpack, crate}
     assert set(reading.of("worker/xpu")) == {
         *("engine ==0.5rc1 context.yaml:21", "link ==1 deps/requirements.worker.txt:2"),
         *(torch, msgpack),
@@ -83,6 +84,12 @@ def test_a_variants_own_version_wins_over_the_groups_extra(read_pins, xpu, misma
     project = '[project]\nname = "a"\n[project.optional-dependencies]\napp = ["vllm==0.16.0"]\n'
     findings = read_pins({"context.yaml": context, "pyproject.toml": project}).json["findings"]
     assert [(item["rule"], *item["targets"]) for item in findings] == [("lock-mismatch", name) for name in mismatched]
+
+
+def test_only_a_dockerfile_beside_the_context_installs_into_its_variants(read_pins):
+    files = {"ship/context.yaml": "app:\n  cuda13.0: {}\n", "ship/parts/app.Dockerfile": "RUN pip install a==1\n"}
+    reading = read_pins(files | {"recipes/app/Dockerfile": "FROM other:1\nRUN pip install b==2\n"})
+    assert reading.of("app/cuda13.0") == ["a ==1 ship/parts/app.Dockerfile:1"]
 
 
 def test_a_context_of_another_tool_is_left_alone(read_pins):

@@ -175,11 +175,14 @@ TEST(Dockerfile, IsOpaqueOnlyWhereSomethingMayBeInstalled) {
                 {"RUN curl https://files.example/get.sh | bash", "opaque"},
                 {"RUN wget https://files.example/sdk.run && ./sdk.run --silent", "opaque"},
                 {"RUN make install", "opaque"},
+                {"COPY . .\nRUN make all", ""},
+                {"COPY . .\nRUN make deps", "opaque"},
                 {"RUN conda install -y numpy", "opaque"},
                 {"RUN pip install a $(cat /unknown)", "a; opaque"},
                 {"RUN pip install /v/k-1-py3-none-any.whl", "opaque"},
                 {"RUN pip install 'a", "opaque"},
-                {"RUN apt-get -o X=1 install -y libgomp1 b=2", "system libgomp1 b=2"}});
+                {"RUN apt-get -o X=1 install -y libgomp1 b=2", "system libgomp1 b=2"}},
+               {{"Makefile", "deps:\n\tpip install a\nall:\n\tcc a.c\n"}});
 }
 
 TEST(Dockerfile, PinsWhatItClonesAndCompiles) {
@@ -254,14 +257,15 @@ TEST(Dockerfile, ATemplateGivesWhatCanBeRead) {
 
 TEST(Dockerfile, KeepsToItsLimits) {
   const auto repeated = [](const std::string& text, std::size_t count) { return join(std::vector(count, text), ""); };
-  for (const auto& [text, reason] :
-       TextCases{{repeated("FROM a\n", 1001), "limit of 1000 stages"},
-                 {"RUN " + repeated("${A:-", 65), "deeper than the limit of 64"},
-                 {"ARG A=" + std::string(4096, 'a') + "\n" + repeated("ARG A=$A$A\n", 30),
-                  "line 9 expands to more than the limit of 1048576 bytes"},
-                 {"RUN while true; do :; done", "limit of 1000 turns"},
-                 {"RUN f() { f; }; f", "deeper than the limit of 32"},
-                 {"RUN for a in {1..999}; do for b in {1..999}; do :; done; done", "limit of 100000 commands"}}) {
+  for (const auto& [text, reason] : TextCases{
+           {repeated("FROM a\n", 1001), "limit of 1000 stages"},
+           {"RUN " + repeated("${A:-", 65), "deeper than the limit of 64"},
+           {"ARG A=" + std::string(4096, 'a') + "\n" + repeated("ARG A=$A$A\n", 30),
+            "line 9 expands to more than the limit of 1048576 bytes"},
+           {"RUN while true; do :; done", "limit of 1000 turns"},
+           {"RUN f() { " + repeated("( ", 30) + "f" + repeated(" )", 30) + "; }; f", "deeper than the limit of 400"},
+           {"RUN f() { f; }; f", "deeper than the limit of 32"},
+           {"RUN for a in {1..999}; do for b in {1..999}; do :; done; done", "limit of 100000 commands"}}) {
     const auto step = std::get<Opaque>(interpret_build(text).target.recipe.steps.at(0).action);
     EXPECT_THAT(step.reason, HasSubstr(reason));
     EXPECT_TRUE(step.past_limit);

@@ -13,7 +13,7 @@ namespace abibot {
 Truth Shell::run(const PlacedText& script, PlacedText* output) {
   // An earlier script may have ended in an Error.
   flow_ = Flow::next;
-  doubt_ = depth_ = 0;
+  doubt_ = depth_ = nesting_ = 0;
   input_.reset();
   locals_.clear();
   output_ = output;
@@ -89,6 +89,12 @@ Truth Shell::in_subshell(const std::function<Truth()>& body) {
 
 Truth Shell::execute(const ShellNode& node, Use use) {
   spend(10);
+  // The limits on syntax and on calls multiply, and together would allow more than the stack holds.
+  constexpr int kDeepestExecution = 400;
+  if (++nesting_ > kDeepestExecution) {
+    throw Error(fmt::format("its commands and calls are nested deeper than the limit of {}", kDeepestExecution),
+                Error::Kind::limit);
+  }
   std::optional<PlacedText> input;
   std::optional<std::string> file;
   bool appends = false;
@@ -118,6 +124,7 @@ Truth Shell::execute(const ShellNode& node, Use use) {
     status = execute_plain(node, use);
   }
   if (redirects_input) std::swap(input, input_);
+  --nesting_;
   return status_ = status;
 }
 

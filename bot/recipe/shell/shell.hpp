@@ -158,9 +158,10 @@ class Shell {
   Flow flow_ = Flow::next;
   Truth status_ = Truth::yes;
   Location location_;
-  /// The number of undecided branches around the current command, and of calls.
+  /// The number of undecided branches around the current command, of calls, and of commands of any kind.
   int doubt_ = 0;
   int depth_ = 0;
+  int nesting_ = 0;
   /// An undecided branch has left the innermost loop, so that its later turns are not followed.
   bool perhaps_left_ = false;
   /// `set -a` is in force.
