@@ -3,6 +3,7 @@ find_package(ZLIB REQUIRED)
 # Debian's own interpreter, which sees Debian's Python packages.
 find_program(ABIBOT_PYTHON python3 HINTS /usr/bin REQUIRED)
 
+add_custom_target(unit-tests)
 abibot_add_subdirectories(${CMAKE_CURRENT_SOURCE_DIR})
 
 # Two headers that define one name would pass the linker, which keeps either. Side by side they do not compile.

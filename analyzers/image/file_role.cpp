@@ -50,35 +50,42 @@ std::string digest_of_record(std::string_view record) {
 
 }  // namespace
 
-FileRole role_of(std::string_view path) {
+bool steers_installers(std::string_view path) {
+  const auto name = base_name(path);
+  if (name == "os-release") return path == "etc/os-release" || path == "usr/lib/os-release";
+  return name == "pip.conf" || name == "uv.toml" || (contains(name, "constraint") && name.ends_with(".txt"));
+}
+
+ImageFileRole role_of(std::string_view path) {
   const auto name = base_name(path);
   const auto folder = folder_of(path);
   if (folder.ends_with(".dist-info") || folder.ends_with(".egg-info")) {
-    if (name == "METADATA" || name == "PKG-INFO") return FileRole::metadata;
-    if (name == "RECORD") return FileRole::record;
-    return name == "WHEEL" || name == "top_level.txt" ? FileRole::settings : FileRole::none;
+    if (name == "METADATA" || name == "PKG-INFO") return ImageFileRole::metadata;
+    if (name == "RECORD") return ImageFileRole::record;
+    return name == "WHEEL" || name == "top_level.txt" ? ImageFileRole::settings : ImageFileRole::none;
   }
   if (const auto installed = below_site_folder(path); !installed.empty()) {
-    if (installed == name && name.ends_with(".egg-info")) return FileRole::metadata;
-    if (installed == name && name.ends_with(".pth")) return FileRole::settings;
+    if (installed == name && name.ends_with(".egg-info")) return ImageFileRole::metadata;
+    if (installed == name && name.ends_with(".pth")) return ImageFileRole::settings;
     const auto inner = below_top_folder(installed);
-    return inner.starts_with("include/") || inner == "__init__.py" ? FileRole::source : FileRole::none;
+    return inner.starts_with("include/") || inner == "__init__.py" ? ImageFileRole::source : ImageFileRole::none;
   }
-  if (path == "etc/ld.so.cache") return FileRole::loader_cache;
-  if (path.starts_with("etc/ld.so.conf") || name == "pyvenv.cfg") return FileRole::settings;
+  if (steers_installers(path)) return ImageFileRole::settings;
+  if (path == "etc/ld.so.cache") return ImageFileRole::loader_cache;
+  if (path.starts_with("etc/ld.so.conf") || name == "pyvenv.cfg") return ImageFileRole::settings;
   const bool python = name.starts_with("python") && name.find_first_not_of("0123456789.t", 6) == std::string_view::npos;
-  return python && base_name(folder) == "bin" ? FileRole::interpreter : FileRole::none;
+  return python && base_name(folder) == "bin" ? ImageFileRole::interpreter : ImageFileRole::none;
 }
 
-std::string digest_of(FileRole role, std::string_view bytes) {
+std::string digest_of(ImageFileRole role, std::string_view bytes) {
   switch (role) {
-    case FileRole::metadata:
+    case ImageFileRole::metadata:
       return encode(parse_core_metadata(bytes));
-    case FileRole::record:
+    case ImageFileRole::record:
       return digest_of_record(bytes);
-    case FileRole::loader_cache:
+    case ImageFileRole::loader_cache:
       return list_loader_cache(bytes);
-    case FileRole::settings:
+    case ImageFileRole::settings:
       return std::string(without_bom(bytes));
     default:
       return {};
@@ -87,7 +94,7 @@ std::string digest_of(FileRole role, std::string_view bytes) {
 
 bool is_wanted_elf(std::string_view path, std::string_view start) {
   if (!is_elf(start)) return false;
-  if (contains(base_name(path), ".so") || role_of(path) == FileRole::interpreter) return true;
+  if (contains(base_name(path), ".so") || role_of(path) == ImageFileRole::interpreter) return true;
   if (!below_site_folder(path).empty() && may_be_elf(path)) return true;
   const bool shared = start.size() > EI_NIDENT && start[EI_NIDENT] == ET_DYN;
   return shared && !contains(path, "bin/") && !contains(path, "libexec/") && !path.ends_with(".debug");

@@ -7,7 +7,7 @@
 
 namespace abibot {
 
-enum class FileRole {
+enum class ImageFileRole {
   none,
   /// A wheel's header or its top `__init__.py`. Its bytes are stored.
   source,
@@ -23,10 +23,13 @@ enum class FileRole {
   interpreter,
 };
 
-FileRole role_of(std::string_view path);
+ImageFileRole role_of(std::string_view path);
+
+/// Whether the file can decide what a later step installs: a configuration of pip or uv, constraints, or os-release.
+bool steers_installers(std::string_view path);
 
 /// Throws Error if the file is malformed.
-std::string digest_of(FileRole role, std::string_view bytes);
+std::string digest_of(ImageFileRole role, std::string_view bytes);
 
 /// Whether a file that starts with these bytes is a library, a Python interpreter or a wheel's program.
 bool is_wanted_elf(std::string_view path, std::string_view start);

@@ -13,13 +13,22 @@ const Package* Image::find(const std::string& name) const {
   return found != packages.end() && found->name == name ? &*found : nullptr;
 }
 
-std::string Image::site_folder() const {
+std::string Image::site_folder(const std::string& version) const {
   std::map<std::string, int> counts;
   for (const auto& package : packages) {
-    if (!package.root.starts_with("/usr/lib/python3/")) ++counts[package.root];
+    if (version == python && !package.root.starts_with("/usr/lib/python3/")) ++counts[package.root];
   }
   const auto most = std::ranges::max_element(counts, {}, [](const auto& count) { return count.second; });
-  return most != counts.end() ? most->first : Package().root;
+  if (most != counts.end()) return most->first;
+  if (version == python && python_home != "/usr" && !python_home.empty()) {
+    return fmt::format("{}/lib/python{}/site-packages", python_home, version);
+  }
+  const auto release = settings.find("/etc/os-release");
+  const bool debian =
+      release == settings.end() || contains(release->second, "debian") || contains(release->second, "ubuntu");
+  return fmt::format(
+      fmt::runtime(debian ? "/usr/local/lib/python{}/dist-packages" : "/usr/local/lib64/python{}/site-packages"),
+      version);
 }
 
 std::string describe_image(const std::string& reference, const Image& image) {

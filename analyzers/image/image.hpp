@@ -25,6 +25,11 @@ struct Image {
   std::string libstdcxx;
   /// What starts that Python: `python3` if the PATH leads to it, else its path. Empty if there is none.
   std::string interpreter;
+  /// The folder above that Python's `bin`, and the same if it is a virtual or conda environment.
+  std::string python_home;
+  std::string prefix;
+  /// The installers' configuration files, constraints files and os-release, by absolute path.
+  std::map<std::string, std::string> settings;
 
   /// The Python distributions, in the order of their names. Of two with one name, the one that an import finds.
   std::vector<Package> packages;
@@ -39,8 +44,9 @@ struct Image {
 
   /// Null if it has no such distribution.
   const Package* find(const std::string& name) const;
-  /// Where pip puts a wheel: beside most of what the image has, the system's own packages aside.
-  std::string site_folder() const;
+  /// Where pip puts a wheel for that Python version: beside most of what the image has for it, the system's own
+  /// packages aside. Without any, where a Python at that place, or else the distribution's, would put it.
+  std::string site_folder(const std::string& version) const;
 };
 
 /// One sentence for a report, with the digest and the versions.

@@ -9,6 +9,7 @@
 #include "abibot/error.hpp"
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
+#include "analyzers/image/file_role.hpp"
 #include "analyzers/image/image_package.hpp"
 #include "analyzers/image/python_layout.hpp"
 
@@ -141,6 +142,12 @@ Image take_inventory(const std::shared_ptr<const ImageContents>& contents, std::
 
   Image image{.env = std::move(env), .python = python.version};
   image.interpreter = python.is_default ? "python3" : python.program;
+  image.python_home = folder_of(folder_of(python.program));
+  const bool in_conda = !image.python_home.empty() && tree.has_folder(image.python_home.substr(1) + "/conda-meta");
+  if (in_conda || tree.find(image.python_home + "/pyvenv.cfg") != nullptr) image.prefix = image.python_home;
+  for (const auto& [path, file] : tree.files()) {
+    if (steers_installers(path)) image.settings.emplace("/" + path, tree.text(path));
+  }
   add_distributions(image, tree, packages, python);
   image.system.machine = machine;
   image.system.tree = packages.rest(image.packages);
@@ -149,6 +156,7 @@ Image take_inventory(const std::shared_ptr<const ImageContents>& contents, std::
 
   const ImageFile* libc = tree.find(system_library(image.system, tree, "libc.so.6"));
   if (libc != nullptr && libc->kind == LayerFile::Kind::elf) image.glibc = libc->text;
+  image.system.complete = libc != nullptr;
   image.libstdcxx =
       newest_version_node(packages.facts(system_library(image.system, tree, "libstdc++.so.6")), "GLIBCXX_3");
   image.system.cuda = image.cuda = cuda_version_of(image, tree);

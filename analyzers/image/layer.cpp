@@ -110,11 +110,11 @@ class LayerReader {
     }
     const auto first = tar_.next_block();
     if (first && first->offset == 0 && is_wanted_elf(path, first->bytes)) return read_binary(*first, member.size);
-    const FileRole role = role_of(path);
-    if (role == FileRole::none) return {};
+    const ImageFileRole role = role_of(path);
+    if (role == ImageFileRole::none) return {};
     if (member.size > kLargestInMemory) return too_large(kLargestInMemory);
     const auto bytes = load(first, member.size);
-    if (role == FileRole::source) return {.kind = LayerFile::Kind::stored, .extent = store(bytes)};
+    if (role == ImageFileRole::source) return {.kind = LayerFile::Kind::stored, .extent = store(bytes)};
     return or_broken([&] { return LayerFile{LayerFile::Kind::text, digest_of(role, bytes)}; });
   }
 

@@ -58,6 +58,14 @@ std::string describe_missing_library(FileSpace& space, std::string_view soname, 
   if (const auto copies = copies_anywhere(space, soname, machine); !copies.empty()) {
     const auto folder = folder_of(copies.front().path);
     relate(finding, *copies.front().binary->package);
+    if (const std::string site = Package().root; lies_in(folder, site)) {
+      // Where site-packages lies is not known, so no absolute path can be named.
+      const auto inner = code(folder.substr(std::min(site.size() + 1, folder.size())));
+      finding.fix = fmt::format("Put {} of the environment's site-packages on the loader's path.", inner);
+      return fmt::format("{} is in {} of {}, which is not on the loader's path.", code(soname), inner,
+                         copies.front().binary->package->label());
+    }
+    finding.folder = folder;
     finding.fix = add_folder_advice(space, folder);
     return fmt::format("{} is in {}, which is not on the loader's path.", code(soname), code(folder));
   }

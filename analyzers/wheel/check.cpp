@@ -105,7 +105,7 @@ Report check_packages(const std::vector<Package>& consumers, const std::vector<P
       if (!module.passed_over) chosen.push_back(&module);
     }
     sum_up((complete ? "" : "the readable files of ") + code(consumer->label()), modules, report);
-    if (modules.empty() && complete)
+    if (modules.empty() && complete && !system.is_this_machine())
       report.checked.push_back(code(consumer->label()) + " holds nothing for the dynamic loader.");
     if (!options.all_rules) continue;
     report_cuda_mismatch(*consumer, modules, further);

@@ -9,6 +9,7 @@
 #include "analyzers/wheel/absence.hpp"
 #include "analyzers/wheel/check.hpp"
 #include "analyzers/wheel/platform.hpp"
+#include "analyzers/wheel/python_imports.hpp"
 #include "analyzers/wheel/rules.hpp"
 
 namespace abibot {
@@ -54,6 +55,11 @@ void report_overwrites(FileSpace& space, const std::vector<const Package*>& pack
                        .library = binary->soname()});
     }
   }
+}
+
+/// A live environment, above all a conda prefix, brings its own copies of the machine's libraries.
+bool replaces_by_design(const System& system, std::string_view soname) {
+  return system.is_this_machine() && !is_cuda_library(soname) && !is_catalogued(system, soname);
 }
 
 }  // namespace
@@ -102,6 +108,12 @@ void report_duplicates(FileSpace& space, const Package& consumer, const Modules&
           continue;
         std::vector<FileSpace::Named> copies = {{dependency.binary->path, dependency.binary}};
         extend(copies, copies_on_path(space, module.map, i, dependency.name));
+        if (replaces_by_design(space.system(), dependency.name)) {
+          const auto is_the_systems = [&](const auto& copy) {
+            return has(space.system().default_folders, folder_of(copy.path));
+          };
+          copies.erase(std::remove_if(copies.begin() + 1, copies.end(), is_the_systems), copies.end());
+        }
         report_copies(space, dependency.name, copies, true, report);
         if (dependency.binary->package->version.empty()) continue;
         copies.resize(1);

@@ -157,6 +157,8 @@ void report_faults(FileSpace& space, const std::vector<const Module*>& modules, 
       ++next;
     }
     if (fault.rule != Rule::missing_library && options.demangle) note_shadowed(space, failure, finding);
+    // conda ships a package with all its modules, and their libraries as separate packages that few people install.
+    if (failure.module->optional && space.system().is_this_machine()) finding.severity = Severity::note;
     if (!failure.module->excuse.empty()) finding.message += " " + failure.module->excuse;
     report.findings.push_back(std::move(finding));
   }

@@ -52,6 +52,7 @@ FileSpace::FileSpace(const std::vector<const Package*>& packages, const System& 
     if (std::any_of(first, last, [&](const auto& other) { return same_package(*other.second, *package); })) continue;
     seen.emplace(package->name, package);
     packages_.push_back(package);
+    overlays_disk_ = overlays_disk_ || !package->on_disk;
     list(*package);
   }
   list(system.tree);
@@ -138,6 +139,11 @@ Binary* FileSpace::find_on_disk(const std::string& path, const Package& reader) 
 
 Binary* FileSpace::find(const Folder& folder, std::string_view name) {
   if (folder.disk == nullptr) return find_listed(below(folder.path, name));
+  // A wheel that is laid over this machine's files hides the one at its path.
+  if (overlays_disk_) {
+    Binary* laid_over = find_listed(below(folder.path, name));
+    if (laid_over != nullptr && !laid_over->package->on_disk) return laid_over;
+  }
   const auto [real, first] = real_folders_.try_emplace(folder.path);
   std::error_code absent;
   if (first) real->second = std::filesystem::canonical(folder.path, absent);

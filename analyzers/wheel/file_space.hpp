@@ -95,6 +95,7 @@ class FileSpace {
 
   const System& system_;
   std::vector<const Package*> packages_;
+  bool overlays_disk_ = false;
   std::unordered_map<std::string, Listed> listed_;
   std::multimap<std::string_view, std::string> stems_;
   std::deque<Binary> binaries_;

@@ -153,6 +153,7 @@ void judge_modules(FileSpace& space, PythonImports& imports, Modules& modules) {
     } else if (is_program(module) && sound_library) {
       module.excuse = "Only this program is affected, and not the package's modules.";
     } else if (unexpected && (is_extension(module) ? sound_extension : sound_library)) {
+      module.optional = true;
       module.excuse = "The module looks optional: the package's other modules resolve without it.";
     }
   }

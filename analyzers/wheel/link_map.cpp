@@ -72,7 +72,7 @@ class LibrarySearch {
       return binary != nullptr && take({binary, folder});
     };
     const auto in_any = [&](const auto& folders) {
-      return std::ranges::any_of(folders, [&](const auto& folder) { return in(Folder{folder}, name); });
+      return std::ranges::any_of(folders, [&](const auto& folder) { return in(system_folder(folder), name); });
     };
     if (contains(name, "/")) {
       std::vector<Folder> folders;
@@ -92,12 +92,19 @@ class LibrarySearch {
     if (in_any(runpath_)) return;
     if (const auto cached = system.cache.find(std::string(name)); cached != system.cache.end()) {
       const std::string folder(folder_of(cached->second));
-      if ((defaults_ || !has(system.default_folders, folder)) && in({folder}, base_name(cached->second))) return;
+      if ((defaults_ || !has(system.default_folders, folder)) && in(system_folder(folder), base_name(cached->second)))
+        return;
     }
     if (!in_any(system.configured_folders) && defaults_) in_any(system.default_folders);
   }
 
  private:
+  /// An image's folders are its own. Without one, they are this machine's if a package on the disk covers them.
+  Folder system_folder(const std::string& path) const {
+    return space_.system().tree.files.empty() ? space_.folder(path) : Folder{path};
+  }
+  static const Folder& system_folder(const Folder& folder) { return folder; }
+
   bool answers_to(Binary& file, std::string_view path, std::string_view name) const {
     return base_name(path) == name || (space_.facts(file) != nullptr && file.facts()->soname == name);
   }
@@ -187,13 +194,13 @@ class Mapping {
     if (found.binary != nullptr) return take({name, State::found, found.binary}, found.folder, requester);
 
     const System& system = space_.system();
-    if (is_system_library(name) ||
-        (system.cuda_assumed && is_cuda_library(name) && cuda_ships(cuda_major_in(system.cuda), name))) {
-      return {name, State::assumed};
-    }
-    const auto other = preloaded_.possible ? preloaded_.possible(name) : Dependency{name};
-    return other.binary != nullptr && stops_at(*other.binary) ? take(other, own_folder(*other.binary), std::nullopt)
-                                                              : Dependency{name};
+    if (system.complete ? comes_with_host(name) : is_system_library(name)) return {name, State::assumed};
+    const bool assumed = system.cuda_assumed && is_cuda_library(name) && cuda_ships(cuda_major_in(system.cuda), name);
+    // A wheel's copy is what gets loaded, or else the best witness of what the assumed one holds.
+    auto other = preloaded_.possible ? preloaded_.possible(name) : Dependency{name};
+    if (other.binary == nullptr || !stops_at(*other.binary)) return {name, assumed ? State::assumed : State::missing};
+    if (assumed && other.state == State::doubtful) other.state = State::preloaded;
+    return take(other, own_folder(*other.binary), std::nullopt);
   }
 
   FileSpace& space_;

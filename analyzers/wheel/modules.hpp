@@ -25,6 +25,8 @@ struct Module {
   bool passed_over = false;
   /// A sentence on why its faults may do no harm, which makes them warnings. Empty if they are errors.
   std::string excuse;
+  /// It lacks a library that nothing else of the package needs.
+  bool optional = false;
 
   Binary& root() const { return *map.front().binary; }
   bool other_cuda() const { return cuda != 0 && system_cuda != 0 && cuda != system_cuda; }

@@ -72,9 +72,13 @@ bool is_glibc_library(std::string_view soname) {
   return has(names, soname);
 }
 
-bool is_system_library(std::string_view soname) {
+bool comes_with_host(std::string_view soname) {
   return is_glibc_library(soname) || soname.starts_with("libpython3") || soname.starts_with("libc.musl-") ||
-         soname.starts_with("libnvidia-") ||
+         soname.starts_with("libnvidia-") || soname == "libcuda.so.1" || soname == "libnvcuvid.so.1";
+}
+
+bool is_system_library(std::string_view soname) {
+  return comes_with_host(soname) ||
          std::ranges::find(kSystemLibraries, soname, &SystemLibrary::soname) != kSystemLibraries.end();
 }
 

@@ -11,6 +11,9 @@ namespace abibot {
 std::string_view library_stem(std::string_view name);
 
 bool is_glibc_library(std::string_view soname);
+
+/// Whether the library is there even where no file shows it: a part of the C library, of Python or of the GPU driver.
+bool comes_with_host(std::string_view soname);
 /// glibc, the other manylinux libraries, libpython and the GPU driver.
 bool is_system_library(std::string_view soname);
 

@@ -19,13 +19,16 @@ struct KnownLibrary {
   void serialize(auto& archive) { archive(name, preloads, sonames); }
 };
 
-/// Where packages get loaded. glibc, the other manylinux libraries, the Python C API and the GPU driver are taken as
-/// present unless the search finds a file for them.
+/// Where packages get loaded. glibc, the Python C API and the GPU driver are taken as present unless the search finds a
+/// file for them, and so are the other manylinux libraries unless the system is `complete`.
 struct System {
   /// `x86_64` or `aarch64`; empty accepts either.
   std::string machine;
   /// An image's own files, with `/` as their root. Packages are laid over them.
   Package tree;
+  /// The search covers a whole system with its own glibc, so a library that it does not find is missing.
+  bool complete = false;
+  bool is_this_machine() const { return complete && tree.files.empty(); }
 
   /// The absolute folders of LD_LIBRARY_PATH. An entry that is a file offers that library alone, to every binary.
   std::vector<std::string> library_path;

@@ -7,6 +7,7 @@
 #include "bot/jobs/merge_review.hpp"
 #include "bot/render/markup.hpp"
 #include "bot/render/render.hpp"
+#include "bot/sources/open_sources.hpp"
 
 namespace abibot {
 namespace {

@@ -5,11 +5,11 @@
 #include <string>
 
 #include "abibot/report.hpp"
+#include "bot/commands/review.hpp"
 #include "bot/jobs/commits.hpp"
 #include "bot/jobs/consent.hpp"
 #include "bot/jobs/job.hpp"
 #include "bot/jobs/record.hpp"
-#include "bot/review/review.hpp"
 
 namespace abibot {
 

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "analyzers/base/text/text.hpp"
+#include "bot/commands/explain.hpp"
 #include "bot/jobs/fix.hpp"
 #include "bot/jobs/pull_review.hpp"
 #include "bot/jobs/record.hpp"

@@ -1,9 +1,9 @@
 #include "bot/jobs/base_push.hpp"
 
 #include "analyzers/base/text/text.hpp"
+#include "bot/commands/review.hpp"
 #include "bot/jobs/analysis.hpp"
 #include "bot/jobs/commits.hpp"
-#include "bot/review/review.hpp"
 #include "bot/sources/open_sources.hpp"
 
 namespace abibot {
@@ -13,7 +13,7 @@ namespace {
 bool may_move_pins(const Sources& offline, const GitRepository& repository, const std::string& from,
                    const std::string& to) {
   try {
-    return !review(offline, repository, {.base = from, .head = to}).empty();
+    return !review(offline, repository, {.base = from, .head = to, .plan = false}).empty();
   } catch (const Error&) {
     return true;
   }

@@ -3,8 +3,8 @@
 #include <string>
 
 #include "abibot/report.hpp"
+#include "bot/commands/review.hpp"
 #include "bot/jobs/commits.hpp"
-#include "bot/review/review.hpp"
 
 namespace abibot {
 

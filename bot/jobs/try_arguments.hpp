@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "bot/review/review.hpp"
+#include "bot/commands/review.hpp"
 
 namespace abibot {
 

@@ -4,10 +4,10 @@
 
 #include <fmt/format.h>
 
+#include "bot/commands/stale.hpp"
 #include "bot/jobs/commits.hpp"
 #include "bot/jobs/own_text.hpp"
 #include "bot/render/stale.hpp"
-#include "bot/review/stale/stale.hpp"
 
 namespace abibot {
 namespace {

@@ -1,6 +1,7 @@
 #include "bot/render/json.hpp"
 
 #include "bot/render/formats.hpp"
+#include "bot/render/plan.hpp"
 
 namespace abibot {
 namespace {
@@ -24,6 +25,7 @@ OutputJson finding_json(const Finding& finding) {
   if (!finding.location.file.empty()) object["location"] = location_json(finding.location);
   for (const auto& [key, text] : {std::pair{"subject", &finding.subject},
                                   {"headline", &finding.headline},
+                                  {"cause", &finding.cause},
                                   {"message", &finding.message},
                                   {"fix", &finding.fix},
                                   {"entity", &finding.entity},
@@ -94,7 +96,15 @@ std::string report_json(const Report& report) {
         OutputJson{{"target", pin.target}, {"name", pin.subject}, {"kind", to_string(pin.kind)}});
     set_if_any(item, "before", pin.before);
     set_if_any(item, "after", pin.after);
+    set_if_any(item, "via", pin.via);
   }
+  for (const auto& installed : report.installs) {
+    auto& item = object["installs"].emplace_back(OutputJson{{"target", installed.target}, {"name", installed.name}});
+    item["version"] = installed.version.empty() ? OutputJson() : OutputJson(installed.version);
+    set_if_any(item, "prefix", installed.prefix);
+  }
+  if (report.base.empty() && report.installs.empty()) object["installs"] = OutputJson::array();
+  if (report.plan) object["plan"] = plan_json(*report.plan);
   set_if_any(object, "checked", report.checked);
   return dump_json(object);
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -9,6 +10,7 @@
 #include "bot/render/formats.hpp"
 #include "bot/render/markup.hpp"
 #include "bot/render/outline.hpp"
+#include "bot/render/plan.hpp"
 
 namespace abibot {
 namespace {
@@ -34,8 +36,15 @@ class Comment {
     std::vector<std::string> all = {fmt::format("**{}** {}\n", markdown(verdict_line(report_)),
                                                 kMarks.at(static_cast<std::size_t>(verdict(report_))))};
     for (const auto& remark : report_.remarks) all.push_back(line(remark) + "\n");
-    if (!report_.pins.empty() && room_.topics > 0) all.push_back(table());
-    extend(all, findings());
+    // With an error, the first screen is for its cause and its fix.
+    const bool tabled = !report_.pins.empty() && room_.topics > 0;
+    const bool fails = verdict(report_) == Verdict::error;
+    if (tabled && !fails) all.push_back(table());
+    if (offers_plan(report_)) extend(all, plan());
+    auto [shown, folded] = findings();
+    extend(all, shown);
+    if (tabled && fails) all.push_back(markdown_fold("What moves", table()));
+    extend(all, folded);
     extend(all, commands());
     if (!report_.unchecked.empty()) all.push_back(unchecked());
     if (!report_.checked.empty()) all.push_back(markdown_fold("What was read", list(report_.checked)));
@@ -66,6 +75,8 @@ class Comment {
       entries.push_back((named && kind != PinKind::image ? line(pin.subject) + " " : "") + version(pin.before) +
                         (pin.before == pin.after ? "" : " → **" + version(pin.after) + "**"));
     }
+    for (std::size_t i = 0; kind == PinKind::wheel && i < row.followers.size(); ++i)
+      entries.push_back(line(row.followers[i]));
     return join(entries, "<br>");
   }
 
@@ -119,11 +130,15 @@ class Comment {
     return join(parts, "\n");
   }
 
+  std::string statement(const Finding& finding) const {
+    const char* mark = finding.severity == Severity::error ? "❌" : finding.severity == Severity::warning ? "⚠️" : "ℹ️";
+    return fmt::format("{} {}{}\n", mark, finding.location.file.empty() ? "" : place(finding.location) + ": ",
+                       line(finding.message));
+  }
+
   std::string problem(const Topic& topic) const {
     const Finding& finding = topic.lead();
-    const char* mark = finding.severity == Severity::error ? "❌" : finding.severity == Severity::warning ? "⚠️" : "ℹ️";
-    auto text = fmt::format("{} {}{}\n", mark, finding.location.file.empty() ? "" : place(finding.location) + ": ",
-                            line(finding.message));
+    auto text = statement(finding);
     std::vector<std::string> fixes;
     for (const Finding* each : topic.findings) {
       if (!each->fix.empty() && fixes.size() < 3) add_once(fixes, each->fix);
@@ -137,8 +152,35 @@ class Comment {
            (body.empty() ? line(summary) + "\n" : markdown_fold(shorten(summary, room_.line_bytes), body));
   }
 
-  std::vector<std::string> findings() const {
+  bool is_mended(const Finding& finding) const {
+    return offers_plan(report_) && counts(finding) && has(report_.plan->mends, finding_id(finding));
+  }
+
+  /// One error for each cause that the plan mends, and then the plan.
+  std::vector<std::string> plan() const {
+    constexpr std::size_t kMostCauses = 3;
+    std::vector<std::string> blocks;
+    std::set<std::pair<std::string, Rule>> told;
+    for (const auto& topic : topics_of(report_)) {
+      const Finding& finding = topic.lead();
+      if (!is_mended(finding) || blocks.size() == kMostCauses) continue;
+      if (told.emplace(finding.cause.empty() ? finding.subject : finding.cause, finding.rule).second)
+        blocks.push_back(statement(finding));
+    }
+    std::string steps = plan_markdown(*report_.plan);
+    if (steps.size() > room_.line_bytes * 4)
+      steps = "\nIt is too long to show here; `abibot review --fix` writes it.\n";
+    const bool commits = options_.mention_commands && !report_.plan->edits.empty();
+    blocks.push_back(line(plan_sentence(report_)) + "\n" + steps +
+                     (commits ? "\nComment `/abibot fix` to commit the patch.\n" : ""));
+    return blocks;
+  }
+
+  /// The blocks that stand open, and the folds.
+  std::pair<std::vector<std::string>, std::vector<std::string>> findings() const {
     std::vector<std::string> shown;
+    std::vector<std::string> folds;
+    std::vector<std::string> behind_plan;
     std::vector<std::string> waived;
     std::vector<std::string> existing;
     std::vector<std::string> fixed;
@@ -153,41 +195,51 @@ class Comment {
         waived.push_back(fmt::format("{} {}. Reason: {}", code(finding_id(finding)), title, *finding.waived));
       } else if (finding.status == Status::existing) {
         existing.push_back(brief + (finding.fix.empty() ? "" : " Fix: " + finding.fix));
-      } else if (shown.size() == room_.topics) {
+      } else if (shown.size() + folds.size() + behind_plan.size() == room_.topics) {
         further.push_back(brief);
       } else if (finding.severity == Severity::note && !report_.base.empty()) {
-        shown.push_back(markdown_fold(shorten(finding.headline, room_.line_bytes),
+        folds.push_back(markdown_fold(shorten(finding.headline, room_.line_bytes),
                                       line(finding.message) + "\n\n" + background(topic)));
+      } else if (is_mended(finding) || (offers_plan(report_) && finding.severity != Severity::error)) {
+        behind_plan.push_back(problem(topic));
       } else {
         shown.push_back(problem(topic));
       }
     }
-    if (!further.empty()) shown.push_back(markdown_fold(counted(further.size(), "more finding"), list(further)));
+    if (report_.plan && !report_.plan->notes.empty())
+      folds.push_back(markdown_fold("Where abibot looked for a fix", list(report_.plan->notes)));
+    if (!behind_plan.empty()) {
+      folds.insert(folds.begin(),
+                   markdown_fold(fmt::format("What fails ({})", behind_plan.size()), join(behind_plan, "\n")));
+    }
+    if (!further.empty()) folds.push_back(markdown_fold(counted(further.size(), "more finding"), list(further)));
     if (!waived.empty()) shown.push_back("Waived:\n" + list(waived));
     if (!existing.empty())
-      shown.push_back(markdown_fold(fmt::format("There before this change ({})", existing.size()), list(existing)));
+      folds.push_back(markdown_fold(fmt::format("There before this change ({})", existing.size()), list(existing)));
     if (!fixed.empty())
-      shown.push_back(markdown_fold(fmt::format("Fixed by this change ({})", fixed.size()), list(fixed)));
-    return shown;
+      folds.push_back(markdown_fold(fmt::format("Fixed by this change ({})", fixed.size()), list(fixed)));
+    return {shown, folds};
   }
 
-  /// A fold for each group, with a block for each of its variants.
+  /// A fold for each group, with a block for each of its variants. What several targets share has a fold of its own.
   std::vector<std::string> commands() const {
-    std::vector<std::string> targets;
-    std::map<std::string, std::string> scripts;
-    for (const auto& command : report_.verify) {
-      if (!scripts.contains(command.target)) targets.push_back(command.target);
-      scripts[command.target] +=
-          command.command + "\n" + (command.expect.empty() ? "" : "# expect: " + plain(command.expect) + "\n");
-    }
+    const auto groups = commands_by_targets(report_);
+    const auto label_for = [&](const SharedCommands& shared) {
+      return shared.targets.size() == 1 ? label_of(report_, shared.targets.front())
+                                        : TargetLabel{.group = name_targets(report_, shared.targets)};
+    };
     std::vector<std::string> folds;
     std::vector<std::string> variants;
     std::string body;
-    for (std::size_t i = 0; i < targets.size(); ++i) {
-      const auto label = label_of(report_, targets[i]);
+    for (std::size_t i = 0; i < groups.size(); ++i) {
+      const auto label = label_for(groups[i]);
+      std::string script;
+      for (const Verification* each : groups[i].commands) {
+        script += each->command + "\n" + (each->expect.empty() ? "" : "# expect: " + plain(each->expect) + "\n");
+      }
       if (!label.variant.empty()) body += line(variants.emplace_back(variant_title(label.variant))) + ":\n";
-      body += markdown_block(scripts[targets[i]], "sh") + "\n";
-      if (i + 1 < targets.size() && label_of(report_, targets[i + 1]).group == label.group) continue;
+      body += markdown_block(script, "sh") + "\n";
+      if (i + 1 < groups.size() && label_for(groups[i + 1]).group == label.group) continue;
       folds.push_back(
           markdown_fold("Verify " + label.group + (variants.empty() ? "" : ": " + join(variants, ", ")), body));
       variants.clear();

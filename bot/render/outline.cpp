@@ -56,6 +56,15 @@ std::map<std::string, Standing> standings_of(const Report& report) {
   return standings;
 }
 
+void count_followers(PinRow& row) {
+  constexpr std::size_t kMostListed = 2;
+  std::map<std::string, std::size_t> counts;
+  for (const PinState& pin : row.pins) ++counts[pin.via];
+  std::erase_if(counts, [](const auto& entry) { return entry.first.empty() || entry.second <= kMostListed; });
+  std::erase_if(row.pins, [&](const PinState& pin) { return counts.contains(pin.via); });
+  for (const auto& [via, count] : counts) row.followers.push_back(fmt::format("{} more with {}", count, via));
+}
+
 }  // namespace
 
 std::vector<Topic> topics_of(const Report& report) {
@@ -82,7 +91,7 @@ TargetLabel label_of(const Report& report, const std::string& target) {
   return found != report.targets.end() && !found->variant.empty() ? *found : TargetLabel{target, target};
 }
 
-std::string name_targets(const Report& report, const std::vector<std::string>& targets, std::string_view conjunction) {
+std::vector<std::string> target_names(const Report& report, const std::vector<std::string>& targets) {
   const std::set<std::string> chosen(targets.begin(), targets.end());
   std::set<std::string> partial;
   std::map<std::string, std::string> groups;
@@ -97,7 +106,26 @@ std::string name_targets(const Report& report, const std::vector<std::string>& t
     const auto& name = group != groups.end() && !partial.contains(group->second) ? group->second : target;
     if (named.insert(name).second) names.push_back(name);
   }
-  return prose_list(names, conjunction);
+  return names;
+}
+
+std::string name_targets(const Report& report, const std::vector<std::string>& targets) {
+  return prose_list(target_names(report, targets));
+}
+
+std::vector<SharedCommands> commands_by_targets(const Report& report) {
+  std::map<std::string_view, std::vector<std::string>> users;
+  for (const Verification& each : report.verify) add_once(users[each.command], each.target);
+  std::vector<SharedCommands> groups;
+  std::map<std::vector<std::string>, std::size_t> places;
+  for (const Verification& each : report.verify) {
+    const auto entry = users.extract(each.command);
+    if (entry.empty()) continue;
+    const auto [place, first] = places.try_emplace(entry.mapped(), groups.size());
+    if (first) groups.push_back({entry.mapped()});
+    groups[place->second].commands.push_back(&each);
+  }
+  return groups;
 }
 
 std::string variant_title(const std::string& variant) {
@@ -122,9 +150,11 @@ PinTable pin_table(const Report& report) {
   const auto standings = standings_of(report);
   for (const auto& target : order) {
     const auto label = label_of(report, target);
-    const PinRow row{label.group, {}, by_target[target], standings.at(target)};
+    PinRow row{label.group, {}, by_target[target], {}, standings.at(target)};
+    count_followers(row);
     auto same = std::ranges::find_if(table.rows, [&](const PinRow& other) {
-      return other.group == row.group && other.standing == row.standing && other.pins == row.pins;
+      return other.group == row.group && other.standing == row.standing && other.pins == row.pins &&
+             other.followers == row.followers;
     });
     if (same == table.rows.end()) same = table.rows.insert(same, row);
     if (label.variant.empty()) continue;

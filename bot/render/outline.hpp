@@ -22,9 +22,19 @@ struct Topic {
 /// change moves one of its pins.
 std::vector<Topic> topics_of(const Report& report);
 
-/// The targets in prose: a group's name stands for all of its variants.
-std::string name_targets(const Report& report, const std::vector<std::string>& targets,
-                         std::string_view conjunction = "and");
+/// The targets as people call them: a group's name stands for all of its variants.
+std::vector<std::string> target_names(const Report& report, const std::vector<std::string>& targets);
+/// The same in prose.
+std::string name_targets(const Report& report, const std::vector<std::string>& targets);
+
+/// Commands, and all the targets that have exactly them in common.
+struct SharedCommands {
+  std::vector<std::string> targets;
+  std::vector<const Verification*> commands;
+};
+
+/// The report's verification commands, each once.
+std::vector<SharedCommands> commands_by_targets(const Report& report);
 
 /// `CUDA 12.9` for `cuda12.9`; other variants as they are.
 std::string variant_title(const std::string& variant);
@@ -39,6 +49,8 @@ struct PinRow {
   std::string group;
   std::vector<std::string> variants;
   std::vector<PinState> pins;
+  /// For each distribution that takes many others along, "15 more with acme" in place of their pins.
+  std::vector<std::string> followers;
   Standing standing = Standing::fine;
 };
 

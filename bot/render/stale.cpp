@@ -9,6 +9,7 @@
 #include "analyzers/base/text/today.hpp"
 #include "bot/render/json.hpp"
 #include "bot/render/markup.hpp"
+#include "bot/render/plan.hpp"
 #include "bot/render/sarif.hpp"
 #include "bot/render/stale_page.hpp"
 
@@ -41,6 +42,7 @@ std::string stale_markdown(const StaleReport& report, const StalePage& page, con
     for (std::size_t i = 0; i < std::min(most, section.lines.size()); ++i) {
       const StaleLine& line = section.lines[i];
       list += (line.nested ? "  - " : "- ") + prose(line.prose) + stale_places(line, link) + "\n";
+      if (line.plan) list += "\n" + markdown_fold("Patch", plan_markdown(*line.plan)) + "\n";
     }
     if (section.lines.size() > most) list += "- " + rest(section.lines.size()) + "\n";
     blocks.push_back(section.folded
@@ -72,8 +74,10 @@ std::string stale_text(const StalePage& page, bool colour) {
   std::vector<std::string> blocks = {title(page.headline)};
   const auto add = [&](const StaleSection& section) {
     std::string& block = blocks.emplace_back(title(section.title));
-    for (const StaleLine& line : section.lines)
+    for (const StaleLine& line : section.lines) {
       block += (line.nested ? "  - " : "- ") + plain(line.prose + stale_places(line, where)) + "\n";
+      if (line.plan) block += plan_text(*line.plan, colour);
+    }
   };
   std::ranges::for_each(page.actions, add);
   std::vector<std::vector<std::string>> rows;
@@ -121,6 +125,8 @@ OutputJson stale_pin_json(const StalePin& pin) {
                                 {"to", update.to},
                                 {"locations", stale_locations(update.locations)}});
   }
+  if (pin.plan) json["plan"] = plan_json(*pin.plan);
+  if (pin.together_plan) json["together_plan"] = plan_json(*pin.together_plan);
   set_if_any(json, "gaps", pin.gaps);
   set_if_any(json, "together_gaps", pin.together_gaps);
   set_if_any(json, "unknown", pin.open_question);

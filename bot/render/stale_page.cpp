@@ -138,11 +138,12 @@ class StaleWriter {
       if (!pin.moves_alone()) continue;
       lines.push_back({edit({pin.kind, pin.name, {}, pin.current.label, pin.latest_compatible}) + scope(pin.targets) +
                            gap_clause(pin.gaps),
-                       pin.locations});
+                       pin.locations, false, pin.plan});
     }
     for (const auto& [steps, all] : joint) {
       lines.push_back({"Only together, in one pull request" + scope(all.targets) + gap_clause(all.together_gaps)});
       for (const PinUpdate& step : steps) lines.push_back({edit(step), step.locations, true});
+      lines.back().plan = all.together_plan;
     }
     return lines;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,8 @@ struct StaleLine {
   std::vector<Location> places;
   /// A step of the line before it.
   bool nested = false;
+  /// The patch that makes the update, shown after the line.
+  std::optional<Plan> plan;
 };
 
 struct StaleSection {

@@ -8,11 +8,13 @@
 #include "bot/render/formats.hpp"
 #include "bot/render/markup.hpp"
 #include "bot/render/outline.hpp"
+#include "bot/render/plan.hpp"
 
 namespace abibot {
 namespace {
 
 constexpr std::size_t kMostLines = 25;
+constexpr std::size_t kWidestCell = 40;
 
 std::string indented_lines(const std::vector<std::string>& lines, std::string_view prefix) {
   std::string text;
@@ -27,22 +29,24 @@ std::string pins_text(const Report& report) {
   const auto table = pin_table(report);
   std::vector<std::string> head = {"Target"};
   if (table.has_variants) head.emplace_back("CUDA");
-  for (const auto kind : table.columns) head.emplace_back(column_title(kind));
-  const auto version = [](const std::string& text) { return text.empty() ? "none" : text; };
+  head.insert(head.end(), {"Pin", "Version"});
+  const auto version = [](const std::string& text) { return text.empty() ? "none" : shorten(text, kWidestCell); };
   std::vector<std::vector<std::string>> rows;
   for (const auto& row : table.rows) {
-    auto& cells = rows.emplace_back(1, row.group);
-    if (table.has_variants) cells.push_back(join(row.variants, ", "));
-    for (const auto kind : table.columns) {
-      std::vector<std::string> entries;
-      for (const auto& pin : row.pins) {
-        if (pin.kind != kind) continue;
-        entries.push_back((kind != PinKind::image ? pin.subject + " " : "") + version(pin.before) +
-                          (pin.before == pin.after ? "" : " → " + version(pin.after)));
-      }
-      cells.push_back(join(entries, "; "));
+    std::vector<std::pair<std::string, std::string>> entries;
+    entries.reserve(row.pins.size() + row.followers.size());
+    for (const auto& pin : row.pins) {
+      entries.emplace_back(fmt::format("{} {}", shorten(pin.subject, kWidestCell),
+                                       pin.kind == PinKind::sdk ? "SDK" : to_string(pin.kind)),
+                           version(pin.before) + (pin.before == pin.after ? "" : " → " + version(pin.after)));
     }
-    cells.emplace_back(kStandings.at(static_cast<std::size_t>(row.standing)));
+    for (const auto& followers : row.followers) entries.emplace_back(followers, "");
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      auto& cells = rows.emplace_back(1, i == 0 ? row.group : "");
+      if (table.has_variants) cells.push_back(i == 0 ? shorten(join(row.variants, ", "), kWidestCell) : "");
+      cells.insert(cells.end(), {entries[i].first, entries[i].second,
+                                 i == 0 ? kStandings.at(static_cast<std::size_t>(row.standing)) : ""});
+    }
   }
   return plain_table(head, rows);
 }
@@ -78,17 +82,13 @@ std::string topic_text(const Report& report, const Topic& topic, bool colour) {
 
 std::string commands_text(const Report& report, bool colour) {
   std::string text;
-  const std::string* target = nullptr;
-  for (const auto& command : report.verify) {
-    if (target == nullptr || *target != command.target) {
-      text +=
-          paint(plain(command.target.empty() ? "Verify:" : "Verify " + command.target + ":"), Colour::bold, colour) +
-          "\n";
+  for (const auto& [targets, commands] : commands_by_targets(report)) {
+    text += paint(plain(trim("Verify " + name_targets(report, targets))) + ":", Colour::bold, colour) + "\n";
+    for (const Verification* each : commands) {
+      text += indented_lines({each->command}, "");
+      if (!each->expect.empty())
+        text += "    " + paint("# expect: " + plain(each->expect), Colour::faint, colour) + "\n";
     }
-    target = &command.target;
-    text += indented_lines({command.command}, "");
-    if (!command.expect.empty())
-      text += "    " + paint("# expect: " + plain(command.expect), Colour::faint, colour) + "\n";
   }
   return text;
 }
@@ -100,6 +100,8 @@ std::string report_text(const Report& report, const RenderOptions& options) {
   const auto colour = kColours.at(static_cast<std::size_t>(verdict(report)));
   std::vector<std::string> blocks = {paint(plain(verdict_line(report)), colour, options.colour) + "\n"};
   for (const auto& remark : report.remarks) blocks.front() += plain(remark) + "\n";
+  if (offers_plan(report))
+    blocks.push_back(plain(plan_sentence(report)) + "\n" + plan_text(*report.plan, options.colour));
   if (!report.pins.empty()) blocks.push_back(pins_text(report));
   for (const auto& topic : topics_of(report)) blocks.push_back(topic_text(report, topic, options.colour));
   if (!report.verify.empty()) blocks.push_back(commands_text(report, options.colour));

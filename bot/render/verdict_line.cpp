@@ -1,5 +1,9 @@
 #include <algorithm>
+#include <cstddef>
 #include <set>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include <fmt/format.h>
 
@@ -14,26 +18,40 @@ namespace {
 constexpr std::size_t kMostHeadlines = 2;
 constexpr std::size_t kLongestHeadline = 300;
 
-/// The headlines of the findings that count and have this severity, each with all of its targets.
+/// The findings that one sentence speaks for: those with one cause, or else with one headline.
+struct Headline {
+  std::string cause;
+  std::vector<std::string> clauses;
+  std::vector<std::string> targets;
+};
+
+/// For the findings that count and have this severity.
 std::vector<std::string> headline_sentences(const Report& report, const std::vector<Topic>& topics, Severity severity) {
-  std::vector<std::pair<std::string, std::vector<std::string>>> headlines;
+  std::vector<Headline> headlines;
   for (const auto& topic : topics) {
     const Finding& finding = topic.lead();
     if (!counts(finding) || finding.severity != severity) continue;
-    const auto text = shorten(finding.headline.empty() ? to_string(finding.rule) : finding.headline, kLongestHeadline);
-    auto same = std::ranges::find_if(headlines, [&](const auto& other) { return other.first == text; });
-    if (same == headlines.end()) same = headlines.insert(same, {text, {}});
-    extend(same->second, finding.targets);
+    const auto clause =
+        shorten(finding.headline.empty() ? to_string(finding.rule) : finding.headline, kLongestHeadline);
+    auto same = std::ranges::find_if(headlines, [&](const Headline& other) {
+      return other.cause == finding.cause && (!finding.cause.empty() || other.clauses.front() == clause);
+    });
+    if (same == headlines.end()) same = headlines.insert(same, {finding.cause});
+    add_once(same->clauses, clause);
+    extend(same->targets, finding.targets);
   }
   std::vector<std::string> sentences;
-  for (const auto& [text, targets] : headlines) {
+  for (const auto& [cause, clauses, targets] : headlines) {
     if (sentences.size() == kMostHeadlines) {
       sentences.push_back(counted(headlines.size() - kMostHeadlines, fmt::format("more {}", to_string(severity))) +
                           " below.");
       break;
     }
-    const auto names = name_targets(report, targets, contains(text, " not ") ? "or" : "and");
-    sentences.push_back(text + (targets.empty() || report.targets.size() == 1 ? "." : " for " + names + "."));
+    sentences.push_back(
+        fmt::format("{}{}{}{}.", cause.empty() ? "" : shorten(cause, kLongestHeadline) + ", and ",
+                    cause.empty() && !sentences.empty() ? capitalized(clauses.front()) : clauses.front(),
+                    targets.empty() || report.targets.size() == 1 ? "" : " for " + name_targets(report, targets),
+                    clauses.size() > 1 ? fmt::format(" ({} more below)", clauses.size() - 1) : ""));
   }
   return sentences;
 }
@@ -48,13 +66,30 @@ std::vector<std::string> targets_with_error(const std::vector<Topic>& topics, St
   return targets;
 }
 
-std::string standing_sentence(const Report& report, const std::vector<std::string>& targets, std::string_view state) {
-  const auto names = name_targets(report, targets);
-  return fmt::format("{} {} {}.", names, contains(names, " and ") ? "are" : "is", state);
+/// What the change mends, and what was broken before it and still is.
+std::vector<std::string> standing_sentences(const Report& report, const std::vector<Topic>& topics) {
+  const auto broken = targets_with_error(topics, Status::added);
+  const auto standing = targets_with_error(topics, Status::existing);
+  std::vector<std::string> whole;
+  std::vector<std::string> partly;
+  for (const auto& target : targets_with_error(topics, Status::fixed)) {
+    if (!has(broken, target)) (has(standing, target) ? partly : whole).push_back(target);
+  }
+  std::vector<std::string> sentences;
+  if (!whole.empty()) {
+    sentences.push_back(fmt::format("{} {} fixed.", name_targets(report, whole),
+                                    target_names(report, whole).size() > 1 ? "are" : "is"));
+  }
+  if (!partly.empty())
+    sentences.push_back(fmt::format("The change mends an error in {}.", name_targets(report, partly)));
+  if (!standing.empty() && broken.empty()) {
+    sentences.push_back(fmt::format("An error from before this change remains in {}.", name_targets(report, standing)));
+  }
+  return sentences;
 }
 
-/// For a report in which nothing breaks. `standing` says that errors from before the change remain.
-std::string calm_sentence(const Report& report, const std::vector<Topic>& topics, bool standing) {
+/// For a report in which nothing breaks.
+std::string calm_sentence(const Report& report, const std::vector<Topic>& topics) {
   std::size_t waived = 0;
   std::vector<std::string> caveats;
   for (const auto& topic : topics) {
@@ -63,27 +98,25 @@ std::string calm_sentence(const Report& report, const std::vector<Topic>& topics
       add_once(caveats, shorten(topic.lead().caveat, kLongestHeadline));
   }
   return fmt::format(
-      "No {}{}{}{}{}.", standing ? "new " : "", caveats.empty() ? "ABI break found" : "break found between the pins",
+      "No {}{}{}{}{}.", targets_with_error(topics, Status::existing).empty() ? "" : "new ",
+      caveats.empty() ? "ABI break found" : "break found between the pins",
       report.unchecked.empty() ? "" : " in what could be read",
       waived > 0 ? ", apart from " + counted(waived, "waived finding") : "",
       caveats.empty() ? "" : ", but " + prose_list(caveats, "and", kMostHeadlines) + ": rebuild what uses it");
 }
 
-/// Names the first item that is about a version which the change brings, if one is.
+/// Names the first item that is about something which the change moves, if one is.
 std::string unchecked_sentence(const Report& report) {
-  std::set<std::string_view> brought;
+  std::set<std::string_view> moved;
   for (const PinState& pin : report.pins) {
-    if (pin.after != pin.before && !pin.after.empty()) brought.insert(pin.after);
+    if (pin.after != pin.before && !pin.after.empty()) moved.insert(pin.subject);
   }
-  auto named = std::ranges::find_if(report.unchecked, [&](const Unchecked& item) {
-    return std::ranges::any_of(brought, [&](std::string_view version) {
-      return item.what.ends_with(version) || item.what.ends_with(std::string(version) + "`");
-    });
-  });
-  if (named == report.unchecked.end()) named = report.unchecked.begin();
-  const auto others = report.unchecked.size() - 1;
+  auto open = report.unchecked;
+  std::erase_if(open, [](const Unchecked& item) { return item.waived.has_value(); });
+  auto named = std::ranges::find_if(open, [&](const Unchecked& item) { return moved.contains(item.subject.name); });
+  if (named == open.end()) named = open.begin();
   return fmt::format("Could not check {}{}.", shorten(named->what, kLongestHeadline),
-                     others > 0 ? ", nor " + counted(others, "other item") : "");
+                     open.size() > 1 ? ", nor " + counted(open.size() - 1, "other item") : "");
 }
 
 }  // namespace
@@ -95,15 +128,13 @@ std::string verdict_line(const Report& report) {
   const auto topics = topics_of(report);
   auto sentences = headline_sentences(report, topics, Severity::error);
   if (sentences.empty()) sentences = headline_sentences(report, topics, Severity::warning);
-  if (sentences.empty() && !is_review) sentences = headline_sentences(report, topics, Severity::note);
-  const auto standing = targets_with_error(topics, Status::existing);
-  if (sentences.empty()) sentences = {calm_sentence(report, topics, !standing.empty())};
-
-  auto fixed = targets_with_error(topics, Status::fixed);
-  const auto broken = targets_with_error(topics, Status::added);
-  std::erase_if(fixed, [&](const std::string& target) { return has(broken, target) || has(standing, target); });
-  if (!fixed.empty()) sentences.push_back(standing_sentence(report, fixed, "fixed"));
-  if (!standing.empty() && broken.empty()) sentences.push_back(standing_sentence(report, standing, "still broken"));
+  // A note may be the answer about one file or one error, but not about all that is installed.
+  if (sentences.empty() && !is_review && report.installs.empty())
+    sentences = headline_sentences(report, topics, Severity::note);
+  // A report that could read nothing gives no all-clear.
+  const bool read_nothing = topics.empty() && report.checked.empty() && verdict(report) == Verdict::incomplete;
+  if (sentences.empty() && !read_nothing) sentences = {calm_sentence(report, topics)};
+  extend(sentences, standing_sentences(report, topics));
   if (verdict(report) == Verdict::incomplete) sentences.push_back(unchecked_sentence(report));
   return join(sentences, " ");
 }

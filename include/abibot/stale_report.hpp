@@ -54,6 +54,9 @@ struct StalePin {
   /// The newest update past `latest_compatible` that works if other pins move too. It includes this pin's own edit.
   std::vector<PinUpdate> together;
   std::vector<std::string> together_gaps;
+  /// The patches of `latest_compatible` and of `together`, where a review of the edited files found no error.
+  std::optional<Plan> plan;
+  std::optional<Plan> together_plan;
 
   bool moves_alone() const { return !latest_compatible.empty() && latest_compatible != current.label; }
 };
@@ -76,7 +79,7 @@ struct StaleReport {
   /// By subject, then kind, then location. Those that are up to date are here too.
   std::vector<StalePin> pins;
   std::vector<StaleNotice> notices;
-  /// The skew and the lock mismatches that the commit has, all that was not checked, and the targets.
+  /// What `abibot check` finds in the commit, all that was not checked, and the targets.
   Report standing;
 
   /// False if every pin is up to date and in order, and was checked.

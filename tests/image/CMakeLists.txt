@@ -1,2 +1,2 @@
-abibot_test(image abibot::image abibot::oci abibot::review_image abibot::sandbox abibot::system abibot::text
-            PkgConfig::archive)
+abibot_test(image abibot::environment abibot::image abibot::oci abibot::rules abibot::sandbox abibot::system
+            abibot::text abibot::verify PkgConfig::archive)

@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 
-#include "bot/review/image/check.hpp"
-#include "bot/review/image/verify.hpp"
+#include "bot/environment/realise.hpp"
+#include "bot/rules/check.hpp"
+#include "bot/verify/image_commands.hpp"
 #include "tests/image/made_image.hpp"
 #include "tests/support/testing.hpp"
 
@@ -34,7 +35,10 @@ class RuntimeTest : public testing::Test {
   }
 
   Report check() const {
-    return check_runtime(config, target, runtime, runtime.image ? runtime.image->packages : std::vector<Package>());
+    const TemporaryFolder cache;
+    const Sources sources({.cache_dir = cache.path(), .offline = true}, config);
+    const Readers readers(sources);
+    return abibot::check(readers, realise(readers.python, target, runtime).front(), {.image = true});
   }
 
   std::vector<std::string> commands() const {
@@ -53,13 +57,16 @@ class RuntimeTest : public testing::Test {
                 .cuda = "13.0",
                 .image = Pin{PinKind::image, "r.example/a", "1", {"context.yaml", 4}},
                 .pins = {{.kind = PinKind::crate, .name = "acme-sys", .library = "acme"}}};
-  Runtime runtime{.state = Runtime::State::unread, .reference = "r.example/a:1", .reason = "no answer"};
+  Runtime runtime{
+      .state = Runtime::State::unread, .reference = "r.example/a:1", .gap = Unchecked{"r.example/a:1", "no answer"}};
 };
 
 TEST_F(RuntimeTest, AnUnreadImageIsUncheckedAndGetsPipShow) {
   EXPECT_THAT(check().unchecked, ElementsAre(Unchecked{"r.example/a:1", "no answer", {"web/cuda13.0"}}));
-  EXPECT_THAT(commands(), ElementsAre("docker run --rm --entrypoint python3 r.example/a:1 -m pip show acme-cu13 # "
-                                      "Version: 2.0, unless only your own build installs it"));
+  EXPECT_THAT(
+      commands(),
+      ElementsAre("docker run --rm --entrypoint python3 r.example/a:1 -m pip show acme-cu13 # "
+                  "if sound, Version: 2.0, or none if only your own build installs it; if broken, another version"));
   target.platform = "aarch64";
   target.image->name = "--privileged";
   EXPECT_THAT(commands(), ElementsAre(HasSubstr("--platform linux/arm64 --entrypoint python3 -- --privileged:1 -m")));
@@ -129,20 +136,44 @@ TEST_F(RuntimeTest, AReadImageIsProbedForWhatItHolds) {
   const std::string run = "docker run --rm --entrypoint python3 r.example/a:1 ";
   const Members wheels = installed(kAcmeSite, "acme-cu13", "1.5") + installed(kAcmeSite, "acme", "1.5");
   read(python + off_path + wheels + installed(kAcmeSite, "pip", "25"));
-  EXPECT_THAT(commands(),
-              ElementsAre(run + "-m pip show acme-cu13 # Version: 1.5", run + R"(-c 'import acme; print("ok")' # ok)",
-                          run + R"(-c 'import ctypes; ctypes.CDLL("libacme_c.so"); print("ok")' # ok)"));
+  EXPECT_THAT(
+      commands(),
+      ElementsAre(
+          run + "-m pip show acme-cu13 # if sound, Version: 1.5; if broken, another version, or none",
+          run + R"(-c 'import acme; print("ok")' # if sound, ok; if broken, an ImportError)",
+          run +
+              R"(-c 'import ctypes; ctypes.CDLL("libacme_c.so"); print("ok")' # if sound, ok; if broken, an OSError)"));
   read(python + wheels);
   EXPECT_THAT(commands(), ElementsAre(HasSubstr("importlib.metadata"), HasSubstr("import acme")));
+}
+
+TEST_F(RuntimeTest, OnlyAnImageWithItsOwnGlibcShowsThatASystemLibraryIsMissing) {
+  read({});
+  EXPECT_FALSE(runtime.image->system.complete);
+  read({{"usr/lib/x86_64-linux-gnu/libc.so.6", built_library("libc.so.6")}});
+  EXPECT_TRUE(runtime.image->system.complete);
+}
+
+TEST_F(RuntimeTest, TheImageTellsWhereWheelsGoAndWhatSteersInstallers) {
+  read({{"etc/os-release", "ID=ubuntu\n"}, {"etc/pip.conf", "[global]\n"}, {"etc/pip/constraint.txt", "acme==1\n"}});
+  EXPECT_EQ(runtime.image->site_folder("3.10"), "/usr/local/lib/python3.10/dist-packages");
+  EXPECT_THAT(base_image_of(*runtime.image).files, Contains(testing::Pair("/etc/pip/constraint.txt", "acme==1\n")));
+  read({{"opt/venv/bin/python3", "-> python3.11"},
+        {"opt/venv/bin/python3.11", "#!"},
+        {"opt/venv/pyvenv.cfg", "home = /usr/bin"}},
+       {{"PATH", "/opt/venv/bin"}});
+  EXPECT_EQ(runtime.image->site_folder("3.11"), "/opt/venv/lib/python3.11/site-packages");
+  EXPECT_EQ(base_image_of(*runtime.image).prefix, "/opt/venv");
 }
 
 TEST_F(RuntimeTest, TemplatesAreFilledAndQuoted) {
   config.libraries.clear();
   config.verify = {"make smoke F={group} CUDA={cuda} ${HOME} {other}", "run {image} {python}"};
   target.group = "web; rm";
-  EXPECT_EQ(commands().back(), "make smoke F='web; rm' CUDA=13.0 ${HOME} {other} # exit status 0");
+  EXPECT_EQ(commands().back(),
+            "make smoke F='web; rm' CUDA=13.0 ${HOME} {other} # if sound, exit status 0; if broken, another status");
   target.python = "3.12";
-  EXPECT_EQ(commands().back(), "run r.example/a:1 3.12 # exit status 0");
+  EXPECT_EQ(commands().back(), "run r.example/a:1 3.12 # if sound, exit status 0; if broken, another status");
 }
 
 }  // namespace

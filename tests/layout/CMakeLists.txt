@@ -1,2 +1,2 @@
-abibot_test(layout abibot::header abibot::layout abibot::review_layout abibot::text)
+abibot_test(layout abibot::header abibot::layout abibot::layout_rule abibot::text)
 add_dependencies(test-layout abibot-clang)

@@ -1,4 +1,4 @@
-#include "bot/review/layout/stated_build.hpp"
+#include "bot/rules/layout/stated_build.hpp"
 
 #include "analyzers/base/text/text.hpp"
 #include "tests/support/testing.hpp"

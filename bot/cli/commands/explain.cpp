@@ -4,7 +4,7 @@
 
 #include "analyzers/base/system/files.hpp"
 #include "bot/cli/command.hpp"
-#include "bot/inspect/inspect.hpp"
+#include "bot/commands/explain.hpp"
 
 namespace abibot {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "bot/cli/command.hpp"
-#include "bot/inspect/inspect.hpp"
+#include "bot/commands/match.hpp"
 
 namespace abibot {
 namespace {

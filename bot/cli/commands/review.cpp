@@ -1,9 +1,12 @@
-#include "bot/review/review.hpp"
+#include "bot/commands/review.hpp"
 
+#include "analyzers/base/text/lists.hpp"
 #include "bot/cli/command.hpp"
+#include "bot/cli/fix.hpp"
 #include "bot/jobs/commits.hpp"
 #include "bot/jobs/merge_review.hpp"
 #include "bot/jobs/standalone.hpp"
+#include "bot/jobs/try_arguments.hpp"
 #include "bot/jobs/workflow.hpp"
 #include "bot/render/markup.hpp"
 
@@ -21,13 +24,25 @@ Exit review_local(const Arguments& arguments) {
     if (arguments.has(option)) throw Error(option + " needs --pr", Error::Kind::usage);
   }
   const GitRepository repository(arguments.value("--repo", "."));
+  if (arguments.has("--fix")) {
+    for (const std::string option : {"--head", "--try"}) {
+      if (arguments.has(option))
+        throw Error("--fix writes to the work tree, and does not go with " + option, Error::Kind::usage);
+    }
+    require_work_tree(repository);
+  }
   const Commits commits = local_commits(repository, arguments.value("--base"), arguments.value("--head"));
   const Sources sources = open_sources(arguments.settings(), repository, commits.base);
-  return print_review(arguments, review_commits(sources, commits, compared_commits(commits)));
+  ReviewRequest request;
+  for (const auto& pins : arguments.values("--try")) extend(request.what_if, read_try_arguments(pins));
+  const Report report = review_commits(sources, commits, compared_commits(commits), request);
+  const Exit status = print_review(arguments, report);
+  if (arguments.has("--fix")) write_plan(repository, report);
+  return status;
 }
 
 Exit review_on_forge(const Arguments& arguments) {
-  for (const std::string option : {"--base", "--head"}) {
+  for (const std::string option : {"--base", "--head", "--fix", "--try"}) {
     if (arguments.has(option)) throw Error(option + " does not go with --pr", Error::Kind::usage);
   }
   const StandaloneResult result = review_standalone(arguments.settings(), {.url = arguments.value("--pr"),
@@ -71,6 +86,11 @@ Command review_command() {
                 .value = "REV",
                 .help = "What the change is to be merged into (default: the default branch)"},
                {.name = "--head", .value = "REV", .help = "The change (default: HEAD with its uncommitted edits)"},
+               {.name = "--fix", .help = "Write the plan's patch to the work tree"},
+               {.name = "--try",
+                .value = "PIN",
+                .help = "Review as if the change also made this move, such as torch==2.9.1",
+                .repeated = true},
                {.name = "--pr",
                 .value = "URL",
                 .help = "Review this pull request; in a workflow, leave the URL out",

@@ -1,4 +1,4 @@
-#include "bot/review/stale/stale.hpp"
+#include "bot/commands/stale.hpp"
 
 #include <cstdio>
 #include <optional>
@@ -6,11 +6,11 @@
 #include <fmt/format.h>
 
 #include "bot/cli/command.hpp"
+#include "bot/commands/review.hpp"
 #include "bot/jobs/standalone.hpp"
 #include "bot/jobs/weekly_issue.hpp"
 #include "bot/jobs/workflow.hpp"
 #include "bot/render/stale.hpp"
-#include "bot/review/review.hpp"
 
 namespace abibot {
 namespace {

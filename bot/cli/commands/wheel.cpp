@@ -1,5 +1,6 @@
+#include "bot/commands/wheel.hpp"
+
 #include "bot/cli/command.hpp"
-#include "bot/inspect/inspect.hpp"
 
 namespace abibot {
 
@@ -28,7 +29,7 @@ Command wheel_command() {
             const ConsumerRequest request{arguments.value("CONSUMER"), arguments.values("--with"),
                                           arguments.values("--built-with"), arguments.value("--cuda"),
                                           arguments.values("--gpu")};
-            return print_report(arguments, inspect_consumer(arguments.sources(), request));
+            return print_report(arguments, check_consumer(arguments.sources(), request));
           }};
 }
 

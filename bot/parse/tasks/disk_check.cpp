@@ -1,5 +1,5 @@
 #include "analyzers/base/sandbox/sandbox.hpp"
-#include "bot/inspect/disk.hpp"
+#include "bot/environment/local/disk.hpp"
 
 namespace abibot {
 

@@ -132,26 +132,6 @@ std::vector<ReleaseFile> files_in_folder(const std::filesystem::path& folder) {
 
 }  // namespace
 
-std::vector<PackagePlace> places_for(const Config& config, const IndexOptions& index) {
-  std::vector<PackagePlace> places;
-  const auto add = [&](const std::string& address, PackagePlace::Kind kind) {
-    const auto same = [&](const auto& place) {
-      return without_final_slash(place.address) == without_final_slash(address);
-    };
-    if (std::ranges::none_of(places, same)) places.push_back({address, kind});
-  };
-  // Of two equal files pip takes the one from a page of links.
-  for (const auto& address : index.find_links) add(address, PackagePlace::Kind::links);
-  if (index.no_index) return places;
-  if (index.index_url.empty()) {
-    for (const auto& address : config.sources.python) add(address, PackagePlace::Kind::configured);
-  } else {
-    add(index.index_url, PackagePlace::Kind::index);
-  }
-  for (const auto& address : index.extra_index_urls) add(address, PackagePlace::Kind::index);
-  return places;
-}
-
 std::string releases_api_url(const std::string& url) {
   const auto parts = parse_url(url);
   const auto path = without_final_slash(parts.path);

@@ -1,103 +1,97 @@
 #include "bot/sources/python/python_source.hpp"
 
+#include <cstddef>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
 #include <fmt/format.h>
 
-#include "analyzers/archive/metadata.hpp"
-#include "analyzers/base/digest/digest.hpp"
-#include "analyzers/base/sandbox/sandbox.hpp"
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
-#include "bot/sources/python/listing.hpp"
 #include "bot/sources/python/page.hpp"
-#include "bot/sources/python/wheel_package.hpp"
 #include "bot/sources/url.hpp"
 #include "bot/version/requirement.hpp"
 
 namespace abibot {
 namespace {
 
-std::string wheel_memo_key(const ReleaseFile& wheel) {
-  return wheel.address + "#" + join(wheel.hashes, ",");
+/// Whether `--only-binary`, `--no-binary` or `--exclude-newer` hides the file. Times in ISO 8601 sort as text, and a
+/// day alone includes all of that day.
+bool is_hidden(const ReleaseFile& file, const IndexOptions& options, const std::string& name) {
+  const auto& refused = file.filename.ends_with(".whl") ? options.no_binary : options.only_binary;
+  const auto& allowed = file.filename.ends_with(".whl") ? options.only_binary : options.no_binary;
+  if (has(refused, name) || (has(refused, ":all:") && !has(allowed, name))) return true;
+  constexpr std::size_t kToTheSecond = std::string_view("2000-01-01T00:00:00").size();
+  const auto limit = options.exclude_newer.substr(0, kToTheSecond);
+  return !limit.empty() && file.uploaded.substr(0, limit.size()) > limit;
 }
 
-CoreMetadata fetch_metadata_file(const Sources& sources, const ReleaseFile& wheel) {
-  const auto fetch = [&] {
-    auto url = wheel.address;
-    url.insert(std::min(url.find('?'), url.size()), ".metadata");
-    const auto response = sources.http.send({.url = url, .limit = kMetadataLimit});
-    if (!response.ok()) throw response.error();
-    if (!wheel.metadata->empty() && sha256_hex(response.body) != lower(*wheel.metadata)) {
-      throw Error(display_url(url) + " does not have its declared hash");
+/// Gathers one project's files from the places that an installer reads.
+class ProjectListing {
+ public:
+  ProjectListing(const WheelStore& store, const std::string& name, const IndexOptions& options)
+      : store_(store), name_(name), options_(options) {}
+
+  /// True if one of the places has the project.
+  bool read(const std::vector<PackagePlace>& places, std::size_t priority) {
+    bool found = false;
+    for (const auto& place : places) {
+      try {
+        for (auto& file : store_.files(place, name_)) {
+          if (!version_of_file(file.filename, name_)) continue;
+          found = true;
+          if (is_hidden(file, options_, name_)) continue;
+          priorities_.emplace(file.address, priority);
+          files_.push_back(std::move(file));
+        }
+        looked_in_.push_back(display_url(place.address));
+      } catch (const Error& error) {
+        failures_.push_back({display_url(place.address), error.what(), error.kind()});
+      }
     }
-    return run_task({.name = "python_metadata", .request = response.body});
-  };
-  if (wheel.hashes.empty() && wheel.metadata->empty()) return decode<CoreMetadata>(fetch());
-  const auto key = fmt::format("python-metadata/1/{}#{}", wheel_memo_key(wheel), *wheel.metadata);
-  return decode<CoreMetadata>(sources.cache.remember_bytes(key, fetch));
-}
-
-}  // namespace
-
-struct PythonSource::State {
-  explicit State(const Sources& sources) : sources(sources), listings(sources) {}
-
-  const std::shared_ptr<const OpenWheel>& wheel(const ReleaseFile& file) const {
-    return wheels.get(wheel_memo_key(file),
-                      [&] { return std::make_shared<const OpenWheel>(open_wheel(sources, file)); });
+    return found;
   }
 
-  const Sources& sources;
-  Listings listings;
-  Memo<ReleaseList> releases;
-  Memo<std::vector<std::string>> requirements;
-  Memo<std::shared_ptr<const OpenWheel>> wheels;
+  ReleaseList releases(const Interpreter& interpreter, const std::vector<std::string>& hashes) && {
+    auto list = releases_among(files_, name_, interpreter, hashes);
+    for (auto& release : list.releases) release.priority = priorities_.at(release.file.address);
+    list.looked_in = std::move(looked_in_);
+    list.failures = std::move(failures_);
+    return list;
+  }
+
+ private:
+  const WheelStore& store_;
+  const std::string& name_;
+  const IndexOptions& options_;
+  std::vector<ReleaseFile> files_;
+  std::map<std::string, std::size_t> priorities_;
+  std::vector<std::string> looked_in_;
+  std::vector<SourceFailure> failures_;
 };
 
-PythonSource::PythonSource(const Sources& sources) : sources_(&sources), state_(std::make_shared<State>(sources)) {}
+}  // namespace
 
 const ReleaseList& PythonSource::releases(const std::string& name, const IndexOptions& index,
                                           const Interpreter& interpreter,
                                           const std::vector<std::string>& hashes) const {
   const auto key =
       join({name, interpreter.python, interpreter.platform, interpreter.glibc, encode(index), encode(hashes)}, "\n");
-  return state_->releases.get(key, [&] {
-    std::vector<ReleaseFile> files;
-    std::vector<std::string> looked_in;
-    std::vector<SourceFailure> failures;
-    for (const auto& place : places_for(sources_->config, index)) {
-      try {
-        extend(files, state_->listings.files(place, name));
-        looked_in.push_back(display_url(place.address));
-      } catch (const Error& error) {
-        failures.push_back({display_url(place.address), error.what()});
-      }
+  return releases_.get(key, [&] {
+    const auto places = places_for(sources_.config, index, name);
+    ProjectListing listing(*store_, name, index);
+    // Of two equal files pip takes the one from a page of links.
+    listing.read(places.links, 0);
+    for (std::size_t i = 0; i < places.indexes.size(); ++i) {
+      const bool found = listing.read(places.indexes[i], index.strategy == IndexStrategy::first_match ? i : 0);
+      if (found && index.strategy == IndexStrategy::first_index) break;
     }
-    auto list = releases_among(files, name, interpreter, hashes);
-    list.looked_in = std::move(looked_in);
-    list.failures = std::move(failures);
-    return list;
+    return std::move(listing).releases(interpreter, hashes);
   });
-}
-
-const std::vector<std::string>& PythonSource::requires_dist(const ReleaseFile& wheel) const {
-  return state_->requirements.get(wheel_memo_key(wheel), [&] {
-    try {
-      if (wheel.metadata) return fetch_metadata_file(*sources_, wheel).requires_dist;
-    } catch (const Error&) {
-      // The wheel itself holds the same, and is what gets installed.
-      return open(wheel)->requires_dist;
-    }
-    return open(wheel)->requires_dist;
-  });
-}
-
-std::shared_ptr<const Package> PythonSource::open(const ReleaseFile& wheel) const {
-  const auto& opened = state_->wheel(wheel);
-  return {opened, &opened->package};
-}
-
-const std::string& PythonSource::binaries_digest(const ReleaseFile& wheel) const {
-  return state_->wheel(wheel)->binaries_digest;
 }
 
 ReleaseFile local_wheel(const std::filesystem::path& path) {
@@ -115,16 +109,14 @@ ReleaseFile find_wheel(const PythonSource& python, const std::string& requiremen
   }
   const auto parsed = parse_requirement(requirement);
   if (!parsed.url.empty()) return remote_wheel(parsed.url);
+
   const auto specifier = parse_specifier(parsed.specifier);
   const auto& list = python.releases(parsed.name, {}, interpreter);
   const auto allowed = allowed_releases(list.releases, specifier);
-  // A source that failed might hold a better match, unless the version is exact.
-  if (!list.failures.empty() && !allowed.empty() && !specifier.exact()) {
-    throw Error(fmt::format("{}: {}", requirement, list.failures.front().what()), Error::Kind::unavailable);
-  }
-  if (allowed.empty()) {
-    throw Error(fmt::format("{}: {}", requirement, why_no_release(list, specifier, interpreter)),
-                list.failures.empty() ? Error::Kind::absent : Error::Kind::unavailable);
+  // A source that failed might hold a better match: even `==2.0` allows its `2.0+cu130`.
+  if (allowed.empty() || !list.failures.empty()) {
+    const auto reason = allowed.empty() ? why_no_release(list, specifier, interpreter) : list.failures.front().what();
+    throw Error(fmt::format("{}: {}", requirement, reason), list.failure_kind());
   }
   if (!allowed.front().is_wheel()) {
     throw Error(fmt::format("{}: version {} has no wheel for Python {} on {}, and abibot builds no source archive",

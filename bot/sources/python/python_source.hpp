@@ -3,23 +3,24 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "abibot/pin.hpp"
-#include "bot/sources/python/release.hpp"
-#include "bot/sources/sources.hpp"
+#include "analyzers/base/system/parallel.hpp"
+#include "bot/sources/python/wheel_store.hpp"
 
 namespace abibot {
 
-struct Package;
-
-/// Python indexes and the wheels in them. It asks for each page and reads each wheel once, however many targets and
-/// threads want it. It must outlive the Packages that it opens, and `sources` must outlive it.
+/// The releases that installers see, and the wheels behind them. Safe for several threads. It must outlive the Packages
+/// that it opens, and `sources` must outlive it.
 class PythonSource {
  public:
-  explicit PythonSource(const Sources& sources);
+  explicit PythonSource(const Sources& sources) : PythonSource(sources, open_wheel_store(sources)) {}
+  PythonSource(const Sources& sources, std::shared_ptr<const WheelStore> store)
+      : sources_(sources), store_(std::move(store)) {}
 
-  const Sources& sources() const { return *sources_; }
+  const Sources& sources() const { return sources_; }
 
   /// The releases of a normalised name in the configured sources, as `index` changes them. `index` comes from a
   /// repository, so a local path in it is a failure and is not opened. Never throws.
@@ -27,18 +28,18 @@ class PythonSource {
                               const std::vector<std::string>& hashes = {}) const;
 
   /// From the index's `.metadata` file where there is one, else from the wheel. Throws an Error that names the file.
-  const std::vector<std::string>& requires_dist(const ReleaseFile& wheel) const;
+  std::vector<std::string> requires_dist(const ReleaseFile& wheel) const { return store_->requires_dist(wheel); }
 
   /// Reads the wheel's directory now, and its members when they are asked for. Throws an Error that names the file.
-  std::shared_ptr<const Package> open(const ReleaseFile& wheel) const;
+  std::shared_ptr<const Package> open(const ReleaseFile& wheel) const { return store_->open(wheel); }
 
   /// Equal for builds that hold the same binaries, going by their paths, sizes and CRCs. Throws as `open` does.
-  const std::string& binaries_digest(const ReleaseFile& wheel) const;
+  std::string binaries_digest(const ReleaseFile& wheel) const { return store_->binaries_digest(wheel); }
 
  private:
-  struct State;
-  const Sources* sources_;
-  std::shared_ptr<State> state_;
+  const Sources& sources_;
+  std::shared_ptr<const WheelStore> store_;
+  Memo<ReleaseList> releases_;
 };
 
 /// A wheel on this machine, for `PythonSource::open`.

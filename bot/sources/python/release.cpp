@@ -48,6 +48,18 @@ bool supports_python(const std::string& requires_python, const Interpreter& inte
 
 }  // namespace
 
+Error::Kind ReleaseList::failure_kind() const {
+  if (failures.empty()) return Error::Kind::absent;
+  const auto unavailable = std::ranges::find(failures, Error::Kind::unavailable, &SourceFailure::kind);
+  return (unavailable != failures.end() ? *unavailable : failures.front()).kind;
+}
+
+std::optional<PythonVersion> version_of_file(const std::string& filename, const std::string& name) {
+  const auto wheel = parse_wheel_file_name(filename);
+  if (!wheel) return source_archive_version(filename, name);
+  return wheel->name == name ? std::optional(wheel->version) : std::nullopt;
+}
+
 ReleaseList releases_among(const std::vector<ReleaseFile>& files, const std::string& name,
                            const Interpreter& interpreter, const std::vector<std::string>& hashes) {
   std::map<PythonVersion, std::pair<FilePreference, const ReleaseFile*>> best;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "abibot/error.hpp"
 #include "bot/sources/python/wheel_name.hpp"
 #include "bot/version/python_version.hpp"
 #include "bot/version/specifier.hpp"
@@ -38,6 +39,8 @@ struct ReleaseFile {
 struct Release {
   PythonVersion version;
   ReleaseFile file;
+  /// Releases with a lower one are tried first, whatever their versions.
+  std::size_t priority = 0;
 
   /// Otherwise it is a source distribution, which abibot never builds.
   bool is_wheel() const { return file.filename.ends_with(".whl"); }
@@ -48,6 +51,7 @@ struct SourceFailure {
   std::string source;
   /// The cause alone, which is the same for every distribution that it affects.
   std::string reason;
+  Error::Kind kind = Error::Kind::unavailable;
 
   std::string what() const { return source + ": " + reason; }
 };
@@ -61,7 +65,13 @@ struct ReleaseList {
   std::vector<SourceFailure> failures;
   /// The versions that have files, but none for the interpreter.
   std::vector<PythonVersion> for_others;
+
+  /// The kind of the failure that is most worth another try; `absent` if every source answered.
+  Error::Kind failure_kind() const;
 };
+
+/// The version of a wheel or source archive of `name`; nothing for any other file.
+std::optional<PythonVersion> version_of_file(const std::string& filename, const std::string& name);
 
 /// The releases of `name` among `files`. Of one version's files, one whose digest is among `hashes` is preferred.
 ReleaseList releases_among(const std::vector<ReleaseFile>& files, const std::string& name,

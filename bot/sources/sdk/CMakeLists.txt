@@ -1,2 +1,3 @@
-abibot_library(sdk_sources abibot::crate abibot::digest abibot::json abibot::model abibot::sandbox abibot::sources
-               abibot::system abibot::text abibot::version nlohmann_json::nlohmann_json PkgConfig::archive)
+abibot_library(sdk_sources abibot::crate abibot::digest abibot::header abibot::header_sources abibot::json abibot::model
+               abibot::sandbox abibot::sources abibot::system abibot::text abibot::version nlohmann_json::nlohmann_json
+               PkgConfig::archive)

@@ -49,7 +49,7 @@ class Index:
         tag: str = NATIVE,
         **entry: Any,
     ) -> Path:
-        """`tag` may start with a build tag. `entry` takes `requires_python`, and `yanked` as a reason or True."""
+        """`tag` may start with a build tag. `entry` takes `requires_python`, `uploaded`, and `yanked` (a reason or True)."""
         stem = f"{name.replace('-', '_')}-{version}"
         requires = list(requires)
         extras = sorted(set(re.findall(r"extra == '(\w+)'", " ".join(requires))))
@@ -78,6 +78,7 @@ class Index:
             entry = self.entries[name]
             url = "../../files/" + quote(name)
             facts = {"requires-python": entry.get("requires_python"), "yanked": entry.get("yanked")}
+            facts["upload-time"] = entry.get("uploaded")
             facts = {key: value for key, value in facts.items() if value is not None}
             hashes = {"sha256": entry["sha256"]} if self.hashes else {}
             files.append({"filename": name, "url": url, "hashes": hashes, "core-metadata": self.metadata} | facts)

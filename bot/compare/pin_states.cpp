@@ -1,0 +1,87 @@
+#include "bot/compare/pin_states.hpp"
+
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
+#include "bot/version/tag.hpp"
+
+namespace abibot {
+namespace {
+
+std::string sdk_state(const Stack& stack) {
+  return stack.sdk_pin ? short_ref(stack.sdk_pin->text) : "";
+}
+
+std::string crate_state(const Stack& stack) {
+  std::vector<std::string> labels;
+  for (const auto& built : stack.crates) add_once(labels, built.crate.label);
+  for (const auto& text : stack.unfetched_crates) add_once(labels, text);
+  return join(labels, ", ");
+}
+
+std::string installed_state(const Installed* installed) {
+  if (installed == nullptr) return {};
+  if (!installed->version.empty()) return installed->version;
+  if (installed->specifier.empty()) return "any";
+  return installed->specifier.starts_with("==") ? installed->specifier.substr(2) : installed->specifier;
+}
+
+/// A range that only one side resolves has not moved by that, and the wheel for another CUDA major has.
+std::string wheel_state(const Stack& stack, const Stack& other) {
+  if (!stack.wheel) return {};
+  const Installed& installed = stack.wheel->installed;
+  std::string version = stack.wheel->version;
+  if (version.empty() && other.wheel && other.wheel->installed.label() == installed.label())
+    version = other.wheel->version;
+  if (version.empty()) version = installed_state(&installed);
+  return other.wheel && other.wheel->installed.name != installed.name ? version + " (" + installed.name + ")" : version;
+}
+
+}  // namespace
+
+std::vector<PinState> library_states(const Stack& before, const Stack& after) {
+  const std::string& name = after.library->name;
+  std::vector<PinState> states = {
+      {after.target, name, PinKind::sdk, sdk_state(before), sdk_state(after)},
+      {after.target, name, PinKind::crate, crate_state(before), crate_state(after)},
+      {after.target, name, PinKind::wheel, wheel_state(before, after), wheel_state(after, before)}};
+  std::erase_if(states, [](const PinState& pin) { return pin.before.empty() && pin.after.empty(); });
+  return states;
+}
+
+std::vector<PinState> other_states(const Environment& before, const Environment& after,
+                                   const NativeDifference& difference) {
+  Names shown;
+  for (const Library* library : difference.scope.libraries)
+    shown.insert(library->wheels.begin(), library->wheels.end());
+  Names names = difference.distributions;
+  // A pure package belongs in the table if it is the reason why a native one moves.
+  for (const auto& name : difference.scope.pinned) {
+    const auto moves = [&](const std::string& below) { return difference.distributions.contains(below); };
+    if (difference.scope.moved.contains(name) && std::ranges::any_of(after.dependencies_of({name}), moves))
+      names.insert(name);
+  }
+
+  std::vector<PinState> states;
+  for (const auto& name : names) {
+    const Installed* old = before.find(name);
+    const Installed* now = after.find(name);
+    if (shown.contains(name) || (old == nullptr && now == nullptr)) continue;
+    PinState& state = states.emplace_back(
+        PinState{after.target.name, name, PinKind::wheel, installed_state(old), installed_state(now)});
+    const Installed& known = now != nullptr ? *now : *old;
+    if (known.origin == Installed::Origin::dependency)
+      state.via = known.is_pinned() ? known.required_by : known.pin->name;
+    if (known.origin == Installed::Origin::image && !difference.scope.pinned.contains(name)) state.via = "the image";
+  }
+  if (!difference.image_moved) return states;
+  const auto& old = before.target.image ? before.target.image : before.target.recipe.unknown_base;
+  const auto& image = after.target.image ? after.target.image : after.target.recipe.unknown_base;
+  const bool same_repository = old && image && old->name == image->name;
+  const auto state = [&](const std::optional<Pin>& pin) {
+    return !pin ? "" : same_repository ? pin->text : image_reference(*pin);
+  };
+  states.push_back({after.target.name, (image ? image : old)->name, PinKind::image, state(old), state(image)});
+  return states;
+}
+
+}  // namespace abibot

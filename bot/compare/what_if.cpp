@@ -1,0 +1,83 @@
+#include "bot/compare/what_if.hpp"
+
+#include <ranges>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "analyzers/base/text/text.hpp"
+#include "bot/version/python_version.hpp"
+
+namespace abibot {
+namespace {
+
+std::string without_v(const std::string& version) {
+  return version.starts_with('v') ? version.substr(1) : version;
+}
+
+std::string wheel_specifier(const std::string& version) {
+  return parse_python_version(version) ? "==" + without_v(version) : version;
+}
+
+/// True if a pin was among them.
+bool rewrite_pins(std::vector<Pin>& pins, const WhatIf& what_if, const Config& config) {
+  const auto distribution = normalize_name(what_if.name);
+  const Library* of_wheel = config.library_of_wheel(distribution);
+  const auto named = [&](const Pin& pin) {
+    if (what_if.kind && pin.kind != what_if.kind) return false;
+    if (!what_if.file.empty()) return pin.location.file == what_if.file && pin.name == what_if.name;
+    if (pin.library == lower(what_if.name)) return true;
+    if (pin.kind != PinKind::wheel) return pin.name == what_if.name;
+    return pin.name == distribution || (of_wheel != nullptr && pin.library == of_wheel->name);
+  };
+  bool found = false;
+  for (auto& pin : pins) {
+    if (!named(pin)) continue;
+    found = true;
+    if (pin.kind == PinKind::crate && pin.role == PinRole::patch) pin.role = PinRole::requirement;
+    if (pin.kind == PinKind::wheel && pin.role == PinRole::lock) pin.role = PinRole::constraint;
+    pin.text = pin.kind == PinKind::sdk     ? what_if.version
+               : pin.kind == PinKind::wheel ? wheel_specifier(what_if.version)
+                                            : (pin.role == PinRole::lock ? "" : "=") + without_v(what_if.version);
+    pin.url = pin.revision = pin.path = "";
+    pin.hashes.clear();
+  }
+  return found;
+}
+
+}  // namespace
+
+bool apply_what_if(Target& target, const WhatIf& what_if, const Config& config) {
+  const auto& image = target.image;
+  if (what_if.kind.value_or(PinKind::image) == PinKind::image && image &&
+      (image->name == what_if.name || base_name(image->name) == what_if.name)) {
+    target.image->text = what_if.version.substr(what_if.version.starts_with('@') ? 1 : 0);
+    return true;
+  }
+  bool found = rewrite_pins(target.pins, what_if, config);
+  for (Step& step : target.recipe.steps) {
+    auto* install = std::get_if<Install>(&step.action);
+    if (install == nullptr || !rewrite_pins(install->pins, what_if, config)) continue;
+    found = true;
+    // Another release has other dependencies, so the rest of a lock only states preferences.
+    install->locked = false;
+  }
+  return found;
+}
+
+bool add_what_if(Target& target, const WhatIf& what_if) {
+  for (Step& step : std::views::reverse(target.recipe.steps)) {
+    auto* install = std::get_if<Install>(&step.action);
+    if (install == nullptr || install->prefix != target.recipe.prefix) continue;
+    Pin pin{.name = normalize_name(what_if.name), .text = wheel_specifier(what_if.version), .location = step.location};
+    if (!install->pins.empty()) pin.index = install->pins.front().index;
+    install->locked = false;
+    install->pins.push_back(pin);
+    target.pins.push_back(std::move(pin));
+    return true;
+  }
+  return false;
+}
+
+}  // namespace abibot

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bot/environment/environment.hpp"
+#include "bot/sources/sdk/sdk_facts.hpp"
+
+namespace abibot {
+
+/// A crate that a target builds, with the pins that ask for it.
+struct BuiltCrate {
+  Crate crate;
+  std::vector<Pin> pins;
+};
+
+/// The wheel of a library that a target runs.
+struct RunWheel {
+  Installed installed;
+  /// The installed version, or the newest that the requirement allows among the library's tags.
+  std::string version;
+  std::string evidence;
+  /// The headers of its release. Only looked up if the target has an SDK to hold against them.
+  std::optional<Sdk> sdk;
+};
+
+/// One library as one target uses it: the SDK that it builds against, the crates that wrap it, the wheel that it runs.
+struct Stack {
+  const Library* library = nullptr;
+  std::string target;
+  std::optional<Pin> sdk_pin;
+  /// A part that could not be fetched is missing here, and is in `unchecked`.
+  std::optional<Sdk> sdk;
+  std::vector<BuiltCrate> crates;
+  std::optional<RunWheel> wheel;
+  std::vector<Unchecked> unchecked;
+  /// The requirements of the crates that could not be fetched.
+  std::vector<std::string> unfetched_crates;
+};
+
+/// Resolves a target's pins of one library. Never throws.
+Stack stack_of(const SdkFacts& facts, const Library& library, const Environment& environment);
+
+/// Null if the target does not build against the library.
+const Pin* sdk_pin_of(const Target& target, const Library& library);
+
+}  // namespace abibot

@@ -1,0 +1,27 @@
+#include "bot/rules/scope.hpp"
+
+#include "bot/environment/stack.hpp"
+
+namespace abibot {
+
+Scope whole_scope(const Config& config, const Environment& environment) {
+  Scope scope{.open_ended = true, .whole = true, .image = environment.prefix == environment.target.recipe.prefix};
+  for (const auto& [name, distribution] : environment.distributions) {
+    // What a prefix only sees of the system is loaded when one of its own packages needs it.
+    if (distribution.origin == Installed::Origin::given && distribution.inherited) continue;
+    scope.moved.insert(name);
+    if (distribution.is_pinned()) scope.pinned.insert(name);
+  }
+  for (const Pin& pin : environment.target.pins) {
+    if (pin.kind == PinKind::crate) scope.pinned.insert(pin.name);
+  }
+  scope.affected = scope.moved;
+  for (const auto& [name, library] : config.libraries) {
+    if (!scope.image || sdk_pin_of(environment.target, library) == nullptr) continue;
+    scope.libraries.push_back(&library);
+    scope.moved_sdks.insert(name);
+  }
+  return scope;
+}
+
+}  // namespace abibot

@@ -1,0 +1,99 @@
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "analyzers/base/text/text.hpp"
+#include "bot/environment/stack.hpp"
+#include "bot/solve/options.hpp"
+
+namespace abibot {
+namespace {
+
+struct NamedRelease {
+  std::string label;
+  PythonVersion version;
+};
+
+/// Adds options for one of a library's pins. `releases` is newest first, and `partner` is the version of the part that
+/// the pin has to suit, which is therefore tried first.
+void add_releases(Options& options, const Situation& situation, Move move, std::vector<NamedRelease> releases,
+                  const std::optional<PythonVersion>& own, const std::optional<PythonVersion>& partner) {
+  std::erase_if(releases, [&](const NamedRelease& release) {
+    return release.version == own || (release.version.prerelease() && release.version != partner);
+  });
+  const auto centre = partner ? partner : own;
+  const auto middle =
+      std::ranges::find_if(releases, [&](const NamedRelease& each) { return !centre || each.version <= *centre; });
+  std::vector<NamedRelease> ordered;
+  for (auto newer = middle, older = middle; newer != releases.begin() || older != releases.end();) {
+    if (older != releases.end()) ordered.push_back(*older++);
+    if (newer != releases.begin()) ordered.push_back(*--newer);
+  }
+  options.searched.push_back(fmt::format(
+      "For the {} {}: found {}{}.", move.name, to_string(pin_kind_of(move)), counted(ordered.size(), "other release"),
+      ordered.size() > kSdkOptionLimit ? fmt::format("; the nearest {} were considered", kSdkOptionLimit) : ""));
+  ordered.resize(std::min(ordered.size(), kSdkOptionLimit));
+  const bool intended = situation.is_intended(pin_kind_of(move), move.name);
+  for (const auto& [label, version] : ordered) {
+    move.value = label;
+    options.list.push_back({{move}, !intended && (!own || version > *own) ? Preference::forward : Preference::nearest});
+  }
+}
+
+std::vector<NamedRelease> sdk_releases(const Readers& readers, const Stack& stack) {
+  // A pin that is a bare version, which the project turns into the tag, stays one.
+  const bool bare = stack.sdk_pin->text != stack.sdk->checkout.ref && !stack.sdk_pin->text.starts_with('v');
+  std::vector<NamedRelease> releases;
+  for (const SdkRelease& release : readers.sdks.upstream().releases(*stack.library)) {
+    releases.push_back({bare ? to_string(release.version) : release.tag, release.version});
+  }
+  return releases;
+}
+
+std::vector<NamedRelease> crate_releases(const Readers& readers, const Library& library, const std::string& name) {
+  std::vector<NamedRelease> releases;
+  for (const CrateRelease& release : readers.sdks.crates().releases(library, name).releases) {
+    const std::string label = to_string(release.version);
+    if (const auto version = parse_python_version(label); version && !release.yanked)
+      releases.push_back({label, *version});
+  }
+  return releases;
+}
+
+}  // namespace
+
+void add_sdk_options(Options& options, const Readers& readers, const Situation& situation) {
+  const Library& library = readers.config.libraries.at(situation.error.subject);
+  const Stack stack = stack_of(readers.sdks, library, situation.environment);
+  if (!stack.sdk) return;
+  const auto targets = targets_of(situation.error);
+  const auto sdk = version_of_tag(library, stack.sdk->checkout.ref);
+  const auto built =
+      std::ranges::find(stack.crates, situation.error.entity, [](const BuiltCrate& each) { return each.crate.name; });
+  const bool of_crate = built != stack.crates.end();
+  if (!of_crate && !stack.wheel) return;
+  const auto other = parse_python_version(of_crate ? built->crate.label : stack.wheel->version);
+  try {
+    if (of_crate) {
+      const std::string& name = built->crate.name;
+      add_releases(options, situation, {Move::Kind::crate, name, {}, targets}, crate_releases(readers, library, name),
+                   other, sdk);
+    } else if (sdk) {
+      add_releases(options, situation, {Move::Kind::wheel, stack.wheel->installed.name, {}, targets},
+                   {{to_string(*sdk), *sdk}}, other, sdk);
+    }
+    add_releases(options, situation, {Move::Kind::sdk, library.name, {}, targets}, sdk_releases(readers, stack), sdk,
+                 other ? std::optional(other->without_local()) : std::nullopt);
+  } catch (const Error& error) {
+    options.searched.push_back(fmt::format("For {}: {}.", library.name, error.what()));
+  }
+  // What the change moves is the first to give way.
+  std::ranges::stable_partition(options.list, [&](const Proposal& option) {
+    return situation.is_intended(pin_kind_of(option.moves.front()), option.moves.front().name);
+  });
+}
+
+}  // namespace abibot

@@ -1,0 +1,292 @@
+#include "bot/solve/search.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
+#include "bot/solve/objection.hpp"
+#include "bot/solve/obstacle.hpp"
+
+namespace abibot {
+namespace {
+
+/// Options are listed for this many errors at each step, to find the one that has the fewest.
+constexpr std::size_t kErrorsCompared = 8;
+
+/// A finding's id and one of its targets.
+using ErrorKey = std::pair<std::string, std::string>;
+using ErrorKeys = std::set<ErrorKey>;
+
+ErrorKeys keys_of(const Finding& finding) {
+  ErrorKeys keys;
+  for (const auto& target : targets_of(finding)) keys.emplace(finding_id(finding), target);
+  return keys;
+}
+
+struct Trial {
+  Moves moves;
+  Judgement judgement;
+  /// The new errors, and the requirements that the moves break.
+  std::vector<Finding> errors;
+  /// The new warnings that a better plan does without.
+  std::vector<Finding> risks;
+};
+
+class Search {
+ public:
+  Search(const Readers& readers, const Judgement& start, const Judge& judge, const Goal& goal)
+      : readers_(readers), judge_(judge), goal_(goal), start_{goal.fixed, start} {
+    for (const Finding& finding : start.report.findings) {
+      if (is_new_error(finding)) start_.errors.push_back(finding);
+      known_.insert(finding_id(finding));
+    }
+    if (!goal.fixed.empty()) extend(start_.errors, unmet_requirements(start, goal.fixed));
+    for (const Unchecked& item : start.report.unchecked) known_.insert(unchecked_id(item));
+  }
+
+  Solution run() && {
+    const Trial* best = mend(start_);
+    if (best == nullptr && goal_.accepts_part) best = mend_one_by_one();
+    if (best != nullptr && best != &start_) conclude(*best);
+    return std::move(solution_);
+  }
+
+ private:
+  const Trial* mend(const Trial& from) {
+    for (const bool takes_risks : {false, true}) {
+      takes_risks_ = takes_risks;
+      if (takes_risks && !std::exchange(met_risk_, false)) break;
+      for (const Preference preference :
+           {Preference::forward, Preference::nearest, Preference::revert, Preference::pair}) {
+        if (preference > goal_.last_resort) break;
+        budget_ = kTrialsForEachPreference;
+        if (const Trial* found = descend(from, preference, true)) return found;
+      }
+    }
+    return nullptr;
+  }
+
+  /// Mends the errors of one subject after another, and lets the rest stand.
+  const Trial* mend_one_by_one() {
+    std::map<std::pair<std::string, Rule>, ErrorKeys> groups;
+    for (const Finding& error : start_.errors) {
+      groups[{error.subject, error.rule}].merge(keys_of(error));
+      tolerated_.merge(keys_of(error));
+    }
+    const Trial* best = &start_;
+    std::size_t left = groups.size() > 1 ? kErrorsCompared : 0;
+    for (const auto& [group, keys] : groups) {
+      if (left == 0) break;
+      --left;
+      for (const ErrorKey& key : keys) tolerated_.erase(key);
+      const Trial* found = mend(*best);
+      if (found != nullptr) best = found;
+      if (found == nullptr) tolerated_.insert(keys.begin(), keys.end());
+    }
+    solution_.out_of_budget = solution_.out_of_budget || groups.size() > kErrorsCompared;
+    return best;
+  }
+
+  std::vector<const Finding*> obstacles_in(const Trial& trial) {
+    std::vector<const Finding*> obstacles;
+    for (const Finding& error : trial.errors) {
+      if (!std::ranges::includes(tolerated_, keys_of(error))) obstacles.push_back(&error);
+    }
+    if (!obstacles.empty() || takes_risks_) return obstacles;
+    for (const Finding& risk : trial.risks) obstacles.push_back(&risk);
+    met_risk_ = met_risk_ || !obstacles.empty();
+    return obstacles;
+  }
+
+  std::optional<Situation> situation_of(const Trial& trial, const Finding& error) const {
+    const std::string target = targets_of(error).front();
+    const Environment* environment = environment_with(trial.judgement.environments, target, error.subject);
+    if (environment == nullptr) return std::nullopt;
+    return Situation{error, *environment, environment_with(start_.judgement.before, target, error.subject),
+                     environment_with(start_.judgement.environments, target, error.subject)};
+  }
+
+  /// The first step of a run takes the options that the earlier runs did not have first.
+  std::vector<Proposal> usable_options(const Trial& trial, const Situation& situation, Preference limit,
+                                       bool first_step) {
+    Options options = options_for(readers_, situation);
+    for (const auto& sentence : options.searched) add_once(solution_.searched[finding_id(situation.error)], sentence);
+    const auto is_made = [&](const Move& move) {
+      return std::ranges::any_of(trial.moves, [&](const Move& made) { return made.excludes(move); });
+    };
+    std::erase_if(options.list, [&](const Proposal& option) {
+      return option.preference > limit || std::ranges::any_of(option.moves, is_made);
+    });
+    std::ranges::stable_sort(options.list, {}, [&](const Proposal& option) {
+      return std::pair(!first_step || option.preference != limit, option.preference);
+    });
+    return std::move(options.list);
+  }
+
+  const Trial* descend(const Trial& from, Preference limit, bool first_step) {
+    const auto obstacles = obstacles_in(from);
+    if (obstacles.empty()) return &from;
+
+    const Finding* chosen = nullptr;
+    std::vector<Proposal> options;
+    std::set<std::pair<std::string, Rule>> compared;
+    for (const Finding* obstacle : obstacles) {
+      if (compared.size() == kErrorsCompared || !compared.emplace(obstacle->subject, obstacle->rule).second) continue;
+      const auto situation = situation_of(from, *obstacle);
+      auto own = situation ? usable_options(from, *situation, limit, first_step) : std::vector<Proposal>();
+      if (own.empty()) return nullptr;
+      if (chosen != nullptr && own.size() >= options.size()) continue;
+      chosen = obstacle;
+      options = std::move(own);
+    }
+    for (const Proposal& option : options) {
+      const Trial* next = try_option(from, *chosen, option, limit);
+      if (const Trial* found = next != nullptr ? descend(*next, limit, false) : nullptr) return found;
+      if (next != nullptr) pass_over(from, *chosen, option, obstacle_clause(*obstacles_in(*next).front()));
+    }
+    return nullptr;
+  }
+
+  /// The trial after the option, if the error is gone in it.
+  const Trial* try_option(const Trial& from, const Finding& error, const Proposal& option, Preference limit) {
+    Moves moves = from.moves;
+    extend(moves, option.moves);
+    if (budget_ == 0 && !trials_.contains(key_of(moves))) {
+      solution_.out_of_budget = true;
+      return nullptr;
+    }
+    const Situation situation = *situation_of(from, error);
+    Names held;
+    for (const Move& move : from.moves) held.insert(move.name);
+    for (const auto& name : error.related) {
+      if (limit == Preference::forward && situation.is_intended(PinKind::wheel, name)) held.insert(name);
+    }
+    std::string objection = objection_to(readers_.python, option, situation, held);
+    const Trial* next = objection.empty() ? trial_of(moves) : nullptr;
+    if (objection.empty())
+      objection = next == nullptr ? "no edit of the files can make that change" : fault_of(*next, error);
+    if (objection.empty()) return next;
+    pass_over(from, error, option, objection);
+    return nullptr;
+  }
+
+  /// Why a trial is no progress on the error; empty if it is.
+  std::string fault_of(const Trial& trial, const Finding& error) const {
+    for (const Unchecked& item : trial.judgement.report.unchecked) {
+      // A step that is not understood is listed whenever a library moves, and hides no finding.
+      const bool opaque_step = item.subject.kind == Subject::Kind::step && item.kind == Unchecked::Kind::opaque;
+      if (!opaque_step && !known_.contains(unchecked_id(item)))
+        return fmt::format("{} would be unchecked ({})", item.what, item.reason);
+    }
+    const ErrorKey key{finding_id(error), targets_of(error).front()};
+    const auto same =
+        std::ranges::find_if(trial.errors, [&](const Finding& each) { return keys_of(each).contains(key); });
+    return same != trial.errors.end() ? obstacle_clause(*same) : "";
+  }
+
+  void pass_over(const Trial& from, const Finding& error, const Proposal& option, const std::string& reason) {
+    if (&from != &start_ || option.moves.size() > 1) return;
+    add_once(solution_.passed_over[finding_id(error)],
+             fmt::format("Not {}: {}.", title_of(option.moves.front()), reason));
+  }
+
+  static std::string key_of(const Moves& moves) {
+    std::vector<std::string> keys;
+    keys.reserve(moves.size());
+    for (const Move& move : moves) keys.push_back(title_of(move) + join(move.targets, " "));
+    std::ranges::sort(keys);
+    return join(keys, "\n");
+  }
+
+  /// Null if the moves cannot be made.
+  const Trial* trial_of(const Moves& moves) {
+    const auto [entry, first] = trials_.try_emplace(key_of(moves));
+    if (!first) return entry->second.get();
+    auto judgement = judge_(moves);
+    if (!judgement) return nullptr;
+    budget_ -= std::min<std::size_t>(budget_, 1);
+    Trial& trial = *(entry->second = std::make_unique<Trial>(Trial{moves, *std::move(judgement)}));
+    for (const Finding& finding : trial.judgement.report.findings) {
+      const bool risky = finding.rule == Rule::layout_mismatch || finding.rule == Rule::cuda_mismatch ||
+                         finding.rule == Rule::missing_library || finding.rule == Rule::missing_symbol;
+      if (is_new_error(finding)) {
+        trial.errors.push_back(finding);
+      } else if (risky && counts(finding) && !known_.contains(finding_id(finding))) {
+        trial.risks.push_back(finding);
+      }
+    }
+    for (Finding& unmet : unmet_requirements(trial.judgement, moves)) {
+      if (!was_unmet_before(unmet)) trial.errors.push_back(std::move(unmet));
+    }
+    return &trial;
+  }
+
+  /// A project may install against a requirement on purpose, as with `--no-deps`.
+  bool was_unmet_before(const Finding& unmet) const {
+    const auto& earlier = start_.judgement.before.empty() ? start_.judgement.environments : start_.judgement.before;
+    const Environment* environment = environment_with(earlier, targets_of(unmet).front(), unmet.subject);
+    if (environment == nullptr) return false;
+    const Installed* dependent = environment->find(unmet.entity);
+    const Installed* required = environment->find(unmet.subject);
+    return dependent != nullptr && required != nullptr &&
+           std::ranges::any_of(dependent->requirements, [&](const Requirement& each) {
+             return each.name == required->name && !meets(*required, each.specifier);
+           });
+  }
+
+  void conclude(const Trial& found) {
+    const Trial* best = &found;
+    std::map<std::string, Names> needed_for;
+    for (std::size_t i = best->moves.size(); i-- > goal_.fixed.size();) {
+      Moves fewer = best->moves;
+      fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(i));
+      const Trial* without = fewer.size() == goal_.fixed.size() ? &start_ : trial_of(fewer);
+      if (without == nullptr) continue;
+      const auto obstacles = obstacles_in(*without);
+      if (obstacles.empty() && fault_of(*without, {}).empty()) {
+        best = without;
+        continue;
+      }
+      for (const Finding* obstacle : obstacles) needed_for[key_of({best->moves[i]})].insert(finding_id(*obstacle));
+    }
+    solution_.moves.assign(best->moves.begin() + static_cast<std::ptrdiff_t>(goal_.fixed.size()), best->moves.end());
+    for (const Move& move : solution_.moves) solution_.needed_for.push_back(needed_for[key_of({move})]);
+    solution_.after = best->judgement.report;
+  }
+
+  const Readers& readers_;
+  const Judge& judge_;
+  const Goal& goal_;
+  Trial start_;
+  /// The ids of the start's findings and unchecked items.
+  Names known_;
+  /// The errors that may stand for now.
+  ErrorKeys tolerated_;
+  bool takes_risks_ = false;
+  bool met_risk_ = false;
+  std::size_t budget_ = 0;
+  std::map<std::string, std::unique_ptr<Trial>> trials_;
+  Solution solution_;
+};
+
+}  // namespace
+
+bool is_new_error(const Finding& finding) {
+  return counts(finding) && finding.severity == Severity::error;
+}
+
+Solution search(const Readers& readers, const Judgement& start, const Judge& judge, const Goal& goal) {
+  return Search(readers, start, judge, goal).run();
+}
+
+}  // namespace abibot

@@ -1,0 +1,72 @@
+#include "bot/verify/verify.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <string>
+#include <vector>
+
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
+#include "bot/environment/stack.hpp"
+#include "bot/verify/image_commands.hpp"
+#include "bot/verify/shell.hpp"
+#include "bot/verify/wheel_commands.hpp"
+
+namespace abibot {
+namespace {
+
+/// The libraries that move. A new image may also bring any version of those that the target builds against or asks for.
+std::vector<MovedLibrary> libraries_to_probe(const Readers& readers, const Environment& environment,
+                                             const Scope& scope) {
+  std::vector<MovedLibrary> probed;
+  for (const Library* library : scope.libraries) {
+    const Stack stack = stack_of(readers.sdks, *library, environment);
+    probed.push_back({library->name, stack.wheel ? stack.wheel->version : ""});
+  }
+  for (const Pin& pin : environment.target.pins) {
+    if (!scope.whole || pin.library.empty() || std::ranges::count(probed, pin.library, &MovedLibrary::name) > 0)
+      continue;
+    const Library& library = readers.config.libraries.at(pin.library);
+    const Installed* wheel = environment.wheel_of(library);
+    if (!library.wheels.empty()) probed.push_back({library.name, wheel != nullptr ? wheel->version : ""});
+  }
+  return probed;
+}
+
+Verification binding_command(const Config& config, const Target& target, const Finding& finding) {
+  const std::string& own = config.libraries.at(finding.subject).build_check;
+  const auto build = own.empty() ? "cargo clean -p " + shell_quote(finding.entity) + " && cargo build --locked" : own;
+  const auto where = has_dockerfile(target) ? "" : "with the target's SDK installed: ";
+  return {target.name, has_dockerfile(target) ? build_command(target) : build,
+          where + outcomes("it builds", "a compile or link error in " + code(finding.entity))};
+}
+
+}  // namespace
+
+std::vector<Verification> verification_commands(const Readers& readers, const Environment& environment,
+                                                const Scope& scope, const std::vector<Finding>& findings) {
+  const Target& target = environment.target;
+  std::vector<Finding> standing;
+  std::ranges::copy_if(findings, std::back_inserter(standing),
+                       [](const Finding& each) { return each.status != Status::fixed; });
+
+  std::vector<Verification> commands;
+  for (const Finding& finding : standing) {
+    if (finding.rule == Rule::binding_does_not_compile)
+      add_once(commands, binding_command(readers.config, target, finding));
+    if (finding.rule == Rule::unresolvable && has_dockerfile(target)) {
+      return {{target.name, build_command(target),
+               outcomes("it builds", "it stops at " + code(to_string(finding.location)))}};
+    }
+  }
+  if (!scope.affected.empty()) {
+    extend(commands, wheel_commands(readers.config, PackageSet(readers.python, environment), scope, standing));
+  }
+  if (scope.image) {
+    extend(commands, runtime_commands(readers.config, target, environment.runtime,
+                                      libraries_to_probe(readers, environment, scope)));
+  }
+  return commands;
+}
+
+}  // namespace abibot

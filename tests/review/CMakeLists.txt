@@ -1,1 +1,0 @@
-abibot_test(review abibot::render abibot::review abibot::text nlohmann_json::nlohmann_json)
