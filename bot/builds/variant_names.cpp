@@ -93,7 +93,9 @@ class VariantNamer {
       for (const auto& [name, value] : targets_[i].build.args) arguments.insert(name);
     }
     for (const NameFacet& facet : plain) {
-      if (divided(members, facet).size() > 1) return facet;
+      // A Python that only one image's tag gives away is not what its builds differ in.
+      const auto classes = divided(members, facet);
+      if (classes.size() > 1 && (&facet != &plain.back() || !classes.contains(""))) return facet;
     }
     NameFacet best;
     std::tuple<bool, std::size_t, int> best_rank;

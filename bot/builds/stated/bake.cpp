@@ -47,7 +47,7 @@ void merge_attributes(Value& attributes, const Value& later) {
   for (const Value& item : later.items) {
     Value merged = item.is_map() ? attributes[item.key] : Value();
     merged.merge(item);
-    if (item) attributes.set(item.key, item.is_map() ? std::move(merged) : item);
+    if (item) attributes.set(item.key, item.is_map() ? merged : item);
   }
 }
 

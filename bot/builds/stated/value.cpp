@@ -11,6 +11,9 @@
 namespace abibot::stated {
 namespace {
 
+/// Of a map that is put together, where each key is looked for among the others.
+constexpr std::size_t kMostKeys = 2000;
+
 bool is_blank(char letter) {
   return letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n';
 }
@@ -150,6 +153,7 @@ const Value& Value::operator[](std::string_view name) const {
 void Value::set(std::string name, Value value) {
   kind = Kind::map;
   const auto found = std::ranges::find(items, name, &Value::key);
+  if (items.size() >= kMostKeys) throw Error(fmt::format("a map has more than {} keys", kMostKeys), Error::Kind::limit);
   value.key = std::move(name);
   (found != items.end() ? *found : items.emplace_back()) = std::move(value);
 }
