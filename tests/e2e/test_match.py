@@ -89,6 +89,7 @@ def test_kinds_of_source(match, wheel_project, python_index, http_server, kind):
         "releases": http_server(releases).url + "/repos/acme/acme/releases",
     }
     wheel_project.settings["sources"]["python"] = [others.get(kind, python_index.url)]
+    wheel_project.settings["allow_hosts"] = [python_index.server.host]
     assert fits(match()) == fits(match("--offline")) == {"2.0": False, "1.0": True}
 
 

@@ -43,6 +43,17 @@ def test_a_secret_in_a_repository(wheel_project, python_index, line):
     assert MARK not in text
 
 
+def test_a_patch_beside_variables_and_git_refs_still_applies(wheel_project, python_index):
+    acme.add_releases(python_index)
+    python_index.add("kernels", "0.3", acme.extension("kernels", "old"))
+    notes = "# git+https://git.example:8443/x.git@v1\n# https://bot:${TOKEN}@index.example/simple\n"
+    wheel_project.change(notes + PINS.replace("2.0", "1.0"), notes + PINS)
+    patch = wheel_project.review().json["plan"]["patch"]
+    assert "${TOKEN}@" in patch and ".git@v1" in patch
+    (wheel_project.abibot.home / "plan.patch").write_text(patch)
+    wheel_project.repository.git("apply", str(wheel_project.abibot.home / "plan.patch"))
+
+
 def test_the_operators_secrets(wheel_project, python_index):
     python_index.server.handler = lambda _: Response(401)
     wheel_project.settings["sources"]["python"] = [f"{python_index.server.url}/{MARK}/acme"]

@@ -13,8 +13,10 @@ namespace {
 
 /// Up to this size, one request is cheaper than the ranges.
 constexpr std::uint64_t kSmallWheel = std::uint64_t{128} << 10;
-/// Enough for the record that ends a zip archive. Of most wheels it holds the directory and the metadata too.
-constexpr std::uint64_t kWheelTail = std::uint64_t{66} << 10;
+/// What is asked for to learn a wheel's size. It is wasted unless it is the whole wheel.
+constexpr std::uint64_t kWheelProbe = std::uint64_t{16} << 10;
+/// Of most wheels this holds the directory and the metadata.
+constexpr std::uint64_t kWheelTail = std::uint64_t{64} << 10;
 
 void check_wheel_length(std::uint64_t length) {
   if (length <= kDownloadLimit) return;
@@ -104,7 +106,7 @@ WheelBytes WheelTransport::connect() {
   }
   const auto ignore = [](std::string_view) {};
   std::optional<std::uint64_t> size = file_.size;
-  if (file_.size == 0 && file_.hashes.size() <= 1) size = request(ByteRange{0, kSmallWheel}, ignore);
+  if (file_.size == 0 && file_.hashes.size() <= 1) size = request(ByteRange{0, kWheelProbe}, ignore);
   if (size > kSmallWheel && file_.hashes.size() <= 1) {
     size_ = *size;
     tail_.clear();
