@@ -64,6 +64,16 @@ bool is_system_prefix(const BuildStage& stage, const std::string& folder) {
          (stage.base != nullptr && stage.base->prefix == folder);
 }
 
+/// The environment at a folder that a command uses. One that the build has not made is the image's: its usual one,
+/// unless the image was read and has that elsewhere.
+std::string existing_environment(BuildStage& stage, const std::string& folder) {
+  if (const auto prefix = environment_at(stage, folder)) return *prefix;
+  if (stage.base == nullptr || stage.base->python.empty() || is_unknown(folder) || is_system_prefix(stage, folder))
+    return {};
+  stage.environments[folder] = {};
+  return folder;
+}
+
 bool allows_python(const std::string& requires_python, const std::string& python) {
   try {
     return overlap(parse_specifier(requires_python), parse_specifier("==" + python + ".*"));
@@ -142,9 +152,7 @@ std::string environment_of_program(const Invocation& call, const std::string& pr
   std::string prefix;
   if (contains(program, "/")) {
     const std::string folder = absolute_path(call.shell.absolute(program), "../..");
-    // The image has an environment here beside its usual one, and what that holds is not known.
-    const bool apart = stage.base != nullptr && !stage.base->python.empty() && !is_unknown(folder);
-    prefix = apart ? environment_to_fill(call, folder, minor) : environment_at(stage, folder).value_or("");
+    prefix = existing_environment(stage, folder);
   } else {
     prefix = environment_on_path(stage, call.shell.value("PATH").text, program.starts_with("pip"));
     if (!minor.empty() && !prefix.empty() &&
@@ -168,7 +176,7 @@ std::string environment_for_uv(const Invocation& call, const std::vector<Install
   if (!has_option(options, "--system")) {
     for (const auto* name : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
       if (const std::string active = call.variable(name); !active.empty())
-        return environment_at(stage, call.shell.absolute(active)).value_or("");
+        return existing_environment(stage, call.shell.absolute(active));
     }
     for (const std::string& folder : folders_up_from(call.shell.state.folder)) {
       if (const auto prefix = environment_at(stage, absolute_path(folder, ".venv"))) return *prefix;
@@ -211,6 +219,7 @@ void create_environment(const Invocation& call, CreateEnvironment environment, b
 }
 
 void activate_environment(const Invocation& call, const std::string& prefix, const std::string& variable) {
+  existing_environment(call.stage, prefix);
   PlacedText path = computed_at(prefix + "/bin:", call.command.location);
   path.append(call.shell.value("PATH"));
   call.shell.set("PATH", std::move(path));

@@ -28,8 +28,8 @@ void RequirementList::add_project(const std::string& folder, const ProjectParts&
   if (itself && no_deps_) return;
   add_problems(file);
   if (asked.dependencies && (file.project ? !file.project->complete : asked.groups.empty())) {
-    add_unknown(source,
-                "the dependencies of the project in " + code(source) + " are not written where they can be read");
+    add_unknown(source, (source == "." ? "the root project" : "the project in " + code(source)) +
+                            " does not state its dependencies in a form that can be read");
   }
 
   UvSettings uv;

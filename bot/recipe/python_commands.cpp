@@ -28,7 +28,9 @@ Requested request_of(const Invocation& call, const InstallerSettings& settings, 
 void store_wheels(const Invocation& call, const std::string& folder, Requested contents) {
   const auto* built = contents.steps.empty() ? nullptr : std::get_if<BuildFromSource>(&contents.steps.front().action);
   const std::string name = built != nullptr ? built->name : contents.pins.empty() ? "" : contents.pins.front().name;
-  const std::string stem = replace_all(name.empty() ? base_name(call.shell.state.folder) : name, "-", "_");
+  const std::string here =
+      is_unknown(call.shell.state.folder) ? "wheel" : std::string(base_name(call.shell.state.folder));
+  const std::string stem = replace_all(name.empty() ? here : name, "-", "_");
   // The real name is not known. This one stays the same when other steps change, since opaque steps show it.
   const std::string file =
       fmt::format("{}-{}-py3-none-any.whl", stem, call.stage.disk.glob(absolute_path(folder, stem + "-*.whl")).size());

@@ -99,6 +99,9 @@ TEST(Installers, InheritFromAnImageThatWasRead) {
   const Target target = built("RUN pip install a-cu$CUDA");
   EXPECT_EQ(steps_of(target), "a-cu13 b==2(constraint)");
   EXPECT_EQ(pin_named(target, "b").index.index_url, "https://image");
+  EXPECT_EQ(steps_of(built(
+                "RUN /opt/x/bin/pip uninstall a; . /opt/y/bin/activate; pip uninstall b; /usr/bin/pip uninstall c")),
+            "/opt/x: remove a; /opt/y: remove b; remove c");
   EXPECT_EQ(pin_named(target, "b").location, (Location{"/etc/pip/constraint.txt", 1, 0}));
   for (const std::string lines :
        {"ENV PIP_CONSTRAINT=\nRUN ", "RUN unset PIP_CONSTRAINT; ", "RUN : > /etc/pip/constraint.txt; "}) {
