@@ -29,6 +29,22 @@ PlacedText with_variables(const PlacedText& line, const Shell& shell) {
   }
 }
 
+/// The file of the repository that is most likely meant by a path which no step is seen to fill.
+std::optional<std::string> likely_file(const Invocation& call, const std::string& written, const std::string& path) {
+  if (call.stage.disk.find(path).kind != DiskFile::Kind::unknown || is_unknown(path) || is_url(written))
+    return std::nullopt;
+  const bool is_in_workdir = !written.starts_with('/') && call.shell.state.folder == call.stage.folder;
+  for (std::size_t slash = 0; slash != std::string::npos; slash = path.find('/', slash + 1)) {
+    const std::string ending = path.substr(slash + 1);
+    // Any project in the image has a requirements.txt, so that name alone does not point to the repository's.
+    if (ending == "requirements.txt" && !is_in_workdir) break;
+    for (const auto folder : {folder_of(call.command.location.file), std::string_view()}) {
+      if (auto file = resolve_path(folder, ending); file && call.session.files.files().is_file(*file)) return file;
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 RequirementList::RequirementList(const Invocation& call, InstallerSettings settings, std::string prefix)
@@ -138,6 +154,12 @@ void RequirementList::add_file(const PlacedText& written, PinRole role, const st
       parts.extras.push_back(extra.name);
     }
     return add_project(absolute_path(path, ".."), parts, false, depth + 1);
+  }
+  if (const auto likely = depth == 0 && !piped ? likely_file(call_, written.text, path) : std::nullopt) {
+    add_unknown({},
+                fmt::format("no step is seen to copy {}, so {} is taken for it", code(written.text), code(*likely)));
+    call_.stage.disk.mount("/.repository", "");
+    return add_file(computed_at(*likely, written.locate(0)), role, "/.repository", 1);
   }
   const FileFormat* named = format_named(path);
   const FileFormat& format = named != nullptr && named->role == FileRole::python_lock ? *named : requirements_format();

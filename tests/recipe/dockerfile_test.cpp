@@ -158,7 +158,8 @@ TEST(Dockerfile, FollowsFilesThroughCopiesAndEdits) {
        {"COPY req /r\nRUN make && pip install -r /r/none.txt", "opaque"},
        {"COPY req /r\nRUN pip install -r /r/none.txt || true", ""},
        {"COPY req /r\nRUN pip install -r /r/bad.txt", "refused a; refused gone.txt"},
-       {"RUN pip install -r req/gpu.txt", "opaque"}},
+       {"RUN pip install -r /app/req/gpu.txt", "a==1 b==2; opaque"},
+       {"RUN pip install -r other.txt", "opaque"}},
       files);
   const Target target = interpret_build(
                             "FROM i:1\nCOPY . /s\nRUN cd /s && sed -i 's/.cu13.//' req/base.txt && pip install -r "

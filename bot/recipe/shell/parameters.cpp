@@ -98,6 +98,7 @@ std::optional<std::vector<PlacedText>> Shell::look_up(const ShellPart& part) {
   const ShellVariable& variable = found->second;
   if (part.operation == "keys") {
     std::vector<PlacedText> keys;
+    keys.reserve(variable.values.size());
     for (std::size_t i = 0; i < variable.values.size(); ++i)
       keys.push_back(one(variable.keys ? (*variable.keys)[i] : std::to_string(i))[0]);
     return keys;
