@@ -43,6 +43,25 @@ def test_a_secret_in_a_repository(wheel_project, python_index, line):
     assert MARK not in text
 
 
+@pytest.mark.parametrize(
+    "step",
+    [
+        f"RUN pip install --index-url 'http://bot:a/{MARK}@HOST/simple' torch==2.0",
+        f"ENV PIP_EXTRA_INDEX_URL=http://bot:{MARK}#a@HOST/simple\nRUN pip install torch==2.0",
+        f"ARG PASSWORD={MARK}\nRUN pip install -i http://bot:${{PASSWORD}}@HOST/simple torch==2.0",
+        f"RUN curl -u bot:{MARK} http://HOST/install-torch-2.0.sh | sh && pip install torch==$(cat /version)",
+        f"RUN HF_TOKEN={MARK} pip install $(curl 'http://HOST/torch==2.0?token={MARK}')",
+    ],
+)
+def test_a_secret_in_a_dockerfile(wheel_project, python_index, step):
+    wheel_project.settings["sources"]["images"] = {"docker.io": python_index.server.url}
+    start = "FROM python:3.12\nRUN pip install torch==1.0\n"
+    wheel_project.change({"Dockerfile": start}, {"Dockerfile": start + step.replace("HOST", python_index.server.host)})
+    text = outputs(wheel_project)
+    assert "torch" in text
+    assert MARK not in text
+
+
 def test_a_patch_beside_variables_and_git_refs_still_applies(wheel_project, python_index):
     acme.add_releases(python_index)
     python_index.add("kernels", "0.3", acme.extension("kernels", "old"))

@@ -33,6 +33,7 @@ TEST(Secrets, AreFoundByTheirShape) {
            "https://host.example/a.whl?X-Amz-Signature=«abc»&amp;token=«def»&expires=1",
            "ARG HF_TOKEN=\"«abcd1234efgh»\"",
            "curl -H 'Authorization: Bearer «abcd1234efgh»' -O",
+           "curl -u bot:«abcd/1234» -O",
            "with «ghp_aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa».",
        }) {
     std::string expected = marked;
@@ -63,6 +64,7 @@ TEST(Secrets, OrdinaryTextStays) {
            "https://git.example/MyAwesomeProject2024/x/blob/main/Dockerfile#L3",
            "c10::cuda::check(int)@GLIBCXX_3.4.30 and mail to me@corp.example",
            "ARG HF_TOKEN=\"\" MAX_TOKEN=100000000 API_TOKEN=$(cat /run/secrets/a1) --mount=type=secret,id=pip1234567",
+           "docker run -u 1000:1000 --user app:app pip install --user torch",
            "hf_transfer_is_a_package_with_a_very_long_name",
        }) {
     EXPECT_EQ(conceal(text), text);

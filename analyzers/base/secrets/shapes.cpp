@@ -208,6 +208,20 @@ void find_announced_tokens(std::string_view text, Secrets& found) {
   }
 }
 
+/// curl's `-u user:password`.
+void find_login_options(std::string_view text, Secrets& found) {
+  for (const std::string_view option : {" -u ", " --user "}) {
+    for (auto at = text.find(option); at != kAbsent; at = text.find(option, at + 1)) {
+      auto rest = text.substr(at + option.size(), kLongestName);
+      if (rest.starts_with('"') || rest.starts_with('\'')) rest.remove_prefix(1);
+      rest.remove_prefix(leading_token(rest, "._-@${}").size());
+      if (!rest.starts_with(':')) continue;
+      const auto password = rest.substr(1, rest.find_first_of(" \t\r\n\"'`") - 1);
+      if (is_secret_value(password)) found.push_back(password);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<std::string_view> secrets_by_shape(std::string_view text) {
@@ -217,6 +231,7 @@ std::vector<std::string_view> secrets_by_shape(std::string_view text) {
   find_assignments(text, found);
   find_prefixed_tokens(text, found);
   find_announced_tokens(text, found);
+  find_login_options(text, found);
   return found;
 }
 
