@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "analyzers/base/secrets/secrets.hpp"
+
 namespace abibot {
 namespace {
 
@@ -76,8 +78,10 @@ PlacedText computed_at(std::string_view text, Location location) {
 std::string unknown_value(std::string_view name) {
   constexpr std::size_t kLongestName = 200;
   std::string value(1, kUnknownMark);
-  // The name must stay one word, and one part of a path, wherever the value goes.
-  for (const char letter : name.substr(0, kLongestName)) {
+  // The name must stay one word, and one part of a path, wherever the value goes. That would take from a secret
+  // the shape by which it is found later.
+  const std::string concealed = conceal(name.substr(0, 2 * kLongestName));
+  for (const char letter : std::string_view(concealed).substr(0, kLongestName)) {
     if (std::isalnum(static_cast<unsigned char>(letter)) != 0) {
       value += letter;
     } else if (value.back() != '_') {
