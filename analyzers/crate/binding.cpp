@@ -26,26 +26,29 @@ HeaderModel read_vendored(const FileTree& crate, const std::set<std::string>& ve
 void add_vendored_changes(Binding& binding, const HeaderModel& vendored, const HeaderModel& sdk) {
   const HeaderChanges compared = compare(vendored, sdk);
   for (const bool used : {true, false}) {
+    // A bundled library is compiled with its own headers, so the rest of them concerns nobody.
+    if (!used && binding.bundles_library) break;
     for (const Change& change : compared.changes) {
       if (change.impact != Impact::binary || touches(change, binding.uses) != used) continue;
       binding.vendored.push_back({change.entity, change.header, change.summary, change.effect, used});
     }
   }
-  for (const Unchecked& item : unread_headers(vendored)) binding.unchecked.push_back(item);
+  for (const Unchecked& item : unread_headers(vendored))
+    binding.unchecked.push_back(unchecked_in_crate(item.what, item.reason, item.kind));
 }
 
 }  // namespace
 
 Binding analyze_binding(const FileTree& crate, const HeaderSource& sdk, const HeaderOptions& options,
-                        const BindingSettings& /*settings*/) {
+                        const BindingSettings& settings) {
   auto answer = decode<CrateAnswer>(run_task({.name = "crate",
-                                              .request = encode(CrateRequest{crate, sdk, options}),
+                                              .request = encode(CrateRequest{crate, sdk, options, settings}),
                                               .program = "abibot-clang",
                                               .limits = kCrateLimits,
                                               .access = {readable_folders(sdk, options)}}));
   const bool declares = std::ranges::any_of(
-      answer.rust.items, [&](const ForeignItem& item) { return !answer.own_symbols.contains(item.symbol); });
-  if (declares || !answer.rust.records.empty() || !answer.vendored.empty()) {
+      answer.rust.items, [&](const ForeignItem& item) { return !answer.own_symbols.contains(item.name); });
+  if (declares || !answer.rust.records.empty() || !answer.rust.versions.empty() || !answer.vendored.empty()) {
     const HeaderModel model = read_headers(sdk, options);
     const HeaderModel vendored =
         answer.vendored.empty() ? HeaderModel() : read_vendored(crate, answer.vendored, options);

@@ -1,7 +1,7 @@
 #include "analyzers/crate/crate_plan.hpp"
 
 #include <algorithm>
-#include <map>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -10,8 +10,10 @@
 #include "analyzers/base/text/text.hpp"
 #include "analyzers/crate/build_script.hpp"
 #include "analyzers/crate/crate_task.hpp"
+#include "analyzers/crate/cxx_bridge.hpp"
 #include "analyzers/crate/native_files.hpp"
-#include "analyzers/crate/rust_tokens.hpp"
+#include "analyzers/crate/script_checks.hpp"
+#include "analyzers/crate/sdk_copies.hpp"
 #include "analyzers/header/conventions.hpp"
 #include "analyzers/header/header_files.hpp"
 #include "analyzers/header/scan.hpp"
@@ -23,33 +25,41 @@ bool is_build_script(std::string_view path) {
   return base_name(path) == "build.rs" || (path.starts_with("build/") && path.ends_with(".rs"));
 }
 
-/// A header of the same name is a copy if a third of its words are the original's and it does not include that.
-bool is_copy(std::string_view path, std::string_view text, std::string_view original) {
-  for (const std::string_view name : scan_header(text).includes) {
-    if (base_name(name) == base_name(path)) return false;
+/// Adds what cxx generates for the crate's bridges, and returns the sources among that. Their includes start with the
+/// crate's name, so each of those gets a file that leads to the real one.
+std::vector<std::string> add_bridges(const FileTree& crate, const BuildScript& script, CratePlan& plan) {
+  std::vector<std::string> sources;
+  for (const auto& [path, text] : crate) {
+    if (!path.ends_with(".rs") || !is_binding_source(path) || plan.rust.unused_files.contains(path) ||
+        !contains(text, "bridge"))
+      continue;
+    const auto bridge = read_cxx_bridge(rust_tokens(text), script.configuration);
+    if (!bridge) continue;
+    plan.generated[path + ".h"] = bridge->header;
+    // The include shares the first line, on which no bridge can declare a function.
+    plan.generated[sources.emplace_back(path + std::string(kStandInSuffix) + ".cc")] = fmt::format(
+        "#include \"{}.h\"{}{}", base_name(path), bridge->checks.starts_with('\n') ? "" : "\n", bridge->checks);
   }
-  const std::set<std::string> words = identifiers_in(text);
-  const std::set<std::string> others = identifiers_in(original);
-  const std::size_t common =
-      std::ranges::count_if(words, [&](const std::string& word) { return others.contains(word); });
-  return common * 3 >= words.size();
-}
-
-/// Notes how the SDK names its headers, and sorts the crate's native files into copies of those and its own.
-void meet_sdk(const FileTree& crate, const NativeFiles& native, const HeaderFiles& sdk, CratePlan& plan) {
-  std::multimap<std::string, std::string, std::less<>> originals;
-  for (const std::string& path : sdk.entries()) {
-    originals.emplace(base_name(path), path);
-    plan.sdk_folders.emplace(base_name(folder_of(path)));
-    plan.sdk_words.emplace(leading_word(base_name(path)));
-  }
-  for (const auto& [view, includes] : native.includes()) {
-    const auto& [path, text] = *crate.find(view);
-    for (auto [original, end] = originals.equal_range(base_name(path)); original != end; ++original) {
-      if (is_copy(path, text, *sdk.read(original->second))) plan.vendored.insert(path);
+  if (sources.empty()) return sources;
+  plan.generated["rust/cxx.h"] = cxx_runtime_header();
+  FileTree forwarders;
+  for (const FileTree* files : {&crate, &std::as_const(plan.generated)}) {
+    for (const auto& [path, text] : *files) {
+      if (!is_header_like(path) && !is_native_source(path)) continue;
+      for (const std::string& name : scan_header(text).includes) {
+        std::string real = name.substr(name.find('/') + 1);
+        if (real.ends_with(".rs")) real += ".h";
+        const bool found = contains(name, "/") && (crate.contains(real) || plan.generated.contains(real));
+        if (!found || contains(name, "..") || crate.contains(name) || plan.is_named_like_sdk(name)) continue;
+        std::string up;
+        for (auto folder = folder_of(name); !folder.empty(); folder = folder_of(folder)) up += "../";
+        forwarders[name] = fmt::format("#include \"{}{}\"\n", up, real);
+      }
     }
-    if (!plan.vendored.contains(path)) plan.native_words.merge(identifiers_in(text));
   }
+  plan.generated.merge(forwarders);
+  plan.include.emplace_back();
+  return sources;
 }
 
 /// Those that reach a header of the SDK, or the crate's copy of one.
@@ -65,8 +75,10 @@ std::set<std::string_view> sdk_users(const NativeFiles& native, const CratePlan&
   return native.with_includers(direct);
 }
 
-/// The sources that the script names, or all if it names none, and then the named headers that those do not include.
-std::vector<std::string_view> entry_files(const NativeFiles& native, const BuildScript& script, const CratePlan& plan) {
+/// The bridges and the sources that the script names, or all if it names none, and then the named headers that those do
+/// not include.
+std::vector<std::string_view> entry_files(const NativeFiles& native, const BuildScript& script,
+                                          const std::vector<std::string>& bridges, const CratePlan& plan) {
   std::set<std::string_view> named;
   for (const std::string& text : script.strings) {
     for (const std::string_view path : native.named(text)) named.insert(path);
@@ -75,7 +87,8 @@ std::vector<std::string_view> entry_files(const NativeFiles& native, const Build
   const std::set<std::string_view> users = sdk_users(native, plan);
   std::vector<std::string_view> entries;
   for (const std::string_view path : users) {
-    if (is_native_source(path) && (!names_sources || named.contains(path))) entries.push_back(path);
+    if (is_native_source(path) && (!names_sources || named.contains(path) || has(bridges, path)))
+      entries.push_back(path);
   }
   const std::set<std::string_view> covered = native.with_included(entries);
   for (const std::string_view path : named) {
@@ -98,6 +111,26 @@ std::vector<std::string> include_folders(const NativeFiles& native, const BuildS
   return folders;
 }
 
+/// Reads the build script, and then the other Rust files as its configuration has them.
+BuildScript read_rust(const FileTree& crate, const BindingSettings& settings, CratePlan& plan) {
+  FileTree scripts;
+  std::vector<std::string> paths;
+  for (const auto& [path, text] : crate) {
+    if (!path.ends_with(".rs") || !is_binding_source(path)) continue;
+    if (is_build_script(path)) {
+      scripts.emplace(path, text);
+      continue;
+    }
+    paths.push_back(path);
+    for (const RustToken& token : rust_tokens(text)) {
+      if (token.kind == RustToken::Kind::word) plan.rust_words.emplace(token.text);
+    }
+  }
+  BuildScript script = read_build_script(scripts, settings);
+  plan.rust = read_rust_declarations(crate, paths, script.configuration);
+  return script;
+}
+
 }  // namespace
 
 bool CratePlan::is_named_like_sdk(std::string_view include) const {
@@ -106,32 +139,54 @@ bool CratePlan::is_named_like_sdk(std::string_view include) const {
   return contains(include, ".") && sdk_words.contains(leading_word(include));
 }
 
-CratePlan plan_crate(const FileTree& crate, const HeaderSource& sdk, const HeaderOptions& options) {
+CratePlan plan_crate(const FileTree& crate, const HeaderSource& sdk, const HeaderOptions& options,
+                     const BindingSettings& settings) {
   CratePlan plan;
-  const NativeFiles native(crate);
-  meet_sdk(crate, native, HeaderFiles(sdk, options), plan);
-
-  std::string scripts;
-  std::vector<std::string> rust_files;
-  for (const auto& [path, text] : crate) {
-    if (!path.ends_with(".rs") || !is_binding_source(path)) continue;
-    if (is_build_script(path)) {
-      scripts += std::string(without_bom(text)) + "\n";
-      continue;
-    }
-    rust_files.push_back(path);
-    for (const RustToken& token : rust_tokens(text)) {
-      if (token.kind == RustToken::Kind::word) plan.rust_words.emplace(token.text);
-    }
+  const HeaderFiles headers(sdk, options);
+  for (const std::string& path : headers.entries()) {
+    plan.sdk_folders.emplace(base_name(folder_of(path)));
+    plan.sdk_words.emplace(leading_word(base_name(path)));
   }
-  plan.rust = read_rust_declarations(crate, rust_files);
-
-  const BuildScript script = read_build_script(scripts);
+  const BuildScript script = read_rust(crate, settings, plan);
   plan.defines = script.defines;
-  plan.include = include_folders(native, script);
+  check_demands(script, settings, plan);
+  const std::vector<std::string> bridges = add_bridges(crate, script, plan);
+
+  FileTree whole = plan.generated;
+  if (!whole.empty()) whole.insert(crate.begin(), crate.end());
+  const FileTree& files = whole.empty() ? crate : whole;
+  const NativeFiles native(files);
+  SdkCopies copies = find_sdk_copies(files, native, headers);
+  std::erase_if(copies.headers, [&](const std::string& path) { return plan.generated.contains(path); });
+  plan.vendored = copies.headers;
+  plan.bundles_library = !copies.bundle.empty();
+  const auto is_bundled = [&](std::string_view path) { return plan.bundles_library && lies_in(path, copies.bundle); };
+  for (const auto& [path, names] : native.includes()) {
+    if (!is_bundled(path) && !plan.vendored.contains(std::string(path)))
+      plan.native_words.merge(identifiers_in(files.find(path)->second));
+  }
+  extend(plan.include, include_folders(native, script));
+
+  std::vector<std::string_view> entries = entry_files(native, script, bridges, plan);
+  std::erase_if(entries,
+                [&](std::string_view path) { return is_bundled(path) && !plan.vendored.contains(std::string(path)); });
+  for (const std::string& name : script.preprocessed) {
+    for (const std::string_view path : native.named(name)) std::erase(entries, path);
+  }
+  if (plan.bundles_library && !entries.empty()) {
+    const std::set<std::string_view> reached = native.with_included(entries);
+    std::erase_if(plan.vendored, [&](const std::string& path) { return !reached.contains(path); });
+  }
+  const std::string given = check_bindgen_headers(script, native, headers, plan);
+  if (!given.empty()) entries.emplace_back(given);
   const bool cpp_headers = options.language != "c" || !script.cpp_standard.empty();
-  for (const std::string_view path : entry_files(native, script, plan)) {
-    const bool cpp = is_native_source(path) ? is_cpp_source(path) : cpp_headers;
+  // bindgen reads the SDK's own headers as C unless it is told otherwise.
+  const bool told_cpp =
+      options.language == "c++" || std::ranges::any_of(script.strings, [](const std::string& text) {
+        return text == "c++" || text == "-xc++" || text.starts_with("-std=c++") || text.ends_with(".hpp");
+      });
+  for (const std::string_view path : entries) {
+    const bool cpp = is_native_source(path) ? is_cpp_source(path) : path == given ? told_cpp : cpp_headers;
     const std::string& stated = cpp ? script.cpp_standard : script.c_standard;
     plan.sources.push_back({std::string(path), !stated.empty() ? stated : cpp ? "gnu++17" : "gnu17"});
   }

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "abibot/binding.hpp"
 #include "abibot/headers.hpp"
 #include "abibot/report.hpp"
 #include "analyzers/crate/rust_declarations.hpp"
@@ -27,7 +28,11 @@ struct CratePlan {
   std::vector<CrateUnit> sources;
   std::vector<std::string> include;
   std::vector<std::string> defines;
-  /// Its copies of the SDK's public headers.
+  /// Files that its build would generate, to be laid over the crate's.
+  FileTree generated;
+  /// It carries the library's own sources.
+  bool bundles_library = false;
+  /// Its copies of the SDK's public headers; of a bundled library, those that the binding includes.
   std::set<std::string> vendored;
   RustDeclarations rust;
   /// The identifiers of its own C and C++ files, and of its Rust files.
@@ -36,12 +41,21 @@ struct CratePlan {
   /// The folders just above the SDK's public headers, and the words that their names start with.
   std::set<std::string, std::less<>> sdk_folders;
   std::set<std::string, std::less<>> sdk_words;
+  /// What the build script's text alone shows, as in Binding.
+  std::vector<BindingError> errors;
+  std::vector<BindingError> mismatches;
   std::vector<Unchecked> unchecked;
 
   /// Whether an include, found or not, is named like the SDK's headers: `acme/gone.h` or `acme_gone.h`.
   bool is_named_like_sdk(std::string_view include) const;
 };
 
-CratePlan plan_crate(const FileTree& crate, const HeaderSource& sdk, const HeaderOptions& options);
+/// What is added to the path of a Rust file to name the generated source that stands for it. The two have the same
+/// lines.
+inline constexpr std::string_view kStandInSuffix = ".abibot";
+
+/// `settings.features` has to hold all features that are on.
+CratePlan plan_crate(const FileTree& crate, const HeaderSource& sdk, const HeaderOptions& options,
+                     const BindingSettings& settings = {});
 
 }  // namespace abibot

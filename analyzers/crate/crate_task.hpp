@@ -21,8 +21,9 @@ struct CrateRequest {
   FileTree crate;
   HeaderSource sdk;
   HeaderOptions options;
+  BindingSettings settings;
 
-  void serialize(auto& archive) { archive(crate, sdk, options); }
+  void serialize(auto& archive) { archive(crate, sdk, options, settings); }
 };
 
 struct CrateAnswer {

@@ -46,12 +46,13 @@ bool is_native_source(std::string_view path) {
 }
 
 bool is_binding_source(std::string_view path) {
-  return !is_sample(path) && (path.ends_with(".rs") || is_native_source(path) || is_header_like(path));
+  return !is_sample(path) &&
+         (path == "Cargo.toml" || path.ends_with(".rs") || is_native_source(path) || is_header_like(path));
 }
 
 NativeFiles::NativeFiles(const FileTree& crate) {
   for (const auto& [path, text] : crate) {
-    if (!is_binding_source(path) || path.ends_with(".rs")) continue;
+    if (!is_binding_source(path) || path.ends_with(".rs") || path == "Cargo.toml") continue;
     includes_.emplace(path, scan_header(text).includes);
     by_base_name_.emplace(base_name(path), path);
   }

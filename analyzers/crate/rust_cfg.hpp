@@ -1,15 +1,38 @@
 #pragma once
 
-#include <span>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
 
 #include "analyzers/crate/rust_tokens.hpp"
 
 namespace abibot {
 
 /// Whether code is compiled when the crate is built as a dependency on Linux. Within one scope the greatest counts.
-enum class Compiled { always, sometimes, never };
+enum class Compiled {
+  always,
+  /// The build script decides, from what it finds on the machine.
+  probed,
+  /// A feature or another setting that is not known decides.
+  sometimes,
+  never,
+};
 
-/// For what stands inside `cfg(…)`. Features and whatever else the build decides give `sometimes`.
-Compiled evaluate_cfg(std::span<const RustToken> predicate);
+/// Of the code in the `else`.
+Compiled opposite(Compiled compiled);
+
+/// What `cfg` sees in one build.
+struct Configuration {
+  /// All features that are on; nothing if they are not known.
+  std::optional<std::set<std::string>> features;
+  /// The options that the build script may set, and the starts of the features that it may.
+  std::set<std::string, std::less<>> probed_options;
+  std::vector<std::string> probed_features;
+
+  Compiled feature(std::string_view name) const;
+  /// For what stands inside `cfg(…)`.
+  Compiled evaluate(RustTokens predicate, int depth = 0) const;
+};
 
 }  // namespace abibot

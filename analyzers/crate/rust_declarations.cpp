@@ -1,50 +1,14 @@
 #include "analyzers/crate/rust_declarations.hpp"
 
 #include <algorithm>
-#include <cstring>
-#include <map>
-#include <span>
 #include <string_view>
 #include <utility>
 
 #include "analyzers/base/text/text.hpp"
-#include "analyzers/crate/rust_cfg.hpp"
-#include "analyzers/crate/rust_tokens.hpp"
+#include "analyzers/crate/alternative_files.hpp"
 
 namespace abibot {
 namespace {
-
-using RustTokens = std::span<const RustToken>;
-
-/// The name in `#[…] pub name: Type`; empty for a piece that a comma within `<>` split off.
-std::string_view declared_name(RustTokens piece) {
-  while (piece.size() > 1 && (piece[0].is("#") || piece[0].is("pub"))) {
-    const bool brackets = piece[1].is("[") || piece[1].is("(");
-    piece = piece.subspan(std::min(brackets ? bracketed(piece.subspan(1)).size() + 3 : 1, piece.size()));
-  }
-  if (piece.size() < 3 || !piece[1].is(":")) return {};
-  // Two colons continue a path, and three start a type with one.
-  return !piece[2].is(":") || (piece.size() > 3 && piece[3].is(":")) ? piece[0].text : std::string_view();
-}
-
-std::optional<std::size_t> parameter_count(RustTokens list) {
-  std::size_t count = 0;
-  for (const RustTokens piece : comma_separated(list)) {
-    if (piece.back().is(".")) return std::nullopt;
-    if (!declared_name(piece).empty()) ++count;
-  }
-  return count;
-}
-
-/// Up to the first field that a `cfg` may take away.
-std::vector<std::string> field_names(RustTokens body) {
-  std::vector<std::string> names;
-  for (const RustTokens piece : comma_separated(body)) {
-    if (std::ranges::any_of(piece, [](const RustToken& token) { return token.is("cfg"); })) break;
-    if (const std::string_view name = declared_name(piece); !name.empty()) names.emplace_back(name);
-  }
-  return names;
-}
 
 /// Whether a struct's body is the zero-sized stand-in for a type that is only pointed to.
 bool is_placeholder(RustTokens body) {
@@ -52,66 +16,108 @@ bool is_placeholder(RustTokens body) {
   return body.empty() || (body.size() > 5 && body[2].is("[") && body[4].is(";") && body[5].is("0"));
 }
 
+bool is_c_abi(const RustToken& token) {
+  return token.kind == RustToken::Kind::string &&
+         (token.text == "C" || token.text == "C-unwind" || token.text == "system" || token.text == "cdecl");
+}
+
+std::size_t mixed(std::size_t digest, std::string_view text) {
+  return digest * 31 + std::hash<std::string_view>()(text);
+}
+
 class DeclarationReader {
  public:
+  explicit DeclarationReader(const Configuration& configuration) : configuration_(configuration) {}
+
   void read(const std::string& path, std::string_view source) {
     const std::vector<RustToken> tokens = rust_tokens(source);
     path_ = path;
     scopes_ = {Scope{}};
     next_ = {};
-    for (RustTokens rest = tokens; !rest.empty();) rest = rest.subspan(std::min(step(rest), rest.size()));
+    loadable_.clear();
+    for (RustTokens rest = tokens; !rest.empty();) rest = after(rest, step(rest));
   }
 
-  RustDeclarations finish() && {
+  RustDeclarations finish(const std::vector<std::string>& paths) && {
     const auto apply_file_verdicts = [&](auto& list) {
-      std::erase_if(list, [&](const auto& one) { return file_verdict(one.location.file) == Compiled::never; });
-      for (auto& one : list) one.conditional |= file_verdict(one.location.file) == Compiled::sometimes;
+      for (auto& one : list) {
+        const Compiled file = file_verdict(one.location.file);
+        one.compiled = std::max(one.compiled, file);
+        if (file == Compiled::probed) one.condition = mixed(one.condition, one.location.file);
+      }
+      std::erase_if(list, [](const auto& one) { return one.compiled == Compiled::never; });
     };
     apply_file_verdicts(result_.items);
     apply_file_verdicts(result_.records);
+    apply_file_verdicts(result_.versions);
+    apply_file_verdicts(aliases_);
+    for (const ForeignItem& alias : aliases_) {
+      const auto [entry, first] = result_.aliases.try_emplace(alias.name, alias.type);
+      if (entry->second != alias.type) entry->second = {};
+    }
+    for (const std::string& path : paths) {
+      if (file_verdict(path) == Compiled::never) result_.unused_files.insert(path);
+    }
     return std::move(result_);
   }
 
  private:
   struct Scope {
     Compiled compiled = Compiled::always;
+    std::size_t condition = 0;
     bool foreign = false;
-    bool c_layout = false;
+    /// In an `if` with its `else`s: whether one of the earlier branches is taken, and whether this one's own test
+    /// holds.
+    Compiled earlier = Compiled::never;
+    Compiled tested = Compiled::sometimes;
+    std::string_view representation;
     std::string_view link_name;
   };
 
   Compiled compiled() const { return std::max(scopes_.back().compiled, next_.compiled); }
+  std::size_t condition() const { return scopes_.back().condition + next_.condition; }
+  Restated restated(std::string name, int line) const {
+    return {std::move(name), {path_, line}, compiled(), condition()};
+  }
 
   /// Says how many tokens it took.
   std::size_t step(RustTokens rest) {
     const RustToken& token = rest.front();
-    if (token.is("{")) scopes_.push_back({compiled(), next_.foreign});
-    if (token.is("}") && scopes_.size() > 1) scopes_.pop_back();
+    if (token.is("{")) scopes_.push_back({compiled(), condition(), next_.foreign, next_.earlier, next_.tested});
+    if (token.is("}") && scopes_.size() > 1) {
+      closed_ = scopes_.back();
+      scopes_.pop_back();
+    }
     if (token.is("{") || token.is("}") || token.is(";") || token.is(",")) next_ = {};
-    if (token.is("else")) next_.compiled = Compiled::sometimes;
+    if (token.is("else")) {
+      next_.earlier = std::min(closed_.earlier, closed_.tested);
+      next_.compiled = opposite(next_.earlier);
+      next_.condition = mixed(closed_.condition, token.text);
+    }
     if (rest.size() < 3) return 1;
 
-    if (token.is("#") && (rest[1].is("[") || (rest[1].is("!") && rest[2].is("[")))) return read_attribute(rest);
+    if (starts_with(rest, "# [") || starts_with(rest, "# ! [")) return read_attribute(rest);
     if (token.is("extern")) next_.foreign = rest[1].is("{") || (is_c_abi(rest[1]) && rest[2].is("{"));
     if (token.is("mod") && rest[2].is(";")) note_module(next_.link_name.empty() ? rest[1].text : next_.link_name);
-    if (token.is("include") && rest.size() > 3 && rest[3].kind == RustToken::Kind::string) note_module(rest[3].text);
+    if (starts_with(rest, "include ! ( \"")) note_module(rest[3].text);
     if (compiled() == Compiled::never) return 1;
-    return scopes_.back().foreign ? read_foreign(rest) : read_restated(rest);
-  }
-
-  static bool is_c_abi(const RustToken& token) {
-    return token.kind == RustToken::Kind::string &&
-           (token.text == "C" || token.text == "C-unwind" || token.text == "system" || token.text == "cdecl");
+    if (scopes_.back().foreign) return read_foreign(rest);
+    read_loaded(rest);
+    read_named(rest);
+    return read_record(rest);
   }
 
   std::size_t read_attribute(RustTokens rest) {
     const bool inner = rest[1].is("!");
     const RustTokens attribute = bracketed(rest.subspan(inner ? 2 : 1));
     Scope& scope = inner ? scopes_.back() : next_;
-    if (attribute.size() > 2) {
-      if (attribute[0].is("cfg"))
-        scope.compiled = std::max(scope.compiled, evaluate_cfg(bracketed(attribute.subspan(1))));
-      if (attribute[0].is("repr") && attribute[2].is("C")) scope.c_layout = true;
+    if (starts_with(attribute, "cfg (")) {
+      scope.tested = configuration_.evaluate(bracketed(attribute.subspan(1)));
+      scope.compiled = std::max(scope.compiled, scope.tested);
+      for (const RustToken& token : scope.tested == Compiled::probed ? attribute : RustTokens())
+        scope.condition = mixed(scope.condition, token.text);
+    } else if (attribute.size() > 2) {
+      if (attribute[0].is("repr") && scope.representation != "C") scope.representation = attribute[2].text;
       if (attribute[0].is("link_name") || attribute[0].is("path")) scope.link_name = attribute[2].text;
     }
     return attribute.size() + (inner ? 4 : 3);
@@ -120,29 +126,60 @@ class DeclarationReader {
   std::size_t read_foreign(RustTokens rest) {
     const bool function = rest[0].is("fn") && rest[2].is("(");
     if (!function && !rest[0].is("static")) return 1;
-    const RustToken& name = rest[rest[1].is("mut") ? 2 : 1];
-    const RustTokens list = function ? bracketed(rest.subspan(2)) : RustTokens();
-    result_.items.push_back({replace_all(next_.link_name.empty() ? name.text : next_.link_name, "\\u{1}", ""),
-                             {path_, name.line},
-                             function ? parameter_count(list) : std::nullopt,
-                             compiled() == Compiled::sometimes});
-    return list.size() + 3;
+    const std::size_t at = rest[1].is("mut") ? 2 : 1;
+    const std::string symbol = replace_all(next_.link_name.empty() ? rest[at].text : next_.link_name, "\\u{1}", "");
+    result_.items.push_back({restated(symbol, rest[at].line),
+                             function ? read_signature(after(rest, 2)) : read_type(after(rest, at + 2)), function});
+    return function ? bracketed(rest.subspan(2)).size() + 3 : 1;
   }
 
-  std::size_t read_restated(RustTokens rest) {
-    if (next_.c_layout && (rest[0].is("struct") || rest[0].is("union")) && rest[2].is("{")) {
-      const RustTokens body = bracketed(rest.subspan(2));
-      if (!is_placeholder(body)) {
-        result_.records.push_back(
-            {std::string(rest[1].text), {path_, rest[1].line}, field_names(body), compiled() == Compiled::sometimes});
+  /// bindgen's form for a library that is opened at run time: a field for each function, which `get` has to find.
+  void read_loaded(RustTokens rest) {
+    if (starts_with(after(rest, 1), ": unsafe extern \" fn (")) loadable_[rest[0].text] = after(rest, 6);
+    if (!starts_with(rest, "get ( b \"") || !rest[3].text.ends_with("\\0")) return;
+    const auto field = loadable_.find(rest[3].text.substr(0, rest[3].text.size() - 2));
+    if (field != loadable_.end())
+      result_.items.push_back({restated(std::string(field->first), rest[3].line), read_signature(field->second), true});
+  }
+
+  void read_named(RustTokens rest) {
+    const bool constant = rest[0].is("const") && rest[2].is(":");
+    if (!constant && !rest[0].is("enum") && !rest[0].is("type")) return;
+    const std::string name(rest[1].text);
+    result_.constants.insert(name);
+    if (rest[0].is("type") && rest[2].is("=")) {
+      // `type size_t = libc::size_t` says nothing new.
+      RustType type = read_type(after(rest, 3));
+      if (type.name != name) aliases_.push_back({restated(name, rest[1].line), std::move(type)});
+    } else if (rest[0].is("enum") && !next_.representation.empty()) {
+      const std::string_view held = next_.representation == "C" ? "c_int" : next_.representation;
+      aliases_.push_back({restated(name, rest[1].line), {RustType::Kind::named, std::string(held)}});
+    } else if (constant && (name.ends_with("API_VERSION") || name.ends_with("ABI_VERSION")) &&
+               starts_with(after(rest, 4), "=") && starts_with(after(rest, 6), ";")) {
+      if (const auto value = parse_unsigned(rest[5].text))
+        result_.versions.push_back({restated(name, rest[1].line), *value});
+    }
+  }
+
+  std::size_t read_record(RustTokens rest) {
+    if (next_.representation != "C" || !(rest[0].is("struct") || rest[0].is("union")) || !rest[2].is("{")) return 1;
+    const RustTokens body = bracketed(rest.subspan(2));
+    RustRecord record{restated(std::string(rest[1].text), rest[1].line)};
+    for (const RustTokens piece : comma_separated(rest[0].is("struct") ? body : RustTokens())) {
+      const RustMember field = read_member(piece);
+      Compiled present = Compiled::always;
+      for (const RustTokens attribute : field.attributes) {
+        if (starts_with(attribute, "cfg ("))
+          present = std::max(present, configuration_.evaluate(bracketed(attribute.subspan(1))));
       }
-      next_ = {};
-      return body.size() + 4;
+      if (present == Compiled::never || field.name.empty()) continue;
+      if (present != Compiled::always) break;
+      record.fields.emplace_back(field.name);
+      record.types.push_back(read_type(field.type));
     }
-    if ((rest[0].is("const") && rest[2].is(":")) || rest[0].is("enum") || rest[0].is("type")) {
-      result_.constants.emplace(rest[1].text);
-    }
-    return 1;
+    if (!is_placeholder(body)) result_.records.push_back(std::move(record));
+    next_ = {};
+    return body.size() + 4;
   }
 
   void note_module(std::string_view name) {
@@ -162,61 +199,26 @@ class DeclarationReader {
     return verdict;
   }
 
+  const Configuration& configuration_;
   std::string path_;
   std::vector<Scope> scopes_;
-  /// What the attributes and words so far say of the next item.
+  /// What the attributes and words so far say of the next item, and the scope that ended last.
   Scope next_;
+  Scope closed_;
+  /// The current file's fields that hold a function, each with the tokens from its parameters on.
+  std::map<std::string_view, RustTokens> loadable_;
   std::map<std::string, Compiled, std::less<>> modules_;
+  std::vector<ForeignItem> aliases_;
   RustDeclarations result_;
 };
 
-using Signature = std::pair<std::string, std::optional<std::size_t>>;
-
-/// Files that mostly declare the same things are alternatives, of which the build takes one. Keeps the one whose name
-/// has the highest version, and makes conditional what the others do not declare alike.
-void choose_among_alternatives(RustDeclarations& rust) {
-  std::map<std::string, std::set<Signature>> declared;
-  for (const ForeignItem& item : rust.items) declared[item.location.file].emplace(item.symbol, item.parameters);
-  std::vector<std::string> files;
-  files.reserve(declared.size());
-  for (const auto& [path, signatures] : declared) files.push_back(path);
-  std::ranges::sort(files, [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) > 0; });
-
-  std::map<Signature, std::string> first_file;
-  std::set<std::string> dropped;
-  std::map<std::string, std::size_t> alternatives;
-  std::map<Signature, std::size_t> repeats;
-  for (const std::string& path : files) {
-    std::map<std::string, std::size_t> shared;
-    for (const Signature& signature : declared[path]) {
-      if (const auto first = first_file.find(signature); first != first_file.end()) ++shared[first->second];
-    }
-    const auto kept = std::ranges::find_if(shared, [&](const auto& other) {
-      return other.second * 2 >= std::max(declared[other.first].size(), declared[path].size());
-    });
-    if (kept == shared.end()) {
-      for (const Signature& signature : declared[path]) first_file.emplace(signature, path);
-      continue;
-    }
-    dropped.insert(path);
-    ++alternatives[kept->first];
-    for (const Signature& signature : declared[path]) ++repeats[signature];
-  }
-
-  std::erase_if(rust.items, [&](const ForeignItem& item) { return dropped.contains(item.location.file); });
-  std::erase_if(rust.records, [&](const RustRecord& record) { return dropped.contains(record.location.file); });
-  for (ForeignItem& item : rust.items) {
-    item.conditional |= repeats[{item.symbol, item.parameters}] < alternatives[item.location.file];
-  }
-  for (RustRecord& record : rust.records) record.conditional |= alternatives[record.location.file] > 0;
-}
-
 }  // namespace
 
-RustDeclarations read_rust_declarations(const FileTree& crate, const std::vector<std::string>& paths) {
-  DeclarationReader reader;
+RustDeclarations read_rust_declarations(const FileTree& crate, const std::vector<std::string>& paths,
+                                        const Configuration& configuration) {
+  DeclarationReader reader(configuration);
   for (const std::string& path : paths) reader.read(path, crate.at(path));
-  RustDeclarations rust = std::move(reader).finish();
+  RustDeclarations rust = std::move(reader).finish(paths);
   choose_among_alternatives(rust);
   return rust;
 }

@@ -72,13 +72,15 @@ class RustLexer {
     take(1);
   }
 
-  /// A character literal, or the quote that starts a lifetime.
+  /// A character literal, or a lifetime.
   void skip_quote() {
     if (rest_.starts_with("'\\")) {
       take(3);
       take(rest_.find('\''));
     } else if (rest_.size() > 2 && rest_[2] == '\'') {
       take(2);
+    } else {
+      take(std::find_if_not(rest_.begin() + 1, rest_.end(), in_rust_word) - rest_.begin() - 1);
     }
     take(1);
   }
@@ -132,6 +134,24 @@ std::vector<std::span<const RustToken>> comma_separated(std::span<const RustToke
     start = i + 1;
   }
   return pieces;
+}
+
+bool starts_with(std::span<const RustToken> tokens, std::string_view spellings) {
+  for (std::size_t i = 0; !spellings.empty(); ++i) {
+    const std::string_view spelling = spellings.substr(0, spellings.find(' '));
+    spellings.remove_prefix(std::min(spelling.size() + 1, spellings.size()));
+    if (i == tokens.size() || !(spelling == "\"" ? tokens[i].kind == RustToken::Kind::string : tokens[i].is(spelling)))
+      return false;
+  }
+  return true;
+}
+
+std::span<const RustToken> after(std::span<const RustToken> tokens, std::size_t count) {
+  return tokens.subspan(std::min(count, tokens.size()));
+}
+
+std::span<const RustToken> after_brackets(std::span<const RustToken> tokens) {
+  return tokens.empty() ? tokens : after(tokens, bracketed(tokens).size() + 2);
 }
 
 std::vector<RustToken> rust_tokens(std::string_view source) {

@@ -18,8 +18,18 @@ struct RustToken {
   bool is(std::string_view spelling) const { return kind != Kind::string && text == spelling; }
 };
 
-/// Words, strings and single punctuation marks. Comments and character literals are dropped. Any bytes will do.
+/// Words, strings and single punctuation marks. Comments, lifetimes and character literals are dropped. Any bytes will
+/// do.
 std::vector<RustToken> rust_tokens(std::string_view source);
+
+using RustTokens = std::span<const RustToken>;
+
+/// Whether the tokens start with these words and marks, which spaces separate. A `"` stands for any string.
+bool starts_with(RustTokens tokens, std::string_view spellings);
+
+/// What is left without the first `count` tokens, and without the bracket that they start with. It may be nothing.
+RustTokens after(RustTokens tokens, std::size_t count);
+RustTokens after_brackets(RustTokens tokens);
 
 /// The tokens inside the bracket that `tokens` starts with, or all the rest if it is never closed.
 std::span<const RustToken> bracketed(std::span<const RustToken> tokens);

@@ -35,7 +35,7 @@ void compare_enumerators(Comparison& comparison, const Enum& old, const Enum& ne
   const bool offered = comparison.exposure.is_offered(old);
   // A value that crosses as a plain integer is a constant like any other.
   const Impact at_stake = comparison.exposure.crossing(old.name) != nullptr ? Impact::binary
-                          : offered && !old.is_scoped                       ? Impact::source
+                          : offered                                         ? Impact::source
                                                                             : Impact::compatible;
   const auto full_name = [&](const Enumerator& enumerator) {
     return enumerator_name(comparison.before, old, enumerator);
@@ -54,13 +54,15 @@ void compare_enumerators(Comparison& comparison, const Enum& old, const Enum& ne
     if (const auto same = unmatched.extract(enumerator.name)) {
       const Enumerator& now = *same.mapped();
       if (now.value == enumerator.value) continue;
-      const bool grown = counts && is_sentinel(next, now) && next.enumerators.size() > old.enumerators.size();
-      moved.note(grown ? Impact::compatible : at_stake, name,
+      const bool recounted = counts && is_sentinel(next, now) && next.enumerators.size() != old.enumerators.size();
+      moved.note(recounted || is_reserved(enumerator) ? Impact::compatible : at_stake, name,
                  fmt::format("{}: {} → {}", code(enumerator.name), enumerator.value, now.value));
     } else if (!declares(comparison.after, name)) {
       const std::string* heir = find_in(names_by_value, enumerator.value);
-      const Impact least = offered ? Impact::source : Impact::compatible;
-      removed.note(heir != nullptr || counts ? least : std::max(least, at_stake), name,
+      const bool reserved = is_reserved(enumerator);
+      const Impact least =
+          offered && !reserved && !is_internal_name(enumerator.name) ? Impact::source : Impact::compatible;
+      removed.note(heir != nullptr || counts || reserved ? least : std::max(least, at_stake), name,
                    heir != nullptr
                        ? fmt::format("{} is removed and its value is now {}", code(enumerator.name), code(*heir))
                        : code(enumerator.name) + " is removed");

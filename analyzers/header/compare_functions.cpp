@@ -15,7 +15,7 @@ class FunctionComparison {
  public:
   explicit FunctionComparison(Comparison& comparison) : comparison_(comparison) {
     for (const auto& function : comparison.after.functions) {
-      new_names_.insert(function.name);
+      overloads_[function.name].push_back(&function);
       if (function.visibility == Visibility::exported) marking_headers_.insert(function.header);
     }
   }
@@ -37,7 +37,7 @@ class FunctionComparison {
  private:
   /// The program refers to its symbol. The vtable of a derived class names even a private virtual function.
   bool is_linked(const Function& old) const {
-    if (!old.imported || old.visibility == Visibility::hidden) return false;
+    if (!comparison_.linking.has_symbol(old)) return false;
     // A private copy constructor or assignment is the old way to forbid copies, and has no definition.
     if (old.access == Access::closed && !old.parameters.empty() && is_special_member(comparison_.before, old))
       return false;
@@ -47,9 +47,30 @@ class FunctionComparison {
            (!owner->is_final || !owner->has_key_function);
   }
 
-  /// What it comes to if nothing is left of the old function.
+  /// Whether the new library keeps the old function for old programs, beside the one that the headers now declare.
+  bool is_kept(const Function& old, const Function& next) const {
+    return comparison_.linking.is_served_as_older(old.symbols) ||
+           ((!next.imported || first_symbol(old) != first_symbol(next)) &&
+            comparison_.linking.is_still_served(old.symbols));
+  }
+
+  /// What it comes to if the headers have nothing left of the old function.
   Impact loss_impact(const Function& old) const {
-    return is_linked(old) ? Impact::binary : comparison_.exposure.is_offered(old) ? Impact::source : Impact::compatible;
+    if (is_linked(old) && !comparison_.linking.is_still_served(old.symbols)) return Impact::binary;
+    return comparison_.exposure.is_offered(old) ? Impact::source : Impact::compatible;
+  }
+
+  /// Whether a call with the first `count` arguments of the old function finds a new one of its name.
+  bool accepts_call(const Function& old, std::size_t count) const {
+    const auto* overloads = find_in(overloads_, old.name);
+    return overloads != nullptr && std::ranges::any_of(*overloads, [&](const Function* next) {
+             if (next->is_deleted || next->access > old.access || next->qualifiers != old.qualifiers) return false;
+             if (next->parameters.size() < count) return false;
+             for (std::size_t i = 0; i < count; ++i) {
+               if (type_impact(comparison_, old.parameters[i].type, next->parameters[i].type, Flow::in)) return false;
+             }
+             return count == next->parameters.size() || !next->parameters[count].initial.empty();
+           });
   }
 
   Change& add(ChangeKind kind, Impact impact, const Function& old, const Function& next, const std::string& summary) {
@@ -84,13 +105,14 @@ class FunctionComparison {
   /// Whether calls in source still find something: an inherited or implicit member, a macro or a using-declaration.
   bool has_stand_in(const Function& old) const {
     if (declares(comparison_.after, old.name) || is_special_member(comparison_.before, old)) return true;
-    if (old.role == Function::Role::constructor) return old.parameters.empty() && !new_names_.contains(old.name);
+    if (accepts_call(old, old.parameters.size())) return true;
+    if (old.role == Function::Role::constructor) return old.parameters.empty() && !overloads_.contains(old.name);
     std::vector<const Record*> queue = {find_in(comparison_.after.records, old.owner)};
     for (std::size_t i = 0; i < queue.size(); ++i) {
       if (queue[i] == nullptr) continue;
       for (const Base& base : queue[i]->bases) {
         const std::string& name = comparison_.after.type(base.type).name;
-        if (new_names_.contains(fmt::format("{}::{}", name, last_name(old.name)))) return true;
+        if (overloads_.contains(fmt::format("{}::{}", name, last_name(old.name)))) return true;
         add_once(queue, find_in(comparison_.after.records, name));
       }
     }
@@ -135,11 +157,12 @@ class FunctionComparison {
     const auto is_mangled = [](const SignatureDifference& item) {
       return item.kind != ChangeKind::return_type_changed;
     };
+    const bool linked = is_linked(old) && !is_kept(old, next);
     const bool unresolved =
-        is_linked(old) && (old.symbols.empty() ? std::ranges::any_of(differences, is_mangled) : is_renamed(old, next));
-    const bool crosses = is_linked(old) || (old.is_virtual && comparison_.exposure.crossing(old.owner) != nullptr);
+        linked && (old.symbols.empty() ? std::ranges::any_of(differences, is_mangled) : is_renamed(old, next));
+    const bool crosses = linked || (old.is_virtual && comparison_.exposure.crossing(old.owner) != nullptr);
     const auto& worst = *std::ranges::max_element(differences, {}, &SignatureDifference::impact);
-    const Impact impact = unresolved || (is_linked(old) && !next.imported)
+    const Impact impact = unresolved || (linked && !next.imported)
                               ? Impact::binary
                               : std::min(worst.impact, crosses ? Impact::binary : loss_impact(old));
     if (std::ranges::all_of(differences, &SignatureDifference::cause)) {
@@ -194,7 +217,7 @@ class FunctionComparison {
 
   /// Reports what concerns calling it, and says whether there was anything.
   bool compare_contract(const Function& old, const Function& next) {
-    const bool linked = is_linked(old);
+    const bool linked = is_linked(old) && !is_kept(old, next);
     if (next.is_deleted) {
       if (loss_impact(old) != Impact::compatible)
         add(ChangeKind::function_deleted, loss_impact(old), old, next, "now deleted");
@@ -213,12 +236,17 @@ class FunctionComparison {
       }
     } else if (linked && is_renamed(old, next)) {
       report_renamed(old, next);
+    } else if (linked && comparison_.linking.is_still_served(old.symbols)) {
+      return false;
     } else if (linked && next.visibility == Visibility::hidden) {
       add(ChangeKind::visibility_changed, Impact::binary, old, next, "now hidden");
     } else if (linked && old.visibility == Visibility::exported && next.visibility == Visibility::unstated &&
                marking_headers_.contains(next.header)) {
       add(ChangeKind::visibility_changed, Impact::binary, old, next,
           "no longer marked as exported, as its neighbours are");
+    } else if (linked && comparison_.linking.is_dropped(next, old.symbols)) {
+      add(ChangeKind::function_removed, Impact::binary, old, {},
+          "still declared, but the library no longer exports it");
     } else {
       return false;
     }
@@ -241,7 +269,7 @@ class FunctionComparison {
     for (std::size_t i = 0; i < old.parameters.size(); ++i) {
       const std::string& was = old.parameters[i].initial;
       const std::string& now = next.parameters[i].initial;
-      if (was.empty() || was == now) continue;
+      if (was.empty() || comparison_.reads_alike(was, now) || (now.empty() && accepts_call(old, i))) continue;
       defaults.push_back(now.empty() ? fmt::format("parameter {} loses its default {}", i + 1, code(was))
                                      : fmt::format("default of parameter {}: {}", i + 1, arrow(was, now)));
     }
@@ -254,7 +282,8 @@ class FunctionComparison {
   }
 
   Comparison& comparison_;
-  std::set<std::string> new_names_;
+  /// The new functions, by name.
+  ByName<std::vector<const Function*>> overloads_;
   /// The new headers that mark functions as exported, which tells that the others are not.
   std::set<std::string> marking_headers_;
 };

@@ -38,12 +38,9 @@ class LayoutDifference {
     }
     const std::string extent = extent_text();
     if (extent.empty() && own_.empty() && moved_.empty()) return;
-    const bool may_grow =
-        crossing_ != nullptr && !crossing_->is_passed && next_.size > old_.size && states_its_extent(old_);
-    const bool sized =
-        crossing_ != nullptr && (crossing_->is_embedded || (crossing_->is_made && old_.constructible && !may_grow));
+    const bool sized = size_counts(comparison_, old_, next_);
     const bool binary = crossing_ != nullptr && (displaced_ || (sized && (!extent.empty() || uninitialised_)));
-    if (!binary && (!offered_ || (extent.empty() && !displaced_))) return;
+    if (!binary && (!offered_ || (extent.empty() && !displaced_ && !fills_padding_))) return;
 
     std::vector<std::string> lines = own_;
     extend(lines, moved_);
@@ -59,6 +56,11 @@ class LayoutDifference {
       if (old_.name != old_.entity) change->details.push_back(fmt::format("{}: {}", code(old_.name), summary));
       if (change->summary == summary && (lines.size() > 1 || own_.size() != lines.size()))
         extend(change->details, lines);
+    }
+    if (!binary && fills_padding_ && sized && !comparison_.exposure.is_extensible(old_)) {
+      change->effect =
+          "Nothing moves, but unless the program clears the whole object, the library reads the new field from padding "
+          "that was never set.";
     }
     if (!binary) return;
     extend(change->affected, comparison_.exposure.affected(old_.name));
@@ -163,6 +165,7 @@ class LayoutDifference {
       if (within && (is_reserved(*field) || field->in_union)) continue;
       if (had_room && old_.size == next_.size) continue;
       own_.push_back(fmt::format("{} is added at offset {}", code(field->name), place_text(offset)));
+      fills_padding_ = fills_padding_ || (within && is_nameable(*field));
       uninitialised_ = uninitialised_ || (old_.has_inline_constructor && next_.has_inline_constructor);
     }
   }
@@ -170,6 +173,17 @@ class LayoutDifference {
   Declared member(const Field& field) const {
     return {old_.name + "::" + field.name, old_.entity + "::" + field.name, old_.header,
             std::max(old_.access, field.access)};
+  }
+
+  /// Whether an array gets further elements where a reserved field was.
+  bool grows_into_room(const Field& field, const Field& now) const {
+    const Type& was = comparison_.before.type(field.type);
+    const Type& is = comparison_.after.type(now.type);
+    if (was.kind != Type::Kind::array || is.kind != Type::Kind::array || now.width <= field.width) return false;
+    const Field* room = &field != &old_.fields.back() ? &field + 1 : nullptr;
+    return room != nullptr && is_reserved(*room) && field.offset == now.offset &&
+           now.offset + now.width <= room->offset + room->width &&
+           !type_impact(comparison_, was.parts.front(), is.parts.front(), Flow::both);
   }
 
   void compare_field(const Field& field, const Field& now) {
@@ -189,6 +203,7 @@ class LayoutDifference {
     if (nameable && now.access > field.access) {
       comparison_.add(ChangeKind::access_narrowed, Impact::source, member(field), "its access is narrower");
     }
+    if (grows_into_room(field, now)) return;
     if (field.width != now.width && (impact || field.is_bit_field || now.is_bit_field)) {
       const std::string text = impact ? arrow(old_type, new_type) : fmt::format("{} → {} bits", field.width, now.width);
       (alias != nullptr ? moved_ : own_).push_back(fmt::format("{}: {}", code(field.name), text));
@@ -259,6 +274,8 @@ class LayoutDifference {
   bool displaced_ = false;
   /// The constructor that the program has does not know a new field.
   bool uninitialised_ = false;
+  /// A new field that programs may name lies within the old size.
+  bool fills_padding_ = false;
 };
 
 /// A record is compared after those that it holds, as their change may be the cause of its own.

@@ -104,10 +104,11 @@ void compare_templates(Comparison& comparison) {
   for (const auto& [name, old] : comparison.before.templates) {
     const Template* next = find_in(comparison.after.templates, name);
     if (next == nullptr && !declares(comparison.after, name)) note_removed_type(comparison, old);
-    if (next == nullptr || next->defaults == old.defaults) continue;
+    const auto alike = [&](const std::string& was, const std::string& now) { return comparison.reads_alike(was, now); };
+    if (next == nullptr || std::ranges::equal(old.defaults, next->defaults, alike)) continue;
     bool accepts_old_uses = next->defaults.size() >= old.defaults.size();
     for (std::size_t i = 0; accepts_old_uses && i < next->defaults.size(); ++i) {
-      accepts_old_uses = i < old.defaults.size() ? old.defaults[i].empty() || old.defaults[i] == next->defaults[i]
+      accepts_old_uses = i < old.defaults.size() ? old.defaults[i].empty() || alike(old.defaults[i], next->defaults[i])
                                                  : !next->defaults[i].empty();
     }
     const Impact impact =

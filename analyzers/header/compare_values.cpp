@@ -11,14 +11,6 @@
 namespace abibot {
 namespace {
 
-/// Whether a constant tells which release this is, and so is meant to change.
-bool names_release(std::string_view name) {
-  return has_word(name,
-                  "version ver vernum major minor micro patch patchlevel revision release build date timestamp "
-                  "commit sha copyright sourceid") ||
-         contains(lower(name), "version");
-}
-
 /// The values of all that can stand in an expression by a plain name. That of a function is empty.
 ByName<std::string> constants_of(const HeaderModel& model) {
   ByName<std::string> values;
@@ -37,10 +29,32 @@ bool is_decimal(std::string_view value) {
   return parse_unsigned(value.substr(value.starts_with('-') ? 1 : 0)).has_value();
 }
 
-void note_constant(Comparison& comparison, const Declared& old, const std::string& was, const std::string& now) {
+/// What another value does to a program's source. A stamp and a count are meant to change.
+Impact value_impact(std::string_view name, const std::string& was, const std::string& now) {
+  const bool rises = parse_unsigned(was) && parse_unsigned(now) > parse_unsigned(was);
+  return is_stamp(name, was, now) || (rises && is_counter(name)) ? Impact::compatible : Impact::source;
+}
+
+/// Whether `ACME_OPTION_MAX` stands for the last of the `ACME_OPTION_…` macros, or for the number after it.
+bool closes_family(const HeaderModel& model, const Macro& macro) {
+  const auto value = parse_unsigned(macro.value);
+  if (!value || !macro.name.ends_with("_MAX")) return false;
+  const std::string_view family = std::string_view(macro.name).substr(0, macro.name.size() - 3);
+  int members = 0;
+  for (auto other = model.macros.lower_bound(family); other != model.macros.end() && other->first.starts_with(family);
+       ++other) {
+    const auto number = parse_unsigned(other->second.value);
+    if (number && &other->second != &macro && *value - *number <= 2) ++members;
+  }
+  return members >= 2;
+}
+
+void note_constant(Comparison& comparison, const Declared& old, const std::string& was, const std::string& now,
+                   bool counts = false) {
   if (was == now) return;
-  comparison.add(ChangeKind::constant_changed, names_release(last_name(old.name)) ? Impact::compatible : Impact::source,
-                 old, arrow(shorten(was, 60), shorten(now, 60)), was, now);
+  comparison.add(ChangeKind::constant_changed,
+                 counts ? Impact::compatible : value_impact(last_name(old.name), was, now), old,
+                 arrow(shorten(was, 60), shorten(now, 60)), was, now);
 }
 
 /// Says whether the name lives on in another form, and reports if it then has another value.
@@ -71,16 +85,17 @@ void compare_variable(Comparison& comparison, const Variable& old, const Variabl
   // The library puts a constant in memory that cannot be written.
   if (new_type.is_const && !old_type.is_const) impact = Impact::binary;
   const bool renamed = old.symbol != next.symbol && comparison.before.language == comparison.after.language;
-  if (linked && !next.imported) {
+  if (linked && !next.imported && !comparison.linking.is_still_served({old.symbol})) {
     add(ChangeKind::variable_removed, Impact::binary, "now defined in the header");
   } else if (old.is_thread_local != next.is_thread_local) {
     add(ChangeKind::thread_local_changed, linked ? Impact::binary : Impact::source,
         next.is_thread_local ? "now thread-local" : "no longer thread-local");
   } else if (impact && (linked || (offered && old.value.empty()))) {
     add(ChangeKind::variable_type_changed,
-        linked && renamed ? Impact::binary : std::min(*impact, linked ? Impact::binary : Impact::source),
+        linked && renamed && next.imported ? Impact::binary
+                                           : std::min(*impact, linked ? Impact::binary : Impact::source),
         arrow(old_type, new_type), comparison.alias_cause(old_type, new_type));
-  } else if (linked && renamed) {
+  } else if (linked && renamed && next.imported) {
     const bool relinked = old.symbol.starts_with("_Z") != next.symbol.starts_with("_Z");
     add(relinked ? ChangeKind::linkage_changed : ChangeKind::symbol_changed, Impact::binary,
         "symbol: " + arrow(old.symbol, next.symbol),
@@ -88,10 +103,12 @@ void compare_variable(Comparison& comparison, const Variable& old, const Variabl
                                   {std::string(scope_of(old.name)), old_type.name}));
   } else if (linked && next.visibility == Visibility::hidden) {
     add(ChangeKind::visibility_changed, Impact::binary, "now hidden");
+  } else if (linked && comparison.linking.is_dropped(next, {old.symbol})) {
+    add(ChangeKind::variable_removed, Impact::binary, "still declared, but the library no longer exports it");
   } else if (offered && next.access > old.access) {
     add(ChangeKind::access_narrowed, Impact::source, "its access is narrower");
   } else if (offered && !old.value.empty() && !next.value.empty()) {
-    note_constant(comparison, old, old.value, next.value);
+    note_constant(comparison, old, old.value, next.value, old.is_counter && next.is_counter);
   }
 }
 
@@ -111,9 +128,10 @@ void compare_variables(Comparison& comparison) {
   }
   for (const auto& [name, old] : before.variables) {
     const std::string scope(scope_of(name));
-    const bool linked = old.imported && old.visibility != Visibility::hidden && comparison.exposure.is_used(old, scope);
+    const bool linked = comparison.linking.has_symbol(old) && comparison.exposure.is_used(old, scope);
     if (!linked && !comparison.exposure.is_offered(old)) continue;
-    const Impact impact = linked ? Impact::binary : Impact::source;
+    const bool lost = linked && !comparison.linking.is_still_served({old.symbol});
+    const Impact impact = lost ? Impact::binary : Impact::source;
     const auto* same = find_in(by_symbol, old.symbol);
     Change* cause = comparison.removed_scope(name);
     if (const Variable* next = same != nullptr ? *same : find_in(after.variables, name)) {
@@ -123,7 +141,7 @@ void compare_variables(Comparison& comparison) {
       add_symbols(*cause, name, {old.symbol}, {});
     } else if (const bool unnamed_instance =
                    name != old.entity && before.records.contains(scope) && !after.records.contains(scope);
-               !unnamed_instance && (linked || !follow_constant(comparison, constants, old, old.value)) &&
+               !unnamed_instance && (lost || !follow_constant(comparison, constants, old, old.value)) &&
                comparison.is_gone(old)) {
       add_symbols(comparison.add(ChangeKind::variable_removed, impact, old, "removed", variable_text(before, old)),
                   name, {old.symbol}, {});
@@ -148,8 +166,10 @@ void compare_macros(Comparison& comparison) {
     } else if (old.parameters != next->parameters) {
       comparison.add(ChangeKind::macro_changed, Impact::source, old, "it takes other arguments", old.text, next->text);
     } else if (old.value != next->value && old.text != next->text) {
-      const bool breaks = old.is_constant && next->is_constant && !names_release(name);
-      comparison.add(ChangeKind::macro_changed, breaks ? Impact::source : Impact::compatible, old,
+      const bool constant =
+          old.is_constant && next->is_constant && !(closes_family(before, old) && closes_family(after, *next));
+      comparison.add(ChangeKind::macro_changed,
+                     constant ? value_impact(name, old.value, next->value) : Impact::compatible, old,
                      old.text.empty() || next->text.empty() ? "its expansion changed"
                                                             : arrow(shorten(old.text, 60), shorten(next->text, 60)),
                      old.text, next->text);

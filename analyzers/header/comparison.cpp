@@ -59,11 +59,12 @@ Change* cause_in(const ByName<Change*>& causes, std::string_view name) {
 
 }  // namespace
 
-Comparison::Comparison(const HeaderModel& old_model, const HeaderModel& new_model)
+Comparison::Comparison(const HeaderModel& old_model, const HeaderModel& new_model, const Exports& exports)
     : before(old_model),
       after(new_model),
       superseded(superseded_functions(old_model, new_model)),
-      exposure(old_model, superseded),
+      linking(old_model, new_model, exports),
+      exposure(old_model, linking, superseded),
       old_damage(damaged_files(old_model)),
       new_damage(damaged_files(new_model)) {}
 
@@ -109,6 +110,17 @@ bool Comparison::is_new(const Declared& declared) const {
 const std::string& Comparison::successor(const std::string& name) const {
   const std::string* other = find_in(successors, name);
   return other != nullptr ? *other : name;
+}
+
+bool Comparison::reads_alike(std::string_view old_text, std::string_view new_text) const {
+  if (old_text == new_text) return true;
+  std::map<std::string_view, std::string_view> renamed;
+  return std::ranges::equal(name_pieces(old_text), name_pieces(new_text),
+                            [&](std::string_view was, std::string_view now) {
+                              if (!before.template_parameters.contains(std::string(was))) return was == now;
+                              return (was == now || after.template_parameters.contains(std::string(now))) &&
+                                     renamed.try_emplace(was, now).first->second == now;
+                            });
 }
 
 Change* Comparison::removed_scope(std::string_view name) const {

@@ -19,7 +19,7 @@ enum class Flow { in, out, both };
 
 /// What the steps of `compare` share. Each step adds its changes, or adds to the change that is their cause.
 struct Comparison {
-  Comparison(const HeaderModel& old_model, const HeaderModel& new_model);
+  Comparison(const HeaderModel& old_model, const HeaderModel& new_model, const Exports& exports);
 
   /// Adds a change. Instantiations of one template that change alike share one, which has the worst impact.
   Change& add(ChangeKind kind, Impact impact, const Declared& declared, const std::string& summary,
@@ -35,6 +35,8 @@ struct Comparison {
   const std::string& successor(const std::string& name) const;
   /// Null if the new headers lack it.
   const Record* new_record(const Record& old) const { return find_in(after.records, successor(old.name)); }
+  /// Whether an old and a new text are the same, or differ only in what a template's parameters are called.
+  bool reads_alike(std::string_view old_text, std::string_view new_text) const;
   /// The change of the innermost class or template around a name that was removed as a whole; null if none was.
   Change* removed_scope(std::string_view name) const;
   /// The change of an alias that explains why two types differ; null if none does.
@@ -46,6 +48,7 @@ struct Comparison {
   const HeaderModel& after;
   /// As `superseded_functions` gives them.
   const ByName<const Function*> superseded;
+  const Linking linking;
   const Exposure exposure;
   /// The headers on each side that have an error or a missing include.
   std::vector<const HeaderFile*> old_damage;
@@ -81,6 +84,9 @@ std::string_view effect_of(ChangeKind kind, Impact impact);
 /// or enum is that type's own, and does not count here.
 std::optional<Impact> type_impact(const Comparison& comparison, TypeId old_type, TypeId new_type, Flow flow);
 
+/// Whether a record's new size can harm a program: the program provides its storage, and there is no room to spare.
+bool size_counts(const Comparison& comparison, const Record& old, const Record& next);
+
 // The steps, in the order in which they run.
 void compare_names(Comparison& comparison);
 void compare_enums(Comparison& comparison);
@@ -90,5 +96,7 @@ void compare_vtables(Comparison& comparison);
 void compare_functions(Comparison& comparison);
 void compare_variables(Comparison& comparison);
 void compare_macros(Comparison& comparison);
+/// Makes compatible the source breaks that concern only names which are marked as internal.
+void excuse_internal_names(Comparison& comparison);
 
 }  // namespace abibot

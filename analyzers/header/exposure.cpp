@@ -1,7 +1,9 @@
 #include "analyzers/header/exposure.hpp"
 
 #include <algorithm>
+#include <optional>
 
+#include "analyzers/base/text/lists.hpp"
 #include "analyzers/header/conventions.hpp"
 
 namespace abibot {
@@ -15,13 +17,32 @@ bool holds_callbacks(const HeaderModel& model, const std::string& type) {
          });
 }
 
+bool is_untyped(const HeaderModel& model, TypeId id) {
+  const Type* type = &model.type(id);
+  if (pointee(model, *type) == nullptr) return false;
+  while (const Type* target = pointee(model, *type)) type = target;
+  return type->kind == Type::Kind::none;
+}
+
+/// Whether it takes values whose types its signature does not show.
+bool takes_anything(const HeaderModel& model, const Function& function) {
+  return function.convention.ends_with("...") ||
+         std::ranges::any_of(function.parameters, [&](const Parameter& one) { return is_untyped(model, one.type); });
+}
+
+/// The library may throw, or be handed, an object of a class that derives from one of the system's.
+bool has_system_base(const HeaderModel& model, const std::string& name) {
+  const Record* record = find_in(model.records, name);
+  return record != nullptr && std::ranges::any_of(record->bases, [&](const Base& base) {
+           return !base.is_empty && model.type(base.type).name.starts_with("std::");
+         });
+}
+
 }  // namespace
 
-Exposure::Exposure(const HeaderModel& model, const ByName<const Function*>& superseded)
+Exposure::Exposure(const HeaderModel& model, const Linking& linking, const ByName<const Function*>& superseded)
     : model_(model), library_made_(library_made_structs(model)) {
-  std::set<std::string_view> imported;
   for (const auto& function : model.functions) {
-    if (function.imported) imported.insert(last_name(function.name));
     if (!is_public(function)) continue;
     for (const auto& word : function.mentions) mentions_[word].insert(function.owner);
   }
@@ -29,19 +50,27 @@ Exposure::Exposure(const HeaderModel& model, const ByName<const Function*>& supe
     if (!is_public(macro)) continue;
     for (const auto& word : macro.mentions) mentions_[word].emplace();
   }
+  std::vector<const Function*> linked;
+  std::vector<const Function*> inlined;
   for (const auto& function : model.functions) {
-    if (superseded.contains(function.name)) continue;
-    // An inline function may hand its arguments on to the library, cast to `void*` if need be.
-    const bool forwards = function.owner.empty() && std::ranges::any_of(function.mentions, [&](const auto& word) {
-                            return imported.contains(word);
-                          });
-    const bool linked = function.imported && function.visibility != Visibility::hidden;
-    if (function.is_virtual ? is_public(function) : (linked || forwards) && is_used(function, function.owner)) {
-      add_function(function);
+    if (superseded.contains(function.name) || linking.is_served_as_older(function.symbols)) continue;
+    if (function.is_virtual) {
+      if (!is_public(function)) continue;
+      if (function.imported || function.is_pure || has_system_base(model, function.owner)) {
+        add_function(function);
+      } else {
+        inline_virtuals_[function.owner].push_back(&function);
+      }
+    } else if (linking.has_symbol(function)) {
+      linked.push_back(&function);
+      if (is_used(function, function.owner)) add_function(function);
+    } else if (function.owner.empty()) {
+      inlined.push_back(&function);
     }
   }
+  add_inline_functions(linked, inlined);
   for (const auto& [name, variable] : model.variables) {
-    if (variable.imported && is_used(variable, std::string(scope_of(name)))) {
+    if (linking.has_symbol(variable) && is_used(variable, std::string(scope_of(name)))) {
       add_root({name, variable.symbol}, model.type(variable.type), true, false);
     }
   }
@@ -87,6 +116,9 @@ const Crossing* Exposure::crossing(const std::string& type) const {
 
 void Exposure::add_function(const Function& function) {
   const Affected root{function.name, first_symbol(function)};
+  // A `version` beside a struct is too often about something else.
+  if (std::ranges::none_of(function.parameters, [](const Parameter& one) { return one.name == "version"; }))
+    described_.merge(described_structs(model_, function));
   if (!function.owner.empty() && !function.is_static) {
     roots_[function.owner].push_back(root);
     reach(function.owner, {.is_made = true});
@@ -94,6 +126,45 @@ void Exposure::add_function(const Function& function) {
   // A program that overrides a function makes its result.
   add_root(root, model_.type(function.result), function.is_virtual, true);
   for (const auto& parameter : function.parameters) add_root(root, model_.type(parameter.type), true, true);
+}
+
+/// A type that inline code passes on as it is shows in the signature of the library's function. What is left are those
+/// that it casts, or passes as `void*` or among `...`.
+void Exposure::add_inline_functions(const std::vector<const Function*>& linked,
+                                    const std::vector<const Function*>& inlined) {
+  // By the name of what leads to the library, whether it takes anything.
+  std::map<std::string_view, bool> callees;
+  for (const Function* function : linked) callees[last_name(function->name)] |= takes_anything(model_, *function);
+  // A helper is declared before its callers, so one pass in that order finds the chains.
+  for (const Function* function : inlined) {
+    std::optional<bool> untyped;
+    for (const std::string& word : function->mentions) {
+      if (const auto callee = callees.find(word); callee != callees.end())
+        untyped = untyped.value_or(false) || callee->second;
+    }
+    if (!untyped) continue;
+    if (is_used(*function, "")) add_forwarded(*function, *untyped);
+    if (takes_anything(model_, *function)) callees[last_name(function->name)] = true;
+  }
+}
+
+void Exposure::add_forwarded(const Function& function, bool untyped) {
+  const Affected root{function.name, first_symbol(function)};
+  const Type& result = model_.type(function.result);
+  if (untyped || result.kind == Type::Kind::pointer) add_root(root, result, false, false);
+  for (const Parameter& parameter : function.parameters) {
+    const Type& type = model_.type(parameter.type);
+    if (parameter.use == Parameter::Use::cast || (untyped && parameter.use == Parameter::Use::whole)) {
+      add_root(root, type, true, false);
+      continue;
+    }
+    const Type* target = pointee(model_, type);
+    const Record* record = untyped ? find_in(model_.records, (target != nullptr ? *target : type).name) : nullptr;
+    if (record == nullptr) continue;
+    for (const Field& field : record->fields) {
+      if (has(function.mentions, field.name)) add_root(root, model_.type(field.type), true, false);
+    }
+  }
 }
 
 void Exposure::add_root(const Affected& root, const Type& type, bool from_program, bool in_call) {
@@ -115,6 +186,9 @@ void Exposure::reach(const std::string& type, Crossing how) {
 }
 
 void Exposure::follow(const Record& record) {
+  if (const auto functions = inline_virtuals_.extract(record.name)) {
+    for (const Function* function : functions.mapped()) add_function(*function);
+  }
   const bool is_made = crossings_[record.name].is_made;
   // Into a struct that it got from the library, a program may still put a table of its own callbacks.
   const auto points_to_made = [&](const std::string& type) {
@@ -134,6 +208,14 @@ void Exposure::follow(const Record& record) {
     if (!is_touched(record, field)) continue;
     follow_type(model_.type(field.type), is_nameable(field) || is_mentioned(field.name, record.name), false);
   }
+}
+
+bool Exposure::is_extensible(const Record& record) const {
+  return states_its_extent(record) || described_.contains(record.name);
+}
+
+const std::set<std::string>* Exposure::only_holders(const std::string& type) const {
+  return roots_.contains(type) ? nullptr : find_in(holders_, type);
 }
 
 std::vector<Affected> Exposure::affected(const std::string& type) const {

@@ -1,5 +1,8 @@
 #include "analyzers/header/lookup.hpp"
 
+#include <algorithm>
+#include <cctype>
+
 namespace abibot {
 
 std::string_view scope_of(std::string_view name) {
@@ -17,6 +20,21 @@ std::string_view scope_of(std::string_view name) {
 std::string_view last_name(std::string_view name) {
   const std::size_t scope = scope_of(name).size();
   return name.substr(scope == 0 ? 0 : scope + 2);
+}
+
+std::string bare_name(std::string_view name) {
+  const std::string_view scope = scope_of(name);
+  const std::string_view last = last_name(name);
+  const std::string own(last.starts_with("operator") ? last : last.substr(0, last.find('<')));
+  return scope.empty() ? own : bare_name(scope) + "::" + own;
+}
+
+std::vector<std::string_view> name_pieces(std::string_view text) {
+  const auto in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  std::vector<std::string_view> pieces;
+  for (; !text.empty(); text.remove_prefix(pieces.back().size()))
+    pieces.push_back(text.substr(0, std::max<std::size_t>(std::ranges::find_if_not(text, in_word) - text.begin(), 1)));
+  return pieces;
 }
 
 bool declares(const HeaderModel& model, std::string_view name) {

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "abibot/header_model.hpp"
 
@@ -10,6 +11,12 @@ namespace abibot {
 /// The two parts of a qualified name: `a::b<c::d>::e` has the scope `a::b<c::d>` and the last name `e`.
 std::string_view scope_of(std::string_view name);
 std::string_view last_name(std::string_view name);
+
+/// A name without any template arguments: `a::b::e` for the one above.
+std::string bare_name(std::string_view name);
+
+/// The identifiers and numbers of a name or expression, and each byte between them.
+std::vector<std::string_view> name_pieces(std::string_view text);
 
 /// The entry, or null.
 template <class T>

@@ -8,6 +8,7 @@
 
 #include "abibot/error.hpp"
 #include "analyzers/base/text/text.hpp"
+#include "analyzers/header/platforms.hpp"
 #include "analyzers/header/scan.hpp"
 
 namespace abibot {
@@ -26,6 +27,12 @@ std::string stated_language(const HeaderOptions& options) {
   return implied;
 }
 
+std::optional<std::string> included_file(const HeaderFiles& files, const std::string& path, const std::string& name) {
+  auto target = resolve_path(folder_of(path), name);
+  if (target && files.read(*target) != nullptr) return target;
+  return contains(name, ".") ? files.find(name) : std::nullopt;
+}
+
 /// Scans the entries and all that they may include. `included` gets the files that another includes.
 Scans scan_closure(const HeaderFiles& files, std::vector<std::string> pending, std::set<std::string>& included) {
   Scans scans;
@@ -35,12 +42,63 @@ Scans scan_closure(const HeaderFiles& files, std::vector<std::string> pending, s
     const std::string* text = files.read(path);
     if (text == nullptr || scans.contains(path)) continue;
     for (const auto& name : (scans[path] = scan_header(*text)).includes) {
-      auto target = resolve_path(folder_of(path), name);
-      if (!target || files.read(*target) == nullptr) target = contains(name, ".") ? files.find(name) : std::nullopt;
+      const auto target = included_file(files, path, name);
       if (target && *target != path && included.insert(*target).second) pending.push_back(*target);
     }
   }
   return scans;
+}
+
+/// The headers that cannot be compiled for the platform, whatever is defined, and those that always include them.
+std::set<std::string> foreign_headers(const HeaderFiles& files, const Scans& scans) {
+  std::vector<std::string> pending;
+  std::multimap<std::string, std::string> includers;
+  std::set<std::string> foreign;
+  for (const auto& [path, scan] : scans) {
+    for (const auto& name : scan.certain_includes) {
+      if (const auto target = included_file(files, path, name); target && *target != path) {
+        includers.emplace(*target, path);
+      } else if (is_foreign_include(name, files.options().platform)) {
+        pending.push_back(path);
+      }
+    }
+  }
+  while (!pending.empty()) {
+    const std::string path = std::move(pending.back());
+    pending.pop_back();
+    if (!foreign.insert(path).second) continue;
+    for (auto [entry, end] = includers.equal_range(path); entry != end; ++entry) pending.push_back(entry->second);
+  }
+  // Whether these harm an includer shows when that is read.
+  for (const auto& [path, scan] : scans) {
+    if (scan.is_foreign || (scan.is_withdrawn && !files.refusal(path))) foreign.insert(path);
+  }
+  return foreign;
+}
+
+/// The headers that open a namespace and include the standard library before it, and that another includes within its
+/// own. That works only because its users have included them before.
+std::set<std::string> expected_first(const HeaderFiles& files, const Scans& scans) {
+  std::set<std::string> paths;
+  for (const auto& [path, scan] : scans) {
+    for (const auto& name : scan.nested_includes) {
+      const auto target = included_file(files, path, name);
+      const auto other = target ? scans.find(*target) : scans.end();
+      if (other != scans.end() && other->second.has_namespace &&
+          std::ranges::any_of(other->second.includes, [](const std::string& one) { return !contains(one, "."); })) {
+        paths.insert(*target);
+      }
+    }
+  }
+  return paths;
+}
+
+bool is_given(const HeaderOptions& options, std::string_view macro) {
+  return std::ranges::any_of(options.defines, [&](const auto& given) { return split(given, '=')[0] == macro; });
+}
+
+bool is_known(const Scans& scans, const std::string& macro) {
+  return std::ranges::any_of(scans, [&](const auto& entry) { return entry.second.macros.contains(macro); });
 }
 
 std::vector<std::string> undefined_export_marks(const Scans& scans, const HeaderOptions& options) {
@@ -48,10 +106,7 @@ std::vector<std::string> undefined_export_marks(const Scans& scans, const Header
   for (const auto& [path, scan] : scans) marks.insert(scan.export_marks.begin(), scan.export_marks.end());
   std::vector<std::string> defines;
   for (const auto& mark : marks) {
-    const bool given = std::ranges::any_of(options.defines, [&](const auto& d) { return split(d, '=')[0] == mark; });
-    if (!given && std::ranges::none_of(scans, [&](const auto& entry) { return entry.second.macros.contains(mark); })) {
-      defines.push_back(mark + "=");
-    }
+    if (!is_given(options, mark) && !is_known(scans, mark)) defines.push_back(mark + "=");
   }
   return defines;
 }
@@ -74,8 +129,18 @@ ReadingPlan plan_reading(const HeaderFiles& files) {
   if (!options.binary_only || options.umbrella.empty() || language.empty()) {
     scans = scan_closure(files, entries, included);
   }
+  const auto foreign = foreign_headers(files, scans);
+  const auto is_foreign = [&](const std::string& path) { return foreign.contains(path); };
+  // With nothing else to read, saying why they fail is of more use than an empty answer.
+  if (!std::ranges::all_of(entries, is_foreign)) std::erase_if(entries, is_foreign);
   std::ranges::stable_partition(entries, [&](const std::string& path) { return !included.contains(path); });
+  const auto first = expected_first(files, scans);
+  std::ranges::stable_partition(entries, [&](const std::string& path) { return first.contains(path); });
   plan.defines = undefined_export_marks(scans, options);
+  for (const std::string& define : options.package_defines) {
+    const std::string macro(split(define, '=')[0]);
+    if (!is_given(options, macro) && is_known(scans, macro)) plan.defines.push_back(define);
+  }
   if (std::ranges::any_of(scans, [](const auto& entry) { return entry.second.is_cxx20; })) {
     plan.cxx_standard = "gnu++20";
   }

@@ -14,7 +14,8 @@ struct ReadingPlan {
   std::vector<std::string> c_headers;
   std::string cxx_standard = "gnu++17";
   std::string c_standard = "gnu17";
-  /// Export marks that no header defines, as a build would have generated them. Each is `NAME=`.
+  /// The package's macros, and as `NAME=` the export marks that no header defines, as a build would have generated
+  /// them.
   std::vector<std::string> defines;
 };
 

@@ -28,7 +28,8 @@ std::vector<SignatureDifference> signature_differences(const Comparison& compari
       note(ChangeKind::parameters_changed,
            fmt::format("{} ({}) is removed", label, code(comparison.before.type(old.parameters[i].type).spelled)));
     } else if (i >= old.parameters.size()) {
-      const bool optional = !next.parameters[i].initial.empty() && !old.imported && !old.is_virtual;
+      const bool same_symbol = old.imported && !old.symbols.empty() && first_symbol(old) == first_symbol(next);
+      const bool optional = !next.parameters[i].initial.empty() && !same_symbol && !old.is_virtual;
       note(ChangeKind::parameters_changed,
            fmt::format("{} ({}) is added", label, code(comparison.after.type(next.parameters[i].type).spelled)),
            optional ? Impact::compatible : Impact::binary);

@@ -35,29 +35,6 @@ constexpr std::string_view kRuntimeNames =
     "termios threads time uchar ucontext unistd wchar wctype";
 constexpr std::string_view kRuntimeFolders = "arpa asm asm-generic bits gnu linux net netinet sys";
 
-constexpr std::string_view kCudaTypes = R"(#ifndef __abibot_cuda_types
-#define __abibot_cuda_types
-#include <stddef.h>
-#include <stdint.h>
-typedef enum cudaError { cudaSuccess } cudaError_t;
-typedef enum cudaError_enum { CUDA_SUCCESS } CUresult;
-typedef enum cudaDataType_t { CUDA_R_32F } cudaDataType, cudaDataType_t;
-typedef struct CUstream_st *cudaStream_t, *CUstream;
-typedef struct CUevent_st *cudaEvent_t, *CUevent;
-typedef struct CUgraph_st *cudaGraph_t, *CUgraph;
-typedef struct CUgraphExec_st *cudaGraphExec_t, *CUgraphExec;
-typedef struct CUmemPoolHandle_st *cudaMemPool_t, *CUmemoryPool;
-typedef struct CUctx_st *CUcontext;
-typedef struct CUmod_st *CUmodule;
-typedef struct CUfunc_st *CUfunction;
-typedef int CUdevice;
-typedef unsigned long long CUdeviceptr, CUmemGenericAllocationHandle;
-typedef struct dim3 { unsigned int x, y, z; } dim3;
-typedef struct __half { unsigned short bits; } __half;
-typedef struct __nv_bfloat16 { unsigned short bits; } __nv_bfloat16;
-#endif
-)";
-
 }  // namespace
 
 SystemHeaders system_headers(std::string_view platform) {
@@ -105,19 +82,6 @@ bool is_runtime_header(const SystemHeaders& system, std::string_view name) {
   const auto holds = [&](const std::string& folder) { return path_exists(fmt::format("{}/{}", folder, name)); };
   if (has(split_words(kRuntimeFolders), name.substr(0, slash)) && std::ranges::any_of(system.c, holds)) return true;
   return holds(system.c.front()) || std::ranges::any_of(system.cxx, holds);
-}
-
-std::string_view cuda_stand_in(std::string_view name) {
-  constexpr std::string_view kNames =
-      "cuda.h cuda_runtime.h cuda_runtime_api.h driver_types.h vector_types.h library_types.h cuda_fp16.h cuda_bf16.h "
-      "cuda_fp8.h device_launch_parameters.h";
-  return has(split_words(kNames), name) ? kCudaTypes : std::string_view();
-}
-
-std::string_view cuda_qualifiers() {
-  return "#define __host__\n#define __device__\n#define __global__\n#define __shared__\n#define __constant__\n"
-         "#define __managed__\n#define __grid_constant__\n#define __launch_bounds__(...)\n#define CUDARTAPI\n"
-         "#define CUDAAPI\n#define __forceinline__ inline\n#define __align__(n) __attribute__((aligned(n)))\n";
 }
 
 }  // namespace abibot

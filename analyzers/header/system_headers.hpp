@@ -25,10 +25,4 @@ std::vector<std::string> readable_folders(const HeaderSource& source, const Head
 /// Whether `#include <name>` means the runtime's header, even where a library has a file of that name.
 bool is_runtime_header(const SystemHeaders& system, std::string_view name);
 
-/// A few declarations that stand in for a header of the CUDA toolkit; empty for any other name.
-std::string_view cuda_stand_in(std::string_view name);
-
-/// Macros that make CUDA's qualifiers mean what they mean to a host compiler.
-std::string_view cuda_qualifiers();
-
 }  // namespace abibot

@@ -52,6 +52,7 @@ struct TypeMatcher {
         return match_tags(a, b);
       default:
         if (unqualified(a) == unqualified(b)) return std::nullopt;
+        if (a.kind == Type::Kind::other && comparison.reads_alike(unqualified(a), unqualified(b))) return std::nullopt;
         if (a.kind == Type::Kind::other || a.bits != b.bits) return Impact::binary;
         if (a.kind == Type::Kind::floating) return a.bits > 64 ? Impact::binary : Impact::compatible;
         // The library counts on a `bool` being 0 or 1.

@@ -15,12 +15,12 @@ namespace {
 /// Whether the two sides cannot help disagreeing about memory that they share.
 bool corrupts(const TypeChange& change, const Reach& reach) {
   if (change.passing && reach.passed) return true;
-  if (reach.grip == Grip::owned) return change.resized || change.moved;
+  if (reach.grip == Grip::owned) return change.resized || change.moved || change.arguments_moved;
   return reach.grip == Grip::borrowed && change.public_moved;
 }
 
 bool concerns(const TypeChange& change, const Reach& reach) {
-  return change.resized || change.moved || change.slots_moved || change.reinterpreted ||
+  return change.resized || change.moved || change.slots_moved || change.reinterpreted || change.callback_changed ||
          (change.passing && reach.passed) || (change.slots_added && reach.extended) ||
          (change.padding_filled && reach.grip == Grip::owned);
 }
@@ -84,6 +84,8 @@ std::string chain_to(const std::string& name, const Reached& reached) {
 
 std::string_view consequence(const Cause& cause) {
   const TypeChange& change = cause.change;
+  if (change.callback_changed && !change.resized && !change.moved)
+    return "One side calls the other's function with arguments that it does not expect.";
   if (cause.corrupts)
     return "The two sides read and write it differently, so it crashes or corrupts memory at run time.";
   if (change.slots_moved || change.slots_added)

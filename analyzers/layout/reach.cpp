@@ -16,28 +16,11 @@
 namespace abibot {
 namespace {
 
-std::string plain_name(std::string_view name) {
-  return replace_all(lower(name), "_", "");
-}
-
-bool names_size_or_version(std::string_view plain) {
-  constexpr std::array<std::string_view, 7> kNames = {"structsize", "cbsize",     "sizeofstruct", "structversion",
-                                                      "version",    "abiversion", "apiversion"};
-  return has(kNames, plain);
-}
-
 /// A version or any mask at a struct's start is a weaker sign that it may grow, but enough to make an error a warning.
 bool describes_itself(const Record& record) {
   if (record.fields.empty() || record.fields.front().access != Access::open) return false;
   const std::string first = plain_name(record.fields.front().name);
   return states_its_extent(record) || names_size_or_version(first) || (first.ends_with("mask") && first != "mask");
-}
-
-/// Whether the next parameter does the same for a struct that is pointed to, as `optmask` does for `options`.
-bool describes(const Parameter& next, const Parameter& pointer) {
-  const std::string name = plain_name(next.name);
-  return names_size_or_version(name) ||
-         (name.ends_with("mask") && name.size() > 6 && plain_name(pointer.name).starts_with(name.substr(0, 3)));
 }
 
 class TypeWalk {
@@ -52,7 +35,7 @@ class TypeWalk {
         if (!imports_.contains(symbol) || !reached_.declared.emplace(symbol, function.name).second) continue;
         functions.emplace_back(&function, symbol);
         handles_.merge(handed_out(model_, function));
-        note_described(function);
+        described_.merge(described_structs(model_, function));
       }
     }
     for (const auto& [function, symbol] : functions) start_at(*function, symbol);
@@ -68,14 +51,6 @@ class TypeWalk {
   }
 
  private:
-  void note_described(const Function& function) {
-    for (std::size_t i = 1; i < function.parameters.size(); ++i) {
-      const Type* target = pointee(model_, model_.type(function.parameters[i - 1].type));
-      if (target != nullptr && describes(function.parameters[i], function.parameters[i - 1]))
-        described_.insert(target->name);
-    }
-  }
-
   /// The grip on what a pointer or reference parameter points to.
   Grip grip_through(const Type& target) const {
     const auto record = model_.records.find(target.name);

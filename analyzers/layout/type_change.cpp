@@ -8,6 +8,7 @@
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "analyzers/header/conventions.hpp"
+#include "analyzers/header/lookup.hpp"
 #include "analyzers/header/record_shape.hpp"
 
 namespace abibot {
@@ -38,6 +39,22 @@ std::string resized_part(const ModelPair& models, TypeId type) {
     }
   }
   return {};
+}
+
+/// How a value travels in a call, as far as another type can make a difference.
+std::string travel_of(const Type& type) {
+  if (type.kind == Type::Kind::none) return "none";
+  if (type.kind == Type::Kind::record || type.kind == Type::Kind::other) return type.name;
+  return fmt::format("{}{}", type.kind == Type::Kind::floating ? "float" : "integer", type.bits);
+}
+
+/// The convention, result and parameters of a pointer to a function; empty for any other type.
+std::vector<std::string> call_of(const HeaderModel& model, const Type& type) {
+  const Type* function = pointee(model, type);
+  if (function == nullptr || function->kind != Type::Kind::function) return {};
+  std::vector<std::string> call = {function->name};
+  for (const TypeId part : function->parts) call.push_back(travel_of(model.type(part)));
+  return call;
 }
 
 class RecordComparison {
@@ -119,11 +136,25 @@ class RecordComparison {
       change_.reinterpreted = true;
       edits_.push_back(
           fmt::format("field {} went from {} to {}", code(field.name), code(was.spelled), code(is.spelled)));
+    } else {
+      compare_callback(field, was, is);
     }
     if (field.offset == now->offset) return;
     note_move(field);
     moves_.push_back(
         fmt::format("field {} moved from {} to {}", code(field.name), position(field.offset), position(now->offset)));
+  }
+
+  void compare_callback(const Field& field, const Type& was, const Type& is) {
+    const auto old_call = call_of(models_.built, was);
+    const auto new_call = call_of(models_.running, is);
+    const bool wrapped = was.name.starts_with("std::function<") && is.name.starts_with("std::function<");
+    if (wrapped ? was.name == is.name : old_call.empty() || new_call.empty() || old_call == new_call) return;
+    change_.callback_changed = true;
+    // A callee ignores further arguments, so those do harm only if the binary is the caller.
+    change_.arguments_moved |= !wrapped && std::ranges::mismatch(old_call, new_call).in1 != old_call.end();
+    edits_.push_back(
+        fmt::format("field {} went from {} to {}", code(field.name), code(was.canonical), code(is.canonical)));
   }
 
   static std::string width_of(const Field& field, const Type& type) {
@@ -178,7 +209,9 @@ TypeChange enum_change(const Enum& before, const Enum& after) {
   }
   for (const Enumerator& was : before.enumerators) {
     const Enumerator* is = named(after.enumerators, was.name);
-    if (is == nullptr || is->value == was.value || (is_sentinel(before, was) && is_sentinel(after, *is))) continue;
+    if (is == nullptr || is->value == was.value || is_reserved(was) ||
+        (is_sentinel(before, was) && is_sentinel(after, *is)))
+      continue;
     change.reinterpreted = true;
     change.lines.push_back(fmt::format("{} went from {} to {}", code(was.name), was.value, is->value));
   }
@@ -195,7 +228,7 @@ std::optional<TypeChange> type_change(const ModelPair& models, const std::string
     change = enum_change(models.built.enums.at(name), models.running.enums.at(name));
   }
   const bool differs = change.resized || change.moved || change.passing || change.slots_moved || change.slots_added ||
-                       change.reinterpreted || change.padding_filled;
+                       change.reinterpreted || change.padding_filled || change.callback_changed;
   return differs ? std::optional(std::move(change)) : std::nullopt;
 }
 

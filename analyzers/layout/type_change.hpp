@@ -32,6 +32,10 @@ struct TypeChange {
   bool slots_added = false;
   /// An enumerator has another value, or a field of the same width another meaning.
   bool reinterpreted = false;
+  /// A member that holds a function has another signature.
+  bool callback_changed = false;
+  /// A function of the old signature then looks for an argument, or leaves its result, in the wrong place.
+  bool arguments_moved = false;
   /// The changed type that it holds by value, if its own declaration is as it was.
   std::string follows;
   /// Report prose: how its size changed, what was declared otherwise, and then what moved for it.

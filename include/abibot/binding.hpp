@@ -67,8 +67,8 @@ struct Binding {
   std::size_t error_count = 0;
   /// The first `kBindingErrorLimit` compile errors.
   std::vector<BindingError> errors;
-  /// Rust declarations of functions and structs that the SDK lacks or declares otherwise. The crate compiles, and then
-  /// fails to link or misbehaves.
+  /// Rust declarations of functions and structs that the SDK lacks or declares otherwise, so that the crate fails to
+  /// link or misbehaves; and first, any demand for another release of the SDK.
   std::vector<BindingError> mismatches;
   /// Those that are used come first.
   std::vector<VendoredChange> vendored;
@@ -91,12 +91,14 @@ struct BindingSettings {
   std::optional<std::set<std::string>> features;
   /// The SDK's release, such as `2.9.1+cu130`; empty if it is not known.
   std::string sdk_version;
+  /// The names of the environment variables that the build sets, of which one may turn off a check of that release.
+  std::set<std::string> variables;
 
-  void serialize(auto& archive) { archive(features, sdk_version); }
+  void serialize(auto& archive) { archive(features, sdk_version, variables); }
 };
 
 /// Part of every cache key of a Binding, beside `kHeaderReaderVersion`. Raise it whenever the analyzer changes.
-inline constexpr int kBindingVersion = 2;
+inline constexpr int kBindingVersion = 3;
 inline constexpr std::size_t kBindingErrorLimit = 100;
 
 /// Whether the analyzer reads a crate's file. The others may be left out of its input.

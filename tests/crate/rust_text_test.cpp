@@ -18,8 +18,8 @@ std::string declared(const FileTree& crate) {
   for (const auto& [path, text] : crate) paths.push_back(path);
   std::vector<std::string> items;
   for (const ForeignItem& item : read_rust_declarations(crate, paths).items) {
-    items.push_back(item.symbol + (item.parameters ? fmt::format("/{}", *item.parameters) : "") +
-                    (item.conditional ? "?" : ""));
+    items.push_back(item.name + (item.parameters() ? fmt::format("/{}", item.parameters().value_or(0)) : "") +
+                    (item.compiled != Compiled::always ? "?" : ""));
   }
   return join(items, " ");
 }
@@ -78,12 +78,12 @@ TEST(RustDeclarations, TellsARestatedStructFromAnOpaqueOne) {
 }
 
 TEST(BuildScript, GivesTheFlagsThatAlwaysApply) {
-  const BuildScript script = read_build_script(R"(fn main() {
+  const BuildScript script = read_build_script({{"build.rs", R"(fn main() {
     let mut build = cc::Build::new();
     build.std("c11").flag("-std=c++20").flag("-DFLAG=2").define("BARE", None).define("TEXT", Some("\"x\""));
     if cfg!(feature = "stub") { build.define("STUB", None); } else { build.flag("-DREAL"); }
     build.define("LAST", "1"); // .define("COMMENT", None)
-  })");
+  })"}});
   EXPECT_THAT(script.defines, ElementsAre("FLAG=2", "BARE", "TEXT=\"x\"", "LAST=1"));
   EXPECT_EQ(script.c_standard, "c11");
   EXPECT_EQ(script.cpp_standard, "c++20");

@@ -1,2 +1,2 @@
-abibot_test(header abibot::header)
+abibot_test(header abibot::header abibot::text)
 add_dependencies(test-header abibot-clang)

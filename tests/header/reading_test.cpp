@@ -54,11 +54,64 @@ TEST(Reading, NeedsNoCudaToolkit) {
   EXPECT_THAT(symbols_of(model), ElementsAre("_Z1fP11CUstream_st"));
 }
 
+TEST(Reading, TheCudaStandInsHaveTheToolkitsSizesInBothLanguages) {
+  std::string text;
+  for (const char* name : {"cuda", "cuda_runtime", "cuda_fp4", "cublas_v2", "cusparse", "curand", "cufft", "nvrtc"})
+    text += std::string("#include <") + name + ".h>\n";
+  text += "struct S { char c; float4 v; uint2 u; cuDoubleComplex z; libraryPropertyType p; CUuuid id; __half2 h; };";
+  for (const char* language : {"c", "c++"}) {
+    const auto model = model_of(text, {.language = language});
+    EXPECT_THAT(unread_headers(model), IsEmpty());
+    EXPECT_EQ(model.records.at("S").size, 96);
+  }
+}
+
+TEST(Reading, AHeaderDoesNotMeanItselfByItsBareName) {
+  EXPECT_THAT(unread_headers(model_of_tree({{"acme/cuda.h", "#pragma once\n#include <cuda.h>\nint f(CUdevice);"}})),
+              IsEmpty());
+}
+
+TEST(Reading, PassesOverOtherPlatformsHeaders) {
+  const auto model = model_of_tree({{"api.h", "int f(void);"},
+                                    {"handles.h", "#pragma once\n#include <Windows.h>\nDWORD g(void);"},
+                                    {"user.h", "#include \"handles.h\"\nDWORD h(void);"},
+                                    {"simd.h", "#include <arm_neon.h>\nint8x8_t i(void);"},
+                                    {"only.h", "#ifndef _WIN32\n#error no\n#endif\n"},
+                                    {"broken.h", "#ifdef _MSC_VER\nint j;\n#endif\n#endif\n"},
+                                    {"darwin/port.h", "mach_port_t k(void);"},
+                                    {"withdrawn.h", "#error obsolete\n"}});
+  EXPECT_THAT(unread_headers(model), IsEmpty());
+  EXPECT_THAT(symbols_of(model), ElementsAre("f"));
+}
+
+TEST(Reading, AHeaderThatOnlyMayNeedAnotherPlatformStaysUnchecked) {
+  const std::string text = "#ifndef HAVE_THREADS\n#include <windows.h>\n#endif\nint g(HANDLE);";
+  EXPECT_THAT(unread_headers(model_of_tree({{"api.h", "int f(void);"}, {"lock.h", text}})),
+              unread("lock.h", "windows.h"));
+  EXPECT_THAT(
+      unread_headers(model_of_tree({{"api.h", "#include \"windows/size.h\"\n"}, {"windows/size.h", "Size g(void);"}})),
+      unread("size.h", "Size"));
+}
+
+TEST(Reading, APackagesMacroCountsIfAHeaderTestsIt) {
+  const FileTree tree = {{"api.h", "#if BUILT\nint f(void);\n#endif\nint g(int other);"}};
+  HeaderOptions options = {.package_defines = {"BUILT", "other=;"}};
+  EXPECT_THAT(symbols_of(read_headers({.tree = tree}, options)), ElementsAre("f", "g"));
+  options.defines = {"BUILT=0"};
+  EXPECT_THAT(symbols_of(read_headers({.tree = tree}, options)), ElementsAre("g"));
+}
+
 TEST(Reading, AHeaderThatNeedsItsUmbrellaIsReadThroughIt) {
   const auto model = model_of_tree({{"a_part.h", "#ifndef INSIDE\n#error include z_all.h\n#endif\nint f(T);"},
                                     {"z_all.h", "#define INSIDE\ntypedef int T;\n#include \"a_part.h\"\n"}});
   EXPECT_THAT(unread_headers(model), IsEmpty());
   EXPECT_THAT(symbols_of(model), ElementsAre("f"));
+}
+
+TEST(Reading, AHeaderThatAnotherIncludesWithinANamespaceIsReadBeforeIt) {
+  const auto model = model_of_tree({{"a.h", "namespace n {\n#include \"b.h\"\n}\n"},
+                                    {"b.h", "#pragma once\n#include <cstddef>\nnamespace n { void f(); }\n"}});
+  EXPECT_THAT(symbols_of(model), ElementsAre("_ZN1n1fEv"));
 }
 
 TEST(Reading, CAndCxxMayBeMixed) {

@@ -9,6 +9,7 @@
 
 #include "analyzers/base/text/text.hpp"
 #include "analyzers/header/clang/names.hpp"
+#include "analyzers/header/conventions.hpp"
 #include "analyzers/header/lookup.hpp"
 
 namespace abibot {
@@ -81,13 +82,15 @@ std::string value_text(const clang::Expr& expression, const clang::ASTContext& c
   return shorten(text, kValueTextLimit);
 }
 
-Extraction::Extraction(clang::Sema& sema, const HeaderFiles& files, const ParseResult& parsed, HeaderModel& model)
+Extraction::Extraction(clang::Sema& sema, const HeaderFiles& files, const ParseResult& parsed, HeaderModel& model,
+                       ByName<std::string>& folds)
     : sema_(sema),
       context_(sema.getASTContext()),
       sources_(sema.getSourceManager()),
       files_(files),
       parsed_(parsed),
       model_(model),
+      folds_(folds),
       binary_only_(files.options().binary_only),
       policy_(printing_policy(context_)),
       mangler_(context_.createMangleContext()) {
@@ -125,6 +128,7 @@ bool Extraction::first_visit(const clang::Decl& declaration) {
 
 Declared Extraction::declared(const clang::NamedDecl& declaration) {
   Declared result{name_of(declaration), entity_of(declaration), header_of(declaration.getLocation())};
+  for (std::string& name : template_parameters_around(declaration)) model_.template_parameters.insert(std::move(name));
   for (const clang::Decl* part = &declaration; part != nullptr;
        part = llvm::dyn_cast<clang::TagDecl>(part->getDeclContext())) {
     const auto* instance = llvm::dyn_cast<clang::ClassTemplateSpecializationDecl>(part);
@@ -178,8 +182,8 @@ void Extraction::add(const clang::Decl& declaration) {
   } else if (const auto* befriended = dyn_cast<clang::FriendDecl>(&declaration)) {
     const auto* named = befriended->getFriendDecl();
     if (named != nullptr && named->getAsFunction() != nullptr && !named->isCXXClassMember()) add(*named);
-  } else if (llvm::isa<clang::UsingDecl>(declaration) && !binary_only_) {
-    model_.other_names.insert(name_of(llvm::cast<clang::UsingDecl>(declaration)));
+  } else {
+    add_redirection(declaration);
   }
 }
 
@@ -194,6 +198,8 @@ void Extraction::add_template(const clang::TemplateDecl& pattern) {
   const clang::NamedDecl* body = pattern.getTemplatedDecl();
   if (llvm::isa_and_nonnull<clang::FunctionDecl, clang::RecordDecl>(body)) add(*body);
   if (llvm::isa<clang::FunctionTemplateDecl>(pattern)) return;
+  if (const auto* alias = llvm::dyn_cast_or_null<clang::TypeAliasDecl>(body))
+    reveal(pattern, alias->getUnderlyingType());
   Template described{declared(pattern)};
   if (pattern.isInvalidDecl()) {
     model_.spoiled.insert(described.name);
@@ -231,6 +237,7 @@ void Extraction::add_alias(const clang::TypedefNameDecl& alias) {
   // This also brings in the instantiations that only an alias names.
   const TypeId type = type_id(alias.getUnderlyingType());
   if (binary_only_) return;
+  reveal(alias, alias.getUnderlyingType());
   const Alias described{declared(alias), type};
   if (has_error(alias) || spoiled_types_.contains(type)) {
     model_.spoiled.insert(described.name);
@@ -248,13 +255,15 @@ void Extraction::add_enum(const clang::EnumDecl& enumeration) {
     return;
   }
   const bool named = complete.hasNameForLinkage();
-  for (const auto* enumerator : complete.enumerators()) {
-    const std::string value = llvm::toString(enumerator->getInitVal(), 10);
-    described.enumerators.push_back({enumerator->getNameAsString(), value});
-    if (named || binary_only_ || complete.isEmbeddedInDeclarator()) continue;
+  for (const auto* enumerator : complete.enumerators())
+    described.enumerators.push_back({enumerator->getNameAsString(), llvm::toString(enumerator->getInitVal(), 10)});
+  for (std::size_t i = 0; const auto* enumerator : complete.enumerators()) {
+    if (named || binary_only_ || complete.isEmbeddedInDeclarator()) break;
+    const Enumerator& item = described.enumerators[i++];
     Variable constant{declared(*enumerator)};
     constant.type = type_id(context_.IntTy);
-    constant.value = value;
+    constant.value = item.value;
+    constant.is_counter = is_sentinel(described, item);
     model_.variables.try_emplace(constant.name, constant);
   }
   if (!named && !complete.isEmbeddedInDeclarator()) return;

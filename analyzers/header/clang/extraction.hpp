@@ -14,10 +14,12 @@
 
 namespace abibot {
 
-/// Copies one translation unit's declarations into a model. What the model has already, it keeps.
+/// Copies one translation unit's declarations into a model. What the model has already, it keeps. `folds` gets
+/// the arguments for `fold_namespaces`.
 class Extraction {
  public:
-  Extraction(clang::Sema& sema, const HeaderFiles& files, const ParseResult& parsed, HeaderModel& model);
+  Extraction(clang::Sema& sema, const HeaderFiles& files, const ParseResult& parsed, HeaderModel& model,
+             ByName<std::string>& folds);
 
   void run();
 
@@ -38,6 +40,14 @@ class Extraction {
   std::vector<unsigned> error_lines(const clang::Decl& declaration);
   bool has_error(const clang::Decl& declaration);
 
+  // scopes.cpp
+  /// Notes a using-directive, a using-declaration or a namespace alias; passes over any other declaration.
+  void add_redirection(const clang::Decl& declaration);
+  void fold(const clang::NamespaceDecl& space, const clang::Decl& redirection, const std::string& spelled);
+  /// Adds to `HeaderModel::reveals`.
+  void reveal(const clang::NamedDecl& name, clang::QualType type);
+  void reveal(const clang::NamedDecl& name, const clang::NamedDecl& target);
+
   // types.cpp
   TypeId type_id(clang::QualType type);
   /// False if an error spoiled something that the type is made of.
@@ -54,6 +64,7 @@ class Extraction {
 
   // functions.cpp
   void add_function(const clang::FunctionDecl& any);
+  bool is_library_source(const clang::FunctionDecl& definition);
 
   // macros.cpp
   void add_macros();
@@ -64,6 +75,7 @@ class Extraction {
   const HeaderFiles& files_;
   const ParseResult& parsed_;
   HeaderModel& model_;
+  ByName<std::string>& folds_;
   const bool binary_only_;
   const clang::PrintingPolicy policy_;
   const std::unique_ptr<clang::MangleContext> mangler_;
@@ -72,6 +84,8 @@ class Extraction {
   std::map<std::string, std::set<unsigned>> error_lines_;
   llvm::DenseSet<const clang::Decl*> visited_;
   std::set<std::string> function_keys_;
+  /// `HeaderScan::empty_macros` of the headers for which they were needed.
+  ByName<std::set<std::string>> empty_macros_;
   llvm::DenseMap<clang::QualType, TypeId> type_ids_;
   llvm::DenseSet<TypeId> spoiled_types_;
   llvm::DenseMap<const clang::RecordDecl*, bool> spoiled_records_;

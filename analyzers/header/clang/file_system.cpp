@@ -9,6 +9,8 @@
 
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
+#include "analyzers/header/cuda_stand_ins.hpp"
+#include "analyzers/header/scan.hpp"
 
 namespace abibot {
 namespace {
@@ -69,9 +71,13 @@ class ConfinedFileSystem : public llvm::vfs::FileSystem {
   /// The text of a file in one of the two include folders.
   std::string found_text(std::string_view name, bool first) const {
     if (!is_header_like(name) || (first && is_runtime_header(system_, name))) return {};
-    const auto path = files_.find(name);
+    auto path = files_.find(name);
+    // `acme/cuda.h` does not mean itself by `<cuda.h>`.
+    const std::string* text = path && *path != name && !contains(name, "/") ? files_.read(*path) : nullptr;
+    if (text != nullptr && contains(*text, fmt::format("<{}>", name)) && has(scan_header(*text).includes, name))
+      path.reset();
     if (path && (!first || files_.is_public(*path))) return fmt::format("#include \"{}{}\"\n", kTreeMount, *path);
-    return first ? std::string() : std::string(cuda_stand_in(name));
+    return first ? std::string() : cuda_stand_in(name);
   }
 
   /// Makes the file exist in memory if it should, and says whether it does.

@@ -7,10 +7,12 @@
 #include <fmt/format.h>
 #include <llvm/Support/xxhash.h>
 
+#include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "analyzers/header/clang/extraction.hpp"
 #include "analyzers/header/clang/names.hpp"
 #include "analyzers/header/lookup.hpp"
+#include "analyzers/header/scan.hpp"
 
 namespace abibot {
 namespace {
@@ -69,8 +71,19 @@ bool is_noexcept(const clang::FunctionDecl& function) {
           prototype->getExceptionSpecType() == clang::EST_Unparsed || prototype->isNothrow(true));
 }
 
+/// What the tokens of a body do with the parameter that is at `at`.
+Parameter::Use use_at(const std::vector<llvm::StringRef>& words, std::size_t at) {
+  const auto before = [&](std::size_t steps) { return at >= steps ? words[at - steps] : ""; };
+  if (before(1) == "." || before(1) == "->") return Parameter::Use::members;
+  if (at + 1 < words.size() && (words[at + 1] == "." || words[at + 1] == "->")) return Parameter::Use::members;
+  std::size_t steps = 1;
+  while (before(steps) == "&" || before(steps) == "(") ++steps;
+  const bool cast = before(steps) == ")" || (steps > 1 && before(steps) == ">");
+  return cast ? Parameter::Use::cast : Parameter::Use::whole;
+}
+
 /// Digests the initialisers and the body from the header's own text, as the parser has skipped them. Parameters count
-/// by their position, so that renaming one changes nothing.
+/// by their position, as a template's do, so that renaming one changes nothing.
 void read_body(const clang::FunctionDecl& definition, Function& into) {
   const auto& sources = definition.getASTContext().getSourceManager();
   const auto type = definition.getFunctionTypeLoc();
@@ -79,7 +92,7 @@ void read_body(const clang::FunctionDecl& definition, Function& into) {
   const llvm::StringRef buffer = sources.getBufferData(file);
   clang::Lexer lexer(sources.getLocForStartOfFile(file), definition.getASTContext().getLangOpts(), buffer.begin(),
                      buffer.begin() + offset, buffer.end());
-  std::string text;
+  std::vector<llvm::StringRef> words;
   std::set<std::string> mentions;
   int depth = 0;
   bool closed = false;
@@ -89,12 +102,20 @@ void read_body(const clang::FunctionDecl& definition, Function& into) {
     if (depth == 0 && (word == ";" || (closed && word != "," && word != "{" && word != "catch"))) break;
     depth += word == "{" ? 1 : word == "}" ? -1 : 0;
     closed = word == "}";
-    if (text.empty() && word != "{" && word != ":") continue;
-    const auto parameters = definition.parameters();
-    const auto* parameter = std::ranges::find(parameters, word, &clang::ParmVarDecl::getName);
-    text += (parameter != parameters.end() ? fmt::format("${}", parameter - parameters.begin()) : word.str()) + " ";
+    if (words.empty() && word != "{" && word != ":") continue;
+    words.push_back(word);
     // A parameter often has the name of the member that it initialises, so its name counts as a mention too.
     if (token.is(clang::tok::raw_identifier)) mentions.insert(word.str());
+  }
+  std::vector<std::string> names;
+  for (const auto* parameter : definition.parameters()) names.push_back(parameter->getNameAsString());
+  extend(names, template_parameters_around(definition));
+  std::string text;
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    const auto position = static_cast<std::size_t>(std::ranges::find(names, words[at]) - names.begin());
+    text += (position < names.size() ? fmt::format("${}", position) : words[at].str()) + " ";
+    if (position < std::min<std::size_t>(definition.getNumParams(), into.parameters.size()))
+      into.parameters[position].use = std::max(into.parameters[position].use, use_at(words, at));
   }
   into.body = llvm::xxHash64(text);
   into.mentions.assign(mentions.begin(), mentions.end());
@@ -119,6 +140,24 @@ std::string signature_text(const clang::FunctionDecl& function) {
   return parameter_text(function, true);
 }
 
+/// Whether a definition is the library's source, which ships for those who build without the library. It lies apart
+/// from the declaration, and is not inline, or is so only by a macro that may be empty as well.
+bool Extraction::is_library_source(const clang::FunctionDecl& definition) {
+  const clang::FunctionDecl& first = *definition.getFirstDecl();
+  if (definition.isTemplated() || definition.isTemplateInstantiation() || !definition.isExternallyVisible() ||
+      first.isInlined() || header_of(first.getLocation()) == header_of(definition.getLocation())) {
+    return false;
+  }
+  if (!definition.isInlined()) return true;
+  const clang::SourceLocation start = definition.getBeginLoc();
+  if (!start.isMacroID()) return false;
+  const std::string& home = header_of(sources_.getSpellingLoc(start));
+  if (home.empty()) return false;
+  const auto [entry, unknown] = empty_macros_.try_emplace(home);
+  if (unknown) entry->second = scan_header(*files_.read(home)).empty_macros;
+  return entry->second.contains(clang::Lexer::getImmediateMacroName(start, sources_, context_.getLangOpts()).str());
+}
+
 void Extraction::add_function(const clang::FunctionDecl& any) {
   if (llvm::isa<clang::CXXDeductionGuideDecl>(any) || !first_visit(any)) return;
   const clang::FunctionDecl& latest = *any.getMostRecentDecl();
@@ -129,7 +168,9 @@ void Extraction::add_function(const clang::FunctionDecl& any) {
     model_.spoiled.insert(name_of(any));
     return;
   }
-  const bool imported = is_imported(latest, written);
+  const clang::FunctionDecl* definition = written.getDefinition();
+  const bool in_library = pattern == nullptr && definition != nullptr && is_library_source(*definition);
+  const bool imported = in_library || is_imported(latest, written);
   if (binary_only_ && (any.isTemplated() || (!imported && (method == nullptr || !method->isVirtual())))) return;
   // The member template of a class template stands for those of all its instantiations.
   if (const auto* own = any.getDescribedFunctionTemplate(); own && own->getInstantiatedFromMemberTemplate()) return;
@@ -150,6 +191,7 @@ void Extraction::add_function(const clang::FunctionDecl& any) {
     const auto& last = *latest.getParamDecl(i);
     auto& added = described.parameters.emplace_back();
     added.name = parameter.getNameAsString();
+    if (any.isTemplated()) model_.template_parameters.insert(added.name);
     added.type = type_id(parameter.getType().getUnqualifiedType());
     spoiled = spoiled || spoiled_types_.contains(added.type);
     if (!binary_only_ && last.hasDefaultArg() && !last.hasUnparsedDefaultArg()) {
@@ -158,9 +200,7 @@ void Extraction::add_function(const clang::FunctionDecl& any) {
       added.initial = value_text(*initial, context_);
     }
   }
-  if (const auto* definition = written.getDefinition(); definition != nullptr && !binary_only_) {
-    read_body(*definition, described);
-  }
+  if (definition != nullptr && !in_library && !binary_only_) read_body(*definition, described);
   if (spoiled) {
     model_.spoiled.insert(described.name);
   } else if (function_keys_.insert(function_key(model_, described)).second) {

@@ -6,6 +6,7 @@
 #include <clang/AST/VTableBuilder.h>
 
 #include "analyzers/base/text/text.hpp"
+#include "analyzers/header/lookup.hpp"
 
 namespace abibot {
 namespace {
@@ -26,6 +27,17 @@ std::string parameter_list(const clang::TemplateParameterList& parameters) {
   return "<" + join(names, ", ") + ">";
 }
 
+/// Writes `$0` for the first of the names, and so on. A word behind `::` is a member's name.
+std::string by_position(std::string text, const std::vector<std::string>& names) {
+  if (names.empty()) return text;
+  std::string numbered;
+  for (const std::string_view piece : name_pieces(text)) {
+    const auto name = numbered.ends_with("::") ? names.end() : std::ranges::find(names, piece);
+    numbered += name != names.end() ? "$" + std::to_string(name - names.begin()) : std::string(piece);
+  }
+  return numbered;
+}
+
 std::string tag_name(const clang::TagDecl& tag, bool as_entity) {
   if (const auto* alias = tag.getTypedefNameForAnonDecl()) return alias->getNameAsString();
   if (tag.getIdentifier() == nullptr) {
@@ -37,8 +49,8 @@ std::string tag_name(const clang::TagDecl& tag, bool as_entity) {
     const auto& pattern = *instance->getSpecializedTemplate()->getCanonicalDecl();
     const bool generic =
         llvm::isa<clang::ClassTemplatePartialSpecializationDecl>(instance) || !instance->isExplicitSpecialization();
-    return name + (as_entity && generic ? parameter_list(*pattern.getTemplateParameters())
-                                        : argument_list(instance->getTemplateArgs(), pattern));
+    if (as_entity && generic) return name + parameter_list(*pattern.getTemplateParameters());
+    return name + by_position(argument_list(instance->getTemplateArgs(), pattern), template_parameters_around(tag));
   }
   // A template's parameters are no part of its name, as renaming them changes nothing.
   const auto* pattern = llvm::cast_or_null<clang::TemplateDecl>(tag.getDescribedTemplate());
@@ -131,6 +143,18 @@ std::string name_of(const clang::NamedDecl& declaration) {
 
 std::string entity_of(const clang::NamedDecl& declaration) {
   return qualified_name(declaration, true);
+}
+
+std::vector<std::string> template_parameters_around(const clang::NamedDecl& declaration) {
+  std::vector<std::string> names;
+  for (const clang::Decl* part = &declaration; part != nullptr;
+       part = llvm::dyn_cast<clang::TagDecl>(part->getDeclContext())) {
+    const auto* pattern = llvm::dyn_cast<clang::TemplateDecl>(part);
+    const auto* list = pattern != nullptr ? pattern->getTemplateParameters() : part->getDescribedTemplateParams();
+    if (list == nullptr) continue;
+    for (const auto* parameter : *list) names.push_back(parameter->getNameAsString());
+  }
+  return names;
 }
 
 std::vector<std::string> symbols_of(const clang::NamedDecl& declaration, clang::MangleContext& mangler) {

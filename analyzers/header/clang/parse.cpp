@@ -15,6 +15,8 @@
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "analyzers/header/clang/file_system.hpp"
+#include "analyzers/header/clang/macro_probe.hpp"
+#include "analyzers/header/cuda_stand_ins.hpp"
 
 namespace abibot {
 namespace {
@@ -34,6 +36,7 @@ std::string main_text(const ParseRequest& request) {
         nameable ? fmt::format("#include \"{}{}\"", kTreeMount, path) : "#error its name has a quote or a line break",
         kEndMark, i);
   }
+  if (request.probe_macros) text += kProbePragma;
   return text;
 }
 
@@ -132,11 +135,18 @@ class IncludeWatcher : public clang::PPCallbacks {
 
   void FileChanged(clang::SourceLocation location, FileChangeReason reason, clang::SrcMgr::CharacteristicKind /*kind*/,
                    clang::FileID /*previous*/) override {
-    const auto path = tree_path(state_.compiler.getSourceManager(), location);
-    if (!path) return;
+    const auto& sources = state_.compiler.getSourceManager();
+    const auto path = tree_path(sources, location);
+    if (!path) {
+      const llvm::StringRef name = sources.getFilename(location);
+      state_.result.has_stand_ins |=
+          name.starts_with(kLastMount) && sources.getBufferData(sources.getFileID(location)).starts_with("#ifndef");
+      return;
+    }
     if (state_.request.on_file) state_.request.on_file(*path);
     if (reason != EnterFile || !entered_.insert(*path).second) return;
     state_.result.entered.push_back(*path);
+    if (const auto places = state_.trail(location); places.size() > 1) state_.result.includers[*path] = places[1].file;
     if (const auto number = numbers_.find(*path); number != numbers_.end()) {
       auto& preprocessor = state_.compiler.getPreprocessor();
       const auto start = preprocessor.getSourceManager().getLocForStartOfFile(preprocessor.getPredefinesFileID());
@@ -205,6 +215,7 @@ class ParseAction : public clang::ASTFrontendAction {
                                                         llvm::StringRef /*file*/) override {
     auto& preprocessor = compiler.getPreprocessor();
     preprocessor.setPredefines(std::string(cuda_qualifiers()) + preprocessor.getPredefines());
+    if (state_.request.probe_macros) add_macro_probe(preprocessor);
     preprocessor.addPPCallbacks(std::make_unique<IncludeWatcher>(state_));
     return std::make_unique<UnitConsumer>(state_);
   }

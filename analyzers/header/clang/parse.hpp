@@ -31,6 +31,8 @@ struct ParseRequest {
   /// Function bodies in the HeaderFiles, and those in the system's headers.
   bool skip_bodies = true;
   bool skip_system_bodies = true;
+  /// Has the macros evaluated, for `probed_macros`.
+  bool probe_macros = false;
   /// Told each of the HeaderFiles that Clang enters or returns to.
   std::function<void(const std::string&)> on_file;
 };
@@ -56,6 +58,10 @@ struct ParseResult {
   std::vector<MissingInclude> missing;
   /// The HeaderFiles that were entered, in that order.
   std::vector<std::string> entered;
+  /// For those that another of them included, the first that did.
+  ByName<std::string> includers;
+  /// Stand-ins took the place of headers of the CUDA toolkit.
+  bool has_stand_ins = false;
   /// The first of the request's files that left a brace open or stopped the parser, which spoils all that follows.
   std::string derailed;
 };

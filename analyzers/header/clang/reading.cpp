@@ -8,7 +8,9 @@
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "analyzers/header/clang/extraction.hpp"
+#include "analyzers/header/namespace_folding.hpp"
 #include "analyzers/header/plan.hpp"
+#include "analyzers/header/platforms.hpp"
 #include "analyzers/header/scan.hpp"
 
 namespace abibot {
@@ -70,6 +72,8 @@ class Reading {
       retry(plan_.cxx_headers, plan_.cxx_standard);
       retry(plan_.c_headers, plan_.c_standard);
     }
+    pass_over_foreign();
+    fold_namespaces(model_, folds_);
     for (auto& [path, file] : model_.headers) {
       file.is_public = files_.is_public(path);
       if (const auto refusal = files_.refusal(path))
@@ -85,6 +89,16 @@ class Reading {
     return file != model_.headers.end() && file->second.error.empty();
   }
 
+  /// Forgets the faults of headers that are named for another platform and that nothing on this one includes.
+  void pass_over_foreign() {
+    const auto is_foreign = [&](const auto& entry) {
+      const auto& [path, file] = entry;
+      return (!file.error.empty() || !file.missing.empty()) && !included_.contains(path) && !files_.refusal(path) &&
+             is_foreign_path(path, files_.options().platform);
+    };
+    if (!std::ranges::all_of(model_.headers, is_foreign)) std::erase_if(model_.headers, is_foreign);
+  }
+
   /// Takes the unit's declarations unless a file derailed it or, on a second try, unless it is no better than the
   /// first. Returns the file that derailed it.
   std::string read_unit(const ParseRequest& request, bool second_try) {
@@ -93,7 +107,10 @@ class Reading {
       judged = judge_files(files_, request, parsed);
       const auto cured = [&](const std::string& path) { return !is_sound(path) && judged[path].error.empty(); };
       if (!parsed.derailed.empty() || (second_try && std::ranges::none_of(request.files, cured))) return;
-      Extraction(sema, files_, parsed, model_).run();
+      Extraction(sema, files_, parsed, model_, folds_).run();
+      for (const auto& [path, includer] : parsed.includers) {
+        if (!is_foreign_path(includer, files_.options().platform)) included_.insert(path);
+      }
       for (const auto& [path, file] : judged) {
         if (!model_.headers.contains(path) || cured(path)) model_.headers[path] = file;
       }
@@ -112,7 +129,11 @@ class Reading {
   }
 
   ParseRequest request_for(Paths paths, const std::string& standard) const {
-    return {.files = std::move(paths), .standard = standard, .defines = plan_.defines, .on_file = on_file_};
+    return {.files = std::move(paths),
+            .standard = standard,
+            .defines = plan_.defines,
+            .probe_macros = !files_.options().binary_only,
+            .on_file = on_file_};
   }
 
   void read_together(Paths paths, const std::string& standard) {
@@ -165,6 +186,9 @@ class Reading {
   const ReadingPlan& plan_;
   const std::function<void(const std::string&)>& on_file_;
   HeaderModel model_;
+  ByName<std::string> folds_;
+  /// The files that a header really included, other than one that is named for another platform.
+  std::set<std::string> included_;
   int retries_ = 0;
 };
 

@@ -124,6 +124,11 @@ void Extraction::add_record(const clang::RecordDecl& named) {
     return;
   }
   add_members(*record);
+  if (const auto* derived = llvm::dyn_cast<clang::CXXRecordDecl>(record); derived && !derived->isInvalidDecl()) {
+    for (const auto& base : derived->bases()) {
+      if (base.getAccessSpecifier() != clang::AS_private) reveal(*record, base.getType());
+    }
+  }
   if (record->isTemplated() || record->isAnonymousStructOrUnion()) return;
 
   Record described{declared(*record)};

@@ -1,5 +1,6 @@
 #include "bot/sources/headers/headers.hpp"
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 
@@ -10,8 +11,11 @@
 #include "analyzers/base/system/parallel.hpp"
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
+#include "analyzers/header/system_headers.hpp"
 #include "bot/cli/command.hpp"
 #include "bot/render/headers/changes.hpp"
+#include "bot/sources/headers/installed.hpp"
+#include "bot/sources/headers/library_exports.hpp"
 #include "bot/sources/sdk/upstream.hpp"
 
 namespace abibot {
@@ -41,10 +45,51 @@ void add_include_folder(const std::string& folder, const std::array<std::filesys
   options.system_include.push_back(absolute);
 }
 
+/// Adds what the pkg-config and CMake files beside the headers ask for. A side without any takes the other's macros, so
+/// that the two are read alike.
+void add_package_flags(const std::filesystem::path& root, const std::filesystem::path& other, HeaderOptions& options) {
+  const auto flags_of = [&](const std::filesystem::path& headers) {
+    const auto prefix = install_prefix(headers);
+    return prefix ? package_flags(*prefix, options.platform) : PackageFlags();
+  };
+  const PackageFlags flags = flags_of(root);
+  options.package_defines = flags.include.empty() && flags.defines.empty() ? flags_of(other).defines : flags.defines;
+  const SystemHeaders system = system_headers(options.platform);
+  for (const auto& folder : flags.include) {
+    // Such a folder is only meant for a compiler that lacks the header.
+    const auto shadows = [&](const auto& file) {
+      return file.is_regular_file() && is_runtime_header(system, file.path().filename().string());
+    };
+    if (std::ranges::any_of(std::filesystem::directory_iterator(folder), shadows)) continue;
+    if (const auto inside = resolve_path("", folder.lexically_relative(root).string())) {
+      add_once(options.include, *inside == "." ? "" : *inside);
+    } else {
+      add_once(options.system_include, folder.string());
+    }
+  }
+}
+
+/// The exports of the libraries that are installed with each side's headers. One prefix cannot speak for both sides.
+Exports installed_exports(const Arguments& arguments, const std::string& platform, std::vector<Unchecked>& unchecked) {
+  const std::array prefixes = {install_prefix(header_root(arguments.value("OLD"))),
+                               install_prefix(header_root(arguments.value("NEW")))};
+  const auto read = [&](const std::optional<std::filesystem::path>& prefix) {
+    try {
+      if (prefix && prefixes[0] != prefixes[1]) return library_exports(*prefix, platform);
+    } catch (const Error& error) {
+      unchecked.push_back(
+          unchecked_by(error, {Subject::Kind::library, "exports"}, "the libraries in " + code(prefix->string())));
+    }
+    return ByName<Export>();
+  };
+  return {read(prefixes[0]), read(prefixes[1])};
+}
+
 HeaderModel read_local_headers(const Arguments& arguments, const Cache& cache, const std::string& given,
                                HeaderOptions options) {
   const std::array roots = {header_root(arguments.value("OLD")), header_root(arguments.value("NEW"))};
   for (const auto& folder : arguments.values("-I")) add_include_folder(folder, roots, options);
+  add_package_flags(header_root(given), roots[header_root(given) == roots[0] ? 1 : 0], options);
   if (!std::filesystem::is_directory(given)) options.umbrella = {std::filesystem::canonical(given).filename()};
   return cached_headers(cache, {.folder = header_root(given)}, options);
 }
@@ -109,7 +154,10 @@ Exit run_headers(const Arguments& arguments) {
     read_side(side);
     if (unread_headers(models.at(side)).size() > unread_headers(as_c).size()) models.at(side) = std::move(as_c);
   }
-  HeaderChanges result = compare(models[0], models[1]);
+  std::vector<Unchecked> unread;
+  HeaderChanges result = compare(
+      models[0], models[1], library.git.empty() ? installed_exports(arguments, options.platform, unread) : Exports());
+  extend(result.unchecked, unread);
   if (is_later_release(library, given[1], given[0])) allow_versioned(result, library.versioned);
   print(render(result, arguments.format(), arguments.render_options()));
   return verdict(result) == Verdict::error ? Exit::failed : result.unchecked.empty() ? Exit::ok : Exit::incomplete;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -17,6 +18,8 @@ namespace {
 
 constexpr std::size_t kMostDetails = 12;
 constexpr std::size_t kMostCompatible = 40;
+/// A report with more breaks than this leads with a summary.
+constexpr std::size_t kFewBreaks = 10;
 
 std::size_t count_of(const HeaderChanges& result, Impact impact) {
   return static_cast<std::size_t>(std::ranges::count(result.changes, impact, &Change::impact));
@@ -32,6 +35,36 @@ std::string headline_of(const HeaderChanges& result) {
   if (const auto count = count_of(result, Impact::compatible)) parts.push_back(counted(count, "compatible change"));
   if (!result.unchecked.empty()) parts.push_back(counted(result.unchecked.size(), "item") + " not checked");
   return join(parts, ", ") + ".";
+}
+
+/// One line of report prose for each kind of break, the gravest and commonest first. None for a short report.
+std::vector<std::string> summary_of(const HeaderChanges& result) {
+  if (result.changes.size() - count_of(result, Impact::compatible) <= kFewBreaks) return {};
+  struct Cause {
+    Impact impact = Impact::compatible;
+    ChangeKind kind = ChangeKind::function_added;
+    std::size_t count = 0;
+    std::vector<std::string> entities;
+  };
+  std::map<std::pair<Impact, ChangeKind>, Cause> by_kind;
+  for (const Change& change : result.changes) {
+    if (change.impact == Impact::compatible) continue;
+    Cause& cause = by_kind.try_emplace({change.impact, change.kind}, Cause{change.impact, change.kind}).first->second;
+    ++cause.count;
+    const std::string entity = code(shorten(change.entity, 60));
+    if (cause.entities.empty() || cause.entities.back() != entity) cause.entities.push_back(entity);
+  }
+  std::vector<Cause> causes;
+  causes.reserve(by_kind.size());
+  for (auto& [key, cause] : by_kind) causes.push_back(std::move(cause));
+  std::ranges::stable_sort(causes, std::greater(), [](const Cause& one) { return std::pair(one.impact, one.count); });
+  std::vector<std::string> lines;
+  lines.reserve(causes.size());
+  for (const Cause& cause : causes) {
+    lines.push_back(fmt::format("{} {}, {}: {}", cause.count, to_string(cause.impact), to_string(cause.kind),
+                                prose_list(cause.entities, "and", 2)));
+  }
+  return lines;
 }
 
 std::string title_of(const Change& change) {
@@ -64,6 +97,7 @@ std::vector<std::string> lines_of(const Change& change) {
 std::string changes_text(const HeaderChanges& result, bool colour) {
   constexpr std::array kColours = {Colour::green, Colour::yellow, Colour::red};
   std::string text = paint(headline_of(result), Colour::bold, colour) + "\n";
+  for (const auto& line : summary_of(result)) text += "  " + plain(line) + "\n";
   std::size_t compatible = 0;
   for (const Change& change : result.changes) {
     const bool brief = change.impact == Impact::compatible;
@@ -112,6 +146,9 @@ std::string changes_markdown(const HeaderChanges& result, std::size_t limit) {
   const auto& [compatible, source, binary] = items;
   std::size_t room = limit - std::min(limit, kFrame);
   std::string text = "**" + markdown(headline_of(result)) + "**\n";
+  std::vector<std::string> summary = summary_of(result);
+  for (auto& line : summary) line = fmt::format("- {}\n", markdown(line));
+  if (!summary.empty()) text += "\n" + items_within(summary, room);
   if (!binary.empty()) text += "\n### Binary breaks\n\n" + items_within(binary, room);
   if (!source.empty()) text += "\n### Source breaks\n\n" + items_within(source, room);
   if (!unchecked.empty()) text += "\n### Not checked\n\n" + items_within(unchecked, room);

@@ -1,1 +1,2 @@
-abibot_library(header_sources abibot::config abibot::digest abibot::header abibot::sources abibot::text)
+abibot_library(header_sources abibot::config abibot::digest abibot::elf abibot::header abibot::sandbox abibot::sources
+               abibot::system abibot::text)

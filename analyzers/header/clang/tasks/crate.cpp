@@ -12,6 +12,7 @@
 #include "analyzers/crate/crate_plan.hpp"
 #include "analyzers/crate/crate_task.hpp"
 #include "analyzers/header/clang/binding_uses.hpp"
+#include "analyzers/header/clang/cargo_features.hpp"
 #include "analyzers/header/clang/parse.hpp"
 
 namespace abibot {
@@ -28,9 +29,15 @@ std::string without_top_folder(std::string_view path) {
   return std::string(path.substr(path.find('/') + 1));
 }
 
-HeaderSource joint_source(const CrateRequest& request) {
+/// For a generated source, the Rust file that it stands for.
+std::string written_path(std::string_view path) {
+  return std::string(path.substr(0, path.rfind(kStandInSuffix)));
+}
+
+HeaderSource joint_source(const CrateRequest& request, const CratePlan& plan) {
   HeaderSource source;
   for (const auto& [path, text] : request.crate) source.tree.emplace(below(kCrateFolder, path), text);
+  for (const auto& [path, text] : plan.generated) source.tree.emplace(below(kCrateFolder, path), text);
   for (const auto& [path, text] : request.sdk.tree) source.tree.emplace(below(kSdkFolder, path), text);
   for (const auto& [path, reason] : request.sdk.unreadable) source.unreadable.emplace(below(kSdkFolder, path), reason);
   if (request.sdk.folder.empty()) return source;
@@ -70,47 +77,72 @@ bool is_about_known_declaration(std::string_view message) {
          std::ranges::any_of(kStarts, [&](std::string_view start) { return message.starts_with(start); });
 }
 
+/// Whether an error may be the fault of what stands in for cxx's headers or the CUDA toolkit's.
+bool may_be_stand_ins_fault(const ParseError& error, const ParseResult& result, const CratePlan& plan) {
+  if (result.has_stand_ins && !is_about_known_declaration(error.message)) return true;
+  if (!plan.generated.contains("rust/cxx.h")) return false;
+  const std::string path = without_top_folder(error.location.file);
+  if (contains(path, kStandInSuffix)) return false;
+  return plan.generated.contains(path) || contains(error.message, "rust::") || contains(error.message, "'rust'");
+}
+
 void record_outcome(const CrateUnit& source, const ParseResult& result, const CratePlan& plan, Binding& binding) {
   const auto add_error = [&](Location location, std::string_view message) {
-    location.file = location.file.empty() ? source.path : without_top_folder(location.file);
+    location.file = written_path(location.file.empty() ? source.path : without_top_folder(location.file));
     const BindingError error = {location, error_prose(message)};
     if (has(binding.errors, error)) return;
     if (++binding.error_count <= kBindingErrorLimit) binding.errors.push_back(error);
   };
   std::vector<std::string> foreign;
   bool sdk_is_whole = true;
+  bool crate_misses = false;
   for (const MissingInclude& include : result.missing) {
     const bool from_crate = include.location.file.starts_with(kCrateFolder);
     sdk_is_whole &= from_crate;
+    crate_misses |= from_crate;
     if (from_crate && plan.is_named_like_sdk(include.name)) {
       // The compiler stops here, and what would follow are consequences.
       return add_error(include.location, fmt::format("the SDK has no header '{}'", include.name));
     }
     add_once(foreign, code(include.name));
   }
-  std::size_t doubtful = 0;
+  std::vector<const ParseError*> doubtful;
   for (const ParseError& error : result.errors) {
-    const bool certain = foreign.empty() || (sdk_is_whole && is_about_known_declaration(error.message));
+    const bool certain = (foreign.empty() || (sdk_is_whole && is_about_known_declaration(error.message))) &&
+                         !may_be_stand_ins_fault(error, result, plan);
     if (certain) add_error(error.location, error.message);
-    if (!certain) ++doubtful;
+    if (!certain) doubtful.push_back(&error);
   }
-  if (foreign.empty()) return;
-  std::string reason = fmt::format("it needs {}, which neither the crate nor the SDK holds", prose_list(foreign));
-  if (doubtful > 0) reason += fmt::format("; {} may come from that", counted(doubtful, "compile error"));
-  binding.unchecked.push_back(unchecked_in_crate(source.path, reason));
+  // What only the SDK's own headers miss is of no concern if everything compiles without it.
+  if (doubtful.empty() && !crate_misses) return;
+  std::string reason = foreign.empty()
+                           ? "it was compiled with stand-ins for cxx's or CUDA's headers"
+                           : fmt::format("it needs {}, which neither the crate nor the SDK holds", prose_list(foreign));
+  if (!doubtful.empty()) reason += fmt::format("; {} may come from that", counted(doubtful.size(), "compile error"));
+  if (foreign.empty()) reason += ": " + error_prose(doubtful.front()->message);
+  binding.unchecked.push_back(unchecked_in_crate(written_path(source.path), reason));
 }
 
 }  // namespace
 
 std::string crate_task(const TaskInput& input) {
-  const auto request = decode<CrateRequest>(input.request);
-  const CratePlan plan = plan_crate(request.crate, request.sdk, request.options);
-  CrateAnswer answer = {.binding = {.unchecked = plan.unchecked}, .rust = plan.rust, .vendored = plan.vendored};
+  auto request = decode<CrateRequest>(input.request);
+  auto& features = request.settings.features;
+  if (features && request.crate.contains("Cargo.toml"))
+    features = with_implied_features(request.crate.at("Cargo.toml"), *features);
+  const CratePlan plan = plan_crate(request.crate, request.sdk, request.options, request.settings);
+  CrateAnswer answer = {.binding = {.error_count = plan.errors.size(),
+                                    .errors = plan.errors,
+                                    .mismatches = plan.mismatches,
+                                    .bundles_library = plan.bundles_library,
+                                    .unchecked = plan.unchecked},
+                        .rust = plan.rust,
+                        .vendored = plan.vendored};
   for (const ForeignItem& item : plan.rust.items) {
-    if (plan.native_words.contains(item.symbol)) answer.own_symbols.insert(item.symbol);
+    if (plan.native_words.contains(item.name)) answer.own_symbols.insert(item.name);
   }
 
-  const HeaderSource source = joint_source(request);
+  const HeaderSource source = joint_source(request, plan);
   const HeaderOptions options = joint_options(request.options, plan);
   const HeaderFiles files(source, options);
   const auto is_sdk = [&](std::string_view path) {
@@ -124,9 +156,10 @@ std::string crate_task(const TaskInput& input) {
     const ParseResult result = parse(files, unit, [&](clang::Sema& sema, const ParseResult&) {
       collect_uses(sema, plan, is_sdk, answer.binding.uses);
     });
-    answer.binding.sources.push_back(entry.path);
+    add_once(answer.binding.sources, written_path(entry.path));
     record_outcome(entry, result, plan, answer.binding);
   }
+  for (const BindingError& error : plan.errors) add_once(answer.binding.sources, error.location.file);
   return encode(answer);
 }
 

@@ -1,0 +1,165 @@
+#include "bot/sources/headers/installed.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "analyzers/base/system/files.hpp"
+#include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
+
+namespace abibot {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Longer files are no package descriptions, and are passed over.
+constexpr std::uint64_t kDescriptionSizeLimit = 1 << 20;
+/// Bounds what variables that name each other grow to.
+constexpr std::size_t kExpansionSizeLimit = 1 << 16;
+
+using PackageVariables = std::map<std::string, std::string, std::less<>>;
+
+bool is_folder(const fs::path& path) {
+  std::error_code absent;
+  return fs::is_directory(path, absent);
+}
+
+std::set<fs::path> entries_of(const fs::path& folder) {
+  std::error_code absent;
+  return {fs::directory_iterator(folder, absent), fs::directory_iterator()};
+}
+
+std::string description_at(const fs::path& path) {
+  std::error_code absent;
+  if (!fs::is_regular_file(path, absent) || fs::file_size(path, absent) > kDescriptionSizeLimit) return {};
+  return std::string(without_bom(read_file(path)));
+}
+
+/// Replaces each `${name}` that is known.
+std::string expanded(std::string_view text, const PackageVariables& variables) {
+  std::string result;
+  while (result.size() < kExpansionSizeLimit) {
+    const std::size_t open = text.find("${");
+    const std::size_t close = text.find('}', open);
+    if (close == std::string_view::npos) return result += text;
+    const auto value = variables.find(text.substr(open + 2, close - open - 2));
+    result += text.substr(0, value != variables.end() ? open : close + 1);
+    if (value != variables.end()) result += value->second;
+    text.remove_prefix(close + 1);
+  }
+  return {};
+}
+
+class FlagReader {
+ public:
+  explicit FlagReader(fs::path prefix) : prefix_(std::move(prefix)) {}
+
+  void read_pkg_config(const fs::path& path) {
+    // The package may have been unpacked elsewhere than it was installed, so the prefix is held apart.
+    PackageVariables variables = {{"prefix", std::string(kPrefix)}};
+    std::string written;
+    const std::string text = replace_all(replace_all(description_at(path), "\r\n", "\n"), "\\\n", " ");
+    for (const std::string_view line : split_lines(text)) {
+      const std::size_t mark = line.find_first_of("=:#");
+      if (mark == std::string_view::npos || line[mark] == '#') continue;
+      const std::string key(trim(line.substr(0, mark)));
+      std::string value = expanded(trim(line.substr(mark + 1, line.find('#') - mark - 1)), variables);
+      if (written.size() > 1) value = replace_all(value, written + "/", std::string(kPrefix) + "/");
+      if (line[mark] == '=' && key == "prefix") written = value;
+      if (line[mark] == '=') variables.try_emplace(key, value);
+      if (line[mark] == ':' && lower(key) == "cflags") add_flags(split_words(value));
+    }
+  }
+
+  /// Reads what `install(EXPORT)` writes: each target's `add_library`, and then its properties, one on a line.
+  void read_cmake(const fs::path& path) {
+    const PackageVariables variables = {{"_IMPORT_PREFIX", std::string(kPrefix)}};
+    const std::string text = description_at(path);
+    bool shared = false;
+    for (const std::string_view raw : split_lines(text)) {
+      const std::string_view line = trim(raw);
+      if (line.starts_with("add_library(")) shared = contains(line, " SHARED IMPORTED");
+      const bool defines = line.starts_with("INTERFACE_COMPILE_DEFINITIONS \"");
+      if (!shared || !line.ends_with('"') || !(defines || line.starts_with("INTERFACE_INCLUDE_DIRECTORIES \"")))
+        continue;
+      const std::size_t start = line.find('"') + 1;
+      const std::string list = expanded(line.substr(start, line.size() - start - 1), variables);
+      // A generator expression may hold a list of its own, so all from the first one to the last is left out.
+      const std::size_t open = list.find("$<");
+      const std::string plain =
+          open == std::string::npos ? list : list.substr(0, open + 1) + list.substr(list.rfind('>') + 1);
+      for (const std::string_view item : split(plain, ';')) defines ? add_define(item) : add_include(item);
+    }
+  }
+
+  PackageFlags flags() && { return std::move(flags_); }
+
+ private:
+  static constexpr std::string_view kPrefix = "@prefix@";
+
+  void add_flags(const std::vector<std::string_view>& words) {
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      for (const std::string_view flag : {"-D", "-I", "-isystem"}) {
+        if (!words[i].starts_with(flag)) continue;
+        const std::string_view value =
+            words[i] == flag && i + 1 < words.size() ? words[i + 1] : words[i].substr(flag.size());
+        flag == "-D" ? add_define(value) : add_include(value);
+      }
+    }
+  }
+
+  void add_define(std::string_view define) {
+    if (!define.empty() && !contains(define, "$") && seen_.emplace(define).second)
+      flags_.defines.push_back(replace_all(define, "\\\"", "\""));
+  }
+
+  void add_include(std::string_view given) {
+    const std::string folder = replace_all(given, "\"", "");
+    if (!folder.starts_with(kPrefix) || !seen_.insert(folder).second) return;
+    const auto inside = resolve_path("", std::string_view(folder).substr(kPrefix.size()));
+    std::error_code absent;
+    const fs::path real = inside ? fs::canonical(prefix_ / *inside, absent) : fs::path();
+    if (is_folder(real) && lies_in(real.string(), prefix_.string())) add_once(flags_.include, real);
+  }
+
+  fs::path prefix_;
+  PackageFlags flags_;
+  std::set<std::string> seen_;
+};
+
+}  // namespace
+
+std::optional<fs::path> install_prefix(const fs::path& headers) {
+  fs::path folder = is_folder(headers / "include") ? headers / "include" : headers;
+  while (folder.has_relative_path() && folder.filename() != "include") folder = folder.parent_path();
+  const fs::path prefix = folder.parent_path();
+  const bool installed = folder.has_relative_path() && (is_folder(prefix / "lib") || is_folder(prefix / "lib64") ||
+                                                        is_folder(prefix / "share/pkgconfig"));
+  return installed ? std::optional(prefix) : std::nullopt;
+}
+
+std::vector<fs::path> library_folders(const fs::path& prefix, const std::string& platform) {
+  std::vector<fs::path> folders = {prefix / "lib", prefix / "lib64", prefix / "lib" / (platform + "-linux-gnu")};
+  std::erase_if(folders, [](const fs::path& folder) { return !is_folder(folder); });
+  return folders;
+}
+
+PackageFlags package_flags(const fs::path& prefix, const std::string& platform) {
+  FlagReader reader(prefix);
+  std::vector<fs::path> folders = library_folders(prefix, platform);
+  folders.push_back(prefix / "share");
+  for (const fs::path& folder : folders) {
+    for (const fs::path& file : entries_of(folder / "pkgconfig")) {
+      if (file.extension() == ".pc" && !contains(file.filename().string(), "static")) reader.read_pkg_config(file);
+    }
+    for (const fs::path& package : entries_of(folder / "cmake")) {
+      for (const fs::path& file : entries_of(package)) {
+        if (file.extension() == ".cmake") reader.read_cmake(file);
+      }
+    }
+  }
+  return std::move(reader).flags();
+}
+
+}  // namespace abibot
