@@ -8,6 +8,7 @@
 #include "analyzers/base/sandbox/codec.hpp"
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
+#include "bot/builds/default_builds.hpp"
 #include "bot/builds/scope/scope.hpp"
 #include "bot/builds/stated/stated.hpp"
 #include "bot/builds/variant_names.hpp"
@@ -112,7 +113,7 @@ class ImagePlanner {
       if (has(words, "s390x") || has(words, "ppc64le") || has(words, "riscv64") || has(words, "windows")) return;
       const FileFormat* format = format_of(path, files_.config());
       if (only_native || format == nullptr || (is_auxiliary(path) && !is_named_in(files_.config(), path))) return;
-      builds = {{.file = path, .context = guess_context(path, files_)}};
+      builds = default_builds(path, files_);
     }
     for (Build& build : builds) {
       if (has(words, "arm64") || has(words, "aarch64") || has(words, "arm") || has(words, "jetson"))

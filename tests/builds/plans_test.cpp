@@ -57,6 +57,16 @@ TEST(Targets, AreNamedByWhatSetsThemApart) {
   EXPECT_EQ(names("12.9.1", "2.9.1"), names("12.8.1", "2.8.0"));
 }
 
+TEST(Targets, OfAFileThatNothingBuildsIncludeEachStageThatAnArgumentPicks) {
+  const std::string text =
+      "ARG DEVICE=cpu\nFROM a:1 AS on-tools\nFROM a:1 AS on-cpu\nFROM b:1 AS on-gpu\nFROM on-${DEVICE}\nCOPY "
+      "--from=on-tools /a /a\n";
+  EXPECT_THAT(target_names({{"Dockerfile", text}}), ElementsAre("Dockerfile/default", "Dockerfile/gpu"));
+  EXPECT_THAT(target_names({{"Dockerfile", text}, {"build.sh", "docker build .\n"}}), ElementsAre("Dockerfile"));
+  EXPECT_THAT(target_names({{"Dockerfile", "ARG BASE=a:1\nFROM b:1 AS tools\nFROM $BASE\n"}}),
+              ElementsAre("Dockerfile"));
+}
+
 TEST(Targets, WithEqualRecipesAreOne) {
   EXPECT_THAT(target_names({{"Dockerfile", kServer},
                             {"build.sh", building({"", "--build-arg TORCH=2.9.0", "--build-arg JOBS=4"})}}),
