@@ -34,6 +34,10 @@ bool rewrite_pins(std::vector<Pin>& pins, const WhatIf& what_if, const Config& c
   bool found = false;
   for (auto& pin : pins) {
     if (!named(pin)) continue;
+    if (pin.kind != PinKind::wheel && what_if.version.find_first_of("<>=!~") == 0) {
+      throw Error("a range can be tried only for a distribution; give " + code(pin.name) + " one version",
+                  Error::Kind::usage);
+    }
     found = true;
     if (pin.kind == PinKind::crate && pin.role == PinRole::patch) pin.role = PinRole::requirement;
     if (pin.kind == PinKind::wheel && pin.role == PinRole::lock) pin.role = PinRole::constraint;

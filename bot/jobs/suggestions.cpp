@@ -73,13 +73,9 @@ void withdraw(Forge& forge, std::int64_t number, const std::vector<std::int64_t>
 
 std::vector<LineSuggestion> line_suggestions(const Report& report, const GitRepository& repository,
                                              const std::string& commit) {
-  if (report.plan && !report.plan->commands.empty()) return {};
-  std::vector<Suggestion> all = report.plan ? report.plan->edits : std::vector<Suggestion>();
-  for (const Finding& finding : report.findings) {
-    if (!report.plan && counts(finding)) extend(all, finding.suggestions);
-  }
+  if (!report.plan || !report.plan->commands.empty()) return {};
   std::map<Location, std::vector<Suggestion>> by_line;
-  for (const Suggestion& edit : all) by_line[{edit.location.file, edit.location.line}].push_back(edit);
+  for (const Suggestion& edit : report.plan->edits) by_line[{edit.location.file, edit.location.line}].push_back(edit);
   if (by_line.size() > kSuggestionLimit) return {};
 
   std::vector<LineSuggestion> suggestions;

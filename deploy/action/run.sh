@@ -30,16 +30,18 @@ in_container() {
 }
 
 run() {
-  local arguments program=in_container status=0
+  local arguments common program=in_container status=0
   case ${INPUT_COMMAND:-review} in
     review) arguments=(review --post --pr) ;;
     stale) arguments=(stale --post) ;;
     *) echo "::error::the input 'command' is 'review' or 'stale'"; exit 2 ;;
   esac
-  arguments+=(--cache-dir "$RUNNER_TEMP/abibot-cache")
-  [ -z "${INPUT_CONFIG:-}" ] || arguments+=(--config "$INPUT_CONFIG")
+  common=(--cache-dir "$RUNNER_TEMP/abibot-cache")
+  [ -z "${INPUT_CONFIG:-}" ] || common+=(--config "$INPUT_CONFIG")
   if [ -z "${INPUT_IMAGE:-}" ] && command -v abibot >/dev/null; then program=abibot; fi
-  "$program" "${arguments[@]}" || status=$?
+  "$program" "${arguments[@]}" "${common[@]}" || status=$?
+  # Pull requests share only the cache that their base saves, so a push reads all that the branch ships.
+  if [ "${GITHUB_EVENT_NAME:-}" = push ]; then "$program" check "${common[@]}" >/dev/null || true; fi
 
   # The exit status tells what was found. Whether that blocks a merge is for `fail_on` to say.
   case $(sed -n 's/^blocks=//p' "$GITHUB_OUTPUT") in

@@ -113,11 +113,12 @@ def test_a_wrong_call_says_what_is_missing(bot):
         assert message in result.err
 
 
-def run_action(bot, env, **inputs):
+def run_action(bot, env, cwd=None, **inputs):
     folder = bot.program.home
     env = clean_environment(folder) | {"RUNNER_TEMP": str(folder)} | env
     env |= {f"INPUT_{name.upper()}": str(value) for name, value in inputs.items()}
-    return subprocess.run([ROOT / "deploy/action/run.sh", "run"], env=env, cwd=folder, capture_output=True, text=True)
+    command = [ROOT / "deploy/action/run.sh", "run"]
+    return subprocess.run(command, env=env, cwd=cwd or folder, capture_output=True, text=True)
 
 
 @pytest.mark.parametrize(("fail_on", "status"), [("error", 1), ("never", 0)])
@@ -139,6 +140,15 @@ def test_the_step_fails_while_a_source_is_unavailable(bot, http_server, fail_on,
     env = bot.pull_workflow() | {"PATH": f"{PROGRAM.parent}:{os.defpath}"}
     assert run_action(bot, env, config=config).returncode == status
     assert bot.github.state.check_runs[-1]["conclusion"] == conclusion
+
+
+def test_a_push_fills_the_cache_and_passes_whatever_the_branch_holds(bot):
+    project, cache = bot.example.project, bot.program.home / "abibot-cache"
+    push = bot.github.event("", ref="refs/heads/main", after=project.commit(BREAKING))
+    env = bot.workflow("push", push, WORKFLOW_TOKEN) | {"PATH": f"{PROGRAM.parent}:{os.defpath}"}
+    done = run_action(bot, env, cwd=project.path, config=bot.options()[1])
+    assert done.returncode == 0, done.stderr
+    assert any(b"wrapper.cpp" in entry.read_bytes() for entry in (cache / "entries").iterdir() if entry.is_file())
 
 
 def test_a_container_gets_inputs_as_words_and_the_token_by_name(bot, tmp_path):

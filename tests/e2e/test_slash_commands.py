@@ -84,6 +84,7 @@ def test_a_refusal_says_why(bot):
         ),
         ("maintainer", "/abibot recheck chat/cuda12.8", "did you mean `chat/cuda12.9`?"),
         ("maintainer", "/abibot explain", "paste the loader's or linker's error"),
+        ("maintainer", "/abibot try ferry-sys>=1", "a range can be tried only for a distribution"),
         ("maintainer", "/abibot try ferry", "`try` takes one or more of `NAME==VERSION`"),
         ("maintainer", "/abibot waive 00000000", "takes a finding's id and a reason"),
         ("maintainer", "/abibot waive 00000000 why", "the review has no finding `00000000`; it has `"),
