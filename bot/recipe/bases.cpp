@@ -80,8 +80,8 @@ BuildStage DockerfileInterpreter::blank_stage() const {
 
 BuildStage DockerfileInterpreter::source_stage(const std::string& name) {
   const auto number = parse_unsigned(name);
-  const auto index =
-      number && *number < stages_.size() ? std::optional<std::size_t>(*number) : find_stage(name, stages_.size());
+  auto index = find_stage(name, stages_.size());
+  if (number && *number < stages_.size()) index = number;
   if (index && !stages_[*index].open) return stage(*index);
   // A bare name is a stage of another fragment, or a context that the build is given.
   return name.find_first_of(":/@") == std::string::npos ? blank_stage()
@@ -118,7 +118,8 @@ BuildStage DockerfileInterpreter::start_on_image(const PlacedText& reference) {
     stage.built_on = reference.text;
   } else if (is_built_here || is_unresolved(reference.text)) {
     stage.unknown_base = unknown_image(reference);
-  } else if ((stage.image = image_pin(reference.text, {}))) {
+  } else if (const auto image = image_pin(reference.text, {})) {
+    stage.image = image;
     place_pin(*stage.image, reference, reference.text.size() - stage.image->text.size());
     if (surroundings_.image != nullptr && surroundings_.reference == image_reference(*stage.image)) {
       inherit_from_image(stage, *surroundings_.image);

@@ -96,7 +96,7 @@ std::optional<std::string> DockerfileInterpreter::mount(const std::string& speci
                                                   : key] = field.substr(std::min(key.size() + 1, field.size()));
   }
   if (fields["type"] != "bind" || fields["target"].empty()) return std::nullopt;
-  const std::string target = absolute_path(stage.folder, fields["target"]);
+  std::string target = absolute_path(stage.folder, fields["target"]);
   const std::string source = absolute_path("/", fields["source"]);
   if (fields["from"].empty()) {
     stage.disk.copy(context_, source, target);

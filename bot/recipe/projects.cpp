@@ -107,9 +107,11 @@ ProjectParts with_included_parts(const FilePins& project, ProjectParts parts) {
       for (const std::string& included : group.included) add_once(parts.groups, included);
     }
   }
-  for (std::size_t i = 0; i < parts.extras.size(); ++i) {
+  // The list grows while it is gone through.
+  for (std::size_t next = 0; next < parts.extras.size();) {
+    const std::string name = parts.extras[next++];
     for (const Section& extra : project.sections) {
-      if (extra.name == parts.extras[i]) add_own_extras(extra.pins);
+      if (extra.name == name) add_own_extras(extra.pins);
     }
   }
   return parts;
