@@ -143,13 +143,17 @@ libraries:
   cusparse-12: {wheels: [nvidia-cusparse-cu12]}
   cusparse: {wheels: [nvidia-cusparse]}
 
+  # Each release of these crates fits one range of a library whose headers are in no repository that abibot reads.
+  libtorch: {crates: [tch, torch-sys]}
+  onnxruntime: {crates: [ort, ort-sys]}
+  cuda: {crates: [cudarc, cust]}
+
   # Known by name only. A changed line that gives one of these a version is unchecked if no target accounts for it.
   aiter: {}
   apex: {}
   bitsandbytes: {}
   cann: {}
   causal-conv1d: {}
-  cuda: {}
   cudatoolkit: {}
   cupy: {}
   cutlass: {}
@@ -168,7 +172,6 @@ libraries:
   mamba-ssm: {}
   mooncake: {}
   nvidia: {}
-  onnxruntime: {}
   openmpi: {}
   pytorch: {}
   rccl: {}

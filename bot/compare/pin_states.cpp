@@ -1,5 +1,9 @@
 #include "bot/compare/pin_states.hpp"
 
+#include <algorithm>
+#include <array>
+#include <map>
+
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/version/tag.hpp"
@@ -46,6 +50,47 @@ std::vector<PinState> library_states(const Stack& before, const Stack& after) {
       {after.target, name, PinKind::wheel, wheel_state(before, after), wheel_state(after, before)}};
   std::erase_if(states, [](const PinState& pin) { return pin.before.empty() && pin.after.empty(); });
   return states;
+}
+
+std::vector<PinState> source_states(const Target& before, const Target& after) {
+  std::map<std::string, std::array<std::vector<std::string>, 2>> refs;
+  for (const Target* side : {&before, &after}) {
+    for (const Pin& pin : side->pins) {
+      const bool cloned = pin.kind == PinKind::sdk && pin.library.empty();
+      if (!cloned && (pin.kind != PinKind::wheel || !pin.url.starts_with("git+"))) continue;
+      const std::string& ref = cloned ? pin.text : pin.revision;
+      add_once(refs[pin.name][side == &after ? 1 : 0], ref.empty() ? "default branch" : short_ref(ref));
+    }
+  }
+  std::vector<PinState> states;
+  for (const auto& [name, sides] : refs) {
+    if (sides[0] != sides[1])
+      states.push_back({after.name, name, PinKind::sdk, join(sides[0], ", "), join(sides[1], ", ")});
+  }
+  return states;
+}
+
+Report moved_lone_crates(const Target& before, const Target& after) {
+  std::map<std::string, std::array<std::vector<std::string>, 2>> versions;
+  for (const Target* side : {&before, &after}) {
+    for (const Pin& pin : side->pins) {
+      const auto is_its_sdk = [&](const Pin& other) {
+        return other.kind == PinKind::sdk && other.library == pin.library;
+      };
+      if (pin.kind != PinKind::crate || std::ranges::any_of(after.pins, is_its_sdk)) continue;
+      add_once(versions[pin.name][side == &after ? 1 : 0], pin.revision.empty() ? pin.text : short_ref(pin.revision));
+    }
+  }
+  Report report;
+  for (const auto& [name, sides] : versions) {
+    if (sides[0] == sides[1] || sides[1].empty()) continue;
+    report.pins.push_back({after.name, name, PinKind::crate, join(sides[0], ", "), join(sides[1], ", ")});
+    report.unchecked.push_back({.what = "the crate " + code(name),
+                                .reason = "no target pins the SDK that it is built against",
+                                .targets = {after.name},
+                                .subject = {Subject::Kind::crate, name}});
+  }
+  return report;
 }
 
 std::vector<PinState> other_states(const Environment& before, const Environment& after,

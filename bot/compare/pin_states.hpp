@@ -17,4 +17,10 @@ std::vector<PinState> library_states(const Stack& before, const Stack& after);
 std::vector<PinState> other_states(const Environment& before, const Environment& after,
                                    const NativeDifference& difference);
 
+/// The refs that move among the repositories that a target compiles and that no library's state shows.
+std::vector<PinState> source_states(const Target& before, const Target& after);
+
+/// Where a target has a library's crates and not its SDK, their move can only be shown and listed as unchecked.
+Report moved_lone_crates(const Target& before, const Target& after);
+
 }  // namespace abibot

@@ -144,7 +144,9 @@ TargetJudgement compare_target(const Readers& readers, const Snapshot& base, con
   }
   auto steps = changed_steps(readers.config, result.base.front().target, result.head.front().target);
   for (Unchecked& item : steps) item.targets = {target.name};
-  parts.push_back({.unchecked = std::move(steps)});
+  parts.push_back({.unchecked = std::move(steps), .pins = source_states(old, target)});
+  // A manifest that is a target of its own has no SDK.
+  if (base_name(target.build.file) == "Cargo.toml") parts.push_back(moved_lone_crates(old, target));
   result.report = merge_targets(parts);
   // A pin that is missing because its file is malformed has not moved.
   if (read_less) std::erase_if(result.report.pins, [](const PinState& pin) { return pin.after.empty(); });
