@@ -140,9 +140,11 @@ void copy_from_stage(BuildSession& session, BuildStage& stage, const BuildStage&
                             from.disk.is_plain(source) || holds_only_wheels(session, from.disk, source);
     stage.disk.copy(from.disk, source, destination);
     if (understood || has(std::array{"uv", "uvx"}, base_name(source))) continue;
+    // What was installed from a clone may also be taken from the clone's own build folder.
+    const bool from_clone = from.disk.find(source).kind == DiskFile::Kind::artifact;
     for (const HeldStep& held : from.steps) {
-      if (std::holds_alternative<BuildFromSource>(held.step.action) && !held.prefix && !holds_step(stage, held.id))
-        stage.steps.push_back(held);
+      if (!std::holds_alternative<BuildFromSource>(held.step.action) || holds_step(stage, held.id)) continue;
+      if (!held.prefix || from_clone) stage.steps.emplace_back(held).prefix.reset();
     }
     const std::string image = from.image ? image_reference(*from.image) : "";
     add_step(session, stage,

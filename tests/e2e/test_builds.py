@@ -20,6 +20,12 @@ def test_a_move_that_cannot_be_checked_is_in_the_table(abibot, repository, path,
     assert [(pin["target"], pin["name"]) for pin in report["pins"]] == [(path, name)]
 
 
+def test_a_ref_whose_build_folder_is_copied_out_of_its_stage_is_unchecked(abibot, repository):
+    text = "FROM scratch AS a\nRUN git clone -b @V@ https://git.example/tool && cd tool && python setup.py install\n"
+    report = review(abibot, repository, "Dockerfile", text + "FROM scratch\nCOPY --from=a /tool/build/lib /app\n").json
+    assert any("tool@0.15.0" in item["what"] for item in report["unchecked"])
+
+
 def test_a_native_line_outside_every_target_is_unchecked(abibot, repository):
     report = review(abibot, repository, "install.sh", "pip install torch==@V@\n").json
     assert [item["what"] for item in report["unchecked"]] == ["install.sh:1"]
