@@ -82,9 +82,9 @@ const MemoryObjects::Object* MemoryObjects::find(const git_oid& id) {
   return found == objects_.end() ? nullptr : &found->second;
 }
 
-void MemoryObjects::add(const git_oid& id, Object object) {
+void MemoryObjects::add(const git_oid& id, Object&& object) {
   const std::lock_guard lock(mutex_);
-  objects_.try_emplace(id, std::move(object));
+  objects_.insert({id, std::move(object)});
 }
 
 int MemoryObjects::copy_out(void** bytes, std::size_t* size, git_object_t* type, const git_oid& id) {

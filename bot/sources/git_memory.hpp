@@ -37,7 +37,7 @@ class MemoryObjects : git_odb_backend {
 
   /// Null if there is none. Objects are never removed or changed, so the pointer stays good.
   const Object* find(const git_oid& id);
-  void add(const git_oid& id, Object object);
+  void add(const git_oid& id, Object&& object);
   int copy_out(void** bytes, std::size_t* size, git_object_t* type, const git_oid& id);
 
   std::mutex mutex_;
