@@ -102,7 +102,7 @@ def test_a_long_report_leads_with_its_causes(abibot, tmp_path):
     for style in "text", "markdown":
         lines = [
             line.strip("- ").replace("`", "").replace("\\", "")
-            for line in abibot("headers", old, new, "--format", style).stdout.splitlines()
+            for line in abibot("headers", old, new, "--format", style).out.splitlines()
             if line
         ]
         assert lines[1:3] == ["11 binary, function-removed: f0, f1 and 9 more", "1 source, macro-removed: A"]
