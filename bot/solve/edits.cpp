@@ -11,6 +11,7 @@
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/solve/insertions.hpp"
+#include "bot/solve/variants.hpp"
 
 namespace abibot {
 namespace {
@@ -58,6 +59,9 @@ class EditWriter {
           });
         case Move::Kind::image:
           return target.image && replace(*target.image, target.image->text, move.value);
+        case Move::Kind::variant:
+          return std::ranges::all_of(variant_edits(snapshot_.checkout, target, move.name, move.value),
+                                     [&](const Suggestion& edit) { return add(edit); });
         default:
           return add(library_path_line(snapshot_.checkout, target, move.value));
       }

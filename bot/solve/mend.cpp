@@ -64,9 +64,7 @@ void give_plan(Report& report, const Solution& solution, const std::function<Pla
     add_once(plan.mends, id);
     const Moves share = share_of(finding, solution, errors);
     const Plan own = write(share);
-    std::vector<std::string> steps;
-    for (const Move& move : share) add_once(steps, instruction_of(move));
-    finding.fix = capitalized(prose_list(steps)) + ".";
+    finding.fix = instructions_for(share);
     if (!own.commands.empty())
       finding.fix += fmt::format(" {} {}.", own.edits.empty() ? "Run" : "Then run", code(join(own.commands, " && ")));
     finding.suggestions = own.edits;

@@ -9,6 +9,7 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 
 namespace abibot {
@@ -38,14 +39,26 @@ std::string title_of(const Move& move) {
       return code(move.name + "==" + move.value);
     case Move::Kind::image:
       return "the image " + code(image_reference({.name = move.name, .text = move.value}));
+    case Move::Kind::variant:
+      return fmt::format("the {} index in place of {}", code(move.value), code(move.name));
     default:
       return code(move.value);
   }
 }
 
-std::string instruction_of(const Move& move) {
-  if (move.kind == Move::Kind::library_path) return fmt::format("add {} to `LD_LIBRARY_PATH`", title_of(move));
-  return (move.kind == Move::Kind::sdk || move.kind == Move::Kind::image ? "use " : "pin ") + title_of(move);
+std::string instructions_for(const Moves& moves) {
+  std::vector<std::string> pinned;
+  std::vector<std::string> used;
+  std::vector<std::string> folders;
+  for (const Move& move : moves) {
+    const bool is_pinned = move.kind == Move::Kind::wheel || move.kind == Move::Kind::crate;
+    add_once(is_pinned ? pinned : move.kind == Move::Kind::library_path ? folders : used, title_of(move));
+  }
+  std::vector<std::string> clauses;
+  if (!pinned.empty()) clauses.push_back("pin " + prose_list(pinned));
+  if (!used.empty()) clauses.push_back("use " + prose_list(used));
+  if (!folders.empty()) clauses.push_back(fmt::format("add {} to `LD_LIBRARY_PATH`", prose_list(folders)));
+  return capitalized(join(clauses, ", and ")) + ".";
 }
 
 std::vector<std::string> targets_of(const Finding& finding) {

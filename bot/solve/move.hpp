@@ -14,12 +14,13 @@ namespace abibot {
 
 /// One change that a plan can make.
 struct Move {
-  enum class Kind { sdk, crate, wheel, image, library_path };
+  enum class Kind { sdk, crate, wheel, image, library_path, variant };
 
   Kind kind = Kind::wheel;
-  /// A library, crate, distribution or image; for `library_path`, the library that is to be found.
+  /// A library, crate, distribution or image; for `library_path`, the library that is to be found; for
+  /// `variant`, the index's present one.
   std::string name;
-  /// A ref, version or tag, or the folder to add.
+  /// A ref, version, tag or variant, or the folder to add.
   std::string value;
   /// An environment outside a repository has the empty name.
   std::vector<std::string> targets;
@@ -29,6 +30,7 @@ struct Move {
   std::string url;
   Location anchor;
 
+  bool moves_a_pin() const { return kind <= Kind::image; }
   /// Two moves that share a kind, a name and a target cannot both be made.
   bool excludes(const Move& other) const;
 };
@@ -44,8 +46,8 @@ Move::Kind move_kind_of(PinKind kind);
 
 /// Report prose: "`acme==1.1`", "the acme SDK `v2.0`".
 std::string title_of(const Move& move);
-/// Report prose in the imperative: "pin `acme==1.1`".
-std::string instruction_of(const Move& move);
+/// Report prose in the imperative: "Pin `acme==1.1` and `kernels==0.3`."
+std::string instructions_for(const Moves& moves);
 
 /// The finding's targets, or the empty name if it has none.
 std::vector<std::string> targets_of(const Finding& finding);

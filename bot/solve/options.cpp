@@ -8,6 +8,7 @@
 
 #include "analyzers/base/text/lists.hpp"
 #include "bot/compare/pairs.hpp"
+#include "bot/solve/variants.hpp"
 
 namespace abibot {
 namespace {
@@ -74,6 +75,7 @@ Options options_for(const Readers& readers, const Situation& situation) {
   if (error.rule == Rule::binding_does_not_compile || error.rule == Rule::sdk_runtime_skew) {
     add_sdk_options(options, readers, situation);
   } else {
+    add_variant_options(options, situation);
     add_wheel_options(options, readers, situation);
   }
   add_reverts(options, situation);

@@ -62,7 +62,17 @@ def test_every_command_agrees_with_the_import(version, wheel_project, wheels, ve
     def ask(*arguments):
         return wheel_project.run(*arguments, "--format", "json").json
 
-    unpack(tmp_path / "layer" / SITE, wheels[version], wheels["kernels"])
+    install = [
+        "pip",
+        "install",
+        "--offline",
+        "--no-cache",
+        "--python",
+        sys.executable,
+        "--target",
+        tmp_path / "layer" / SITE,
+    ]
+    output_of(require_tool("uv"), *install, wheels[version], wheels["kernels"])
     registry.push(registry.build(version, tmp_path / "layer", python_layer), f"app:{version}")
     wheel_project.change("acme==1.0\n", f"acme=={version}\n{KERNELS}")
     repo = ["--repo", wheel_project.repository.path]
@@ -76,7 +86,8 @@ def test_every_command_agrees_with_the_import(version, wheel_project, wheels, ve
         "image": ask("check", "--image", f"{registry.host}/app:{version}"),
         "wheel": ask("wheel", wheels["kernels"], "--with", wheels[version]),
     }
-    assert {command: symbols(report) for command, report in answers.items()} == dict.fromkeys(answers, expected)
+    for command, report in answers.items():
+        assert (symbols(report), report["unchecked"]) == (expected, []), command
     assert (SYMBOL in str(ask("stale", *repo))) == bool(expected)
     (release,) = ask("match", wheels["kernels"], "--against", f"acme=={version}")["releases"]
     assert release["fits"] == (not expected)

@@ -119,10 +119,10 @@ def test_a_statement_stands_in_for_its_own_tag_while_the_registry_is_out_of_reac
     errors = new_errors(project.review("newer", images=stated, mirror=silent))
     assert "stated, not read" in json.dumps(errors["sdk-runtime-skew"])
 
-    for tag, mirror, cause in (("harmless", silent, silent), ("absent", project.registry.url, "has no tag absent")):
-        result = project.review(tag, images=stated, mirror=mirror)
-        [item] = [item for item in result.json["unchecked"] if item["what"] == f"registry.example/batch:{tag}"]
-        assert (result.status, cause in item["reason"]) == (3, True)
+    result = project.review("harmless", images=stated, mirror=silent)
+    [item] = [item for item in result.json["unchecked"] if item["what"] == "registry.example/batch:harmless"]
+    assert (result.status, silent in item["reason"]) == (3, True)
+    assert "has no tag absent" in new_errors(project.review("absent", images=stated))["unresolvable"]["message"]
 
 
 def test_a_dockerfile_alone_is_a_target(project):
@@ -199,5 +199,5 @@ def test_the_printed_commands_fail_where_the_report_says_broken(project, run_in_
         if kind in failing:
             assert errors[rule].get("symbol", errors[rule].get("library", "_ZN5ferry")) in done.stderr
         elif kind != "own":
-            assert item["expect"] in done.stdout
+            assert item["expect"].removeprefix("if sound, ").split("; if broken, ")[0] in done.stdout
     assert outcomes.keys() == marks.keys()

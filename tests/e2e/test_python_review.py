@@ -1,10 +1,12 @@
 """Reviews of wheel pins against a loopback index."""
 
+import dataclasses
 import subprocess
 
 import pytest
 from support import acme
 from support.program import clean_environment
+from support.python_index import Index
 
 NEEDED = "_ZN4acme5checkEiPKcS1_ib"
 PROVIDED = "_ZN4acme5checkEiPKcS1_jb"
@@ -45,10 +47,7 @@ def test_a_moved_provider_names_the_parameter_and_the_release_that_works(wheel_p
     finding = result.json["findings"][0]
     assert (finding["symbol"], finding["provided"], finding["object"]) == (NEEDED, PROVIDED, "kernels/_ops.so")
     assert (finding["location"]["file"], finding["location"]["line"]) == ("requirements.txt", 1)
-    assert finding["fix"] == (
-        "Pin `acme==1.1`, the newest release that fits kernels. "
-        f"No newer build of kernels fits acme 2.0: looked in {index.url} and found none."
-    )
+    assert finding["fix"] == "Pin `acme==1.1`."
     assert [edit["after"] for edit in finding["suggestions"]] == ["==1.1"]
 
     comment = wheel_project.review(form="markdown").out
@@ -69,22 +68,21 @@ def test_the_fix_mends_it(wheel_project, index):
     assert run_command(wheel_project, index, check["command"]).returncode == 0
 
 
-def test_a_newer_build_is_offered_and_equal_builds_count_once(wheel_project, index):
+def test_the_plan_keeps_the_move_and_takes_a_newer_build(wheel_project, index):
     index.add("kernels", "0.4", acme.extension("kernels", "new"))
     index.add("kernels", "0.5", acme.extension("kernels", "old"))
     index.add("kernels", "0.6", acme.extension("kernels", "new", "yanked"), yanked="bad")
     wheel_project.change(BEFORE, AFTER)
     finding = only(wheel_project.review().json, "missing-symbol")
-    assert finding["fix"].endswith("; or pin `kernels==0.4`, which fits acme 2.0.")
-    assert "kernels 0.5 holds the same binaries as 0.3." in finding["details"]
+    assert finding["fix"] == "Pin `kernels==0.4`."
 
 
 def test_the_release_has_to_fit_every_extension(wheel_project, index):
     index.add("attention", "1.0", acme.extension("attention", "new"))
     wheel_project.change(BEFORE, AFTER + "attention==1.0\n")
     finding = only(wheel_project.review().json, "missing-symbol")
-    assert f"No other release of acme fits: looked in {index.url} and found 3 other builds." in finding["fix"]
-    assert any(line.startswith("acme 1.1 does not fit: `attention/_ops.so`") for line in finding["details"])
+    assert f"For acme: looked in {index.url} and found 3 other releases." in finding["fix"]
+    assert any(line.startswith("Not `acme==1.1`: `attention/_ops.so`") for line in finding["details"])
     assert "suggestions" not in finding
 
 
@@ -94,7 +92,7 @@ def test_companions_move_along(wheel_project, index, declared):
         index.add("acme-vision", version, acme.extension("vision", abi, version), [f"acme=={needs}"] * declared)
     wheel_project.change(BEFORE + "acme-vision==0.10\n", AFTER + "acme-vision==0.20\n")
     finding = only(wheel_project.review().json, "missing-symbol")
-    assert "Pin `acme==1.1`, the newest release that fits kernels, together with `acme-vision==0.11`." in finding["fix"]
+    assert finding["fix"] == "Pin `acme==1.1` and `acme-vision==0.11`."
     assert [edit["after"] for edit in finding["suggestions"]] == ["==1.1", "==0.11"]
 
 
@@ -104,7 +102,7 @@ def test_a_changed_layout_does_not_fit(wheel_project, index):
     wheel_project.change(BEFORE, AFTER)
     finding = only(wheel_project.review().json, "missing-symbol")
     assert finding["fix"].startswith("Pin `acme==1.1`")
-    assert any(line.startswith("acme 1.2 does not fit") for line in finding["details"])
+    assert any(line.startswith("Not `acme==1.2`") for line in finding["details"])
 
     wheel_project.change(BEFORE, "acme==1.2\nkernels==0.3\n")
     finding = only(wheel_project.review().json, "layout-mismatch")
@@ -125,7 +123,7 @@ def test_a_meta_package_leads_to_its_binary(wheel_project, index):
     wheel_project.change("acme==1.0\nfast==1.0\n", "acme==1.0\nfast==2.0\n")
     finding = only(wheel_project.review().json, "missing-symbol")
     assert (finding["object"], finding["location"]["line"]) == ("fast_cu12/_ops.so", 2)
-    assert finding["fix"].endswith("or pin `fast-cu12==1.0`, which fits acme 1.0, together with `fast==1.0`.")
+    assert finding["fix"] == "Pin `acme==2.0`."
 
 
 def test_a_pure_wheel_is_no_native_pin(wheel_project, index):
@@ -223,3 +221,25 @@ def test_a_second_review_reads_no_wheel_and_works_offline(wheel_project, index):
     index.server.requests.clear()
     assert wheel_project.review("--offline").json == first
     assert not index.server.requests
+
+
+def test_the_plan_moves_an_index_to_the_variant_that_fits(wheel_project, tmp_path, http_server):
+    indexes = {variant: Index(tmp_path / variant, http_server) for variant in ("cu128", "cu130")}
+    for variant, abi in (("cu128", "old"), ("cu130", "new")):
+        indexes[variant].add("acme", "1.0+" + variant, acme.provider(abi))
+        indexes[variant].add("kernels", "0.3+" + variant, acme.extension("kernels", abi))
+
+    def by_variant(request):
+        _, variant, rest = request.target.split("/", 2)
+        return indexes[variant].handle(dataclasses.replace(request, target="/" + rest))
+
+    server = http_server(by_variant)
+    wheel_project.settings["allow_hosts"] = [server.host]
+    text = (
+        "FROM scratch\nARG KERNELS=cu128\n# Not cu128 for long.\n"
+        f"RUN pip install acme==1.0 --index-url {server.url}/%s/simple\n"
+        f"RUN pip install kernels==0.3 --index-url {server.url}/$KERNELS/simple\n"
+    )
+    wheel_project.change({"Dockerfile": text % "cu128"}, {"Dockerfile": text % "cu130"})
+    plan = wheel_project.review().json["plan"]
+    assert [line for line in plan["patch"].splitlines()[4:] if line.startswith("+")] == ["+ARG KERNELS=cu130"]

@@ -40,19 +40,18 @@ def test_a_crate_that_is_ahead_of_one_sdk_breaks_that_group_alone(review, exampl
     assert (error["rule"], error["targets"]) == ("binding-does-not-compile", BATCH)
     assert (error["location"]["file"], error["location"]["line"]) == ("Cargo.toml", 7)
     assert "2 compile errors, the first at `wrapper.cpp:6`" in error["message"]
-    assert error["fix"].startswith("Keep `ferry-sys =1.4.0`, which compiles against the SDK 1.4.0 and v2.0.0")
+    assert error["fix"] == "Pin `ferry-sys =1.4.0`."
     assert [(edit["before"], edit["after"]) for edit in error["suggestions"]] == [("=2.0.0", "=1.4.0")]
     assert {target for f in result.findings("fixed") for target in f["targets"]} == set(CHAT)
     assert not compiles(example, crate="v2.0.0", sdk="1.4.0")
     assert compiles(example, crate="1.4.0", sdk="1.4.0") and compiles(example, crate="1.4.0", sdk="v2.0.0")
 
 
-def test_one_error_with_a_fix_for_each_group_is_said_once(review):
+def test_one_error_of_two_groups_is_said_once_with_one_fix(review):
     [error] = review(project_files(crate="2.0.0")).findings()
 
     assert error["targets"] == BATCH + CHAT
-    keep, move = "Keep `ferry-sys =1.4.0`, which compiles against the SDK 1.4.0", "move the SDK to `v2.0.0`"
-    assert error["fix"] == f"{keep}. Or for batch: {move}, and the wheel with it. For chat: {move}."
+    assert error["fix"] == "Pin `ferry-sys =1.4.0`."
 
 
 def test_the_comment_leads_with_the_verdict_and_has_each_variants_command(review):
@@ -64,7 +63,7 @@ def test_the_comment_leads_with_the_verdict_and_has_each_variants_command(review
     assert "cargo clean -p ferry-sys" in comment
     for tag, wheel in (("0.5-cu129", "ferry-cu12"), ("0.5-cu130", "ferry-cu13")):
         command = f"docker run --rm --entrypoint python3 registry.example/chat:{tag} -m pip show {wheel}"
-        assert f"{command}\n# expect: Version: 2.0.0" in comment
+        assert f"{command}\n# expect: if sound, Version: 2.0.0; if broken, " in comment
 
 
 def test_the_suggested_pin_makes_the_review_green(review):
@@ -87,7 +86,7 @@ def test_an_sdk_that_leaves_its_wheel_behind_is_a_skew(review):
 
     assert {(f["rule"], tuple(f["targets"])) for f in errors} == {("sdk-runtime-skew", tuple(BATCH))}
     assert errors[0]["location"]["file"] == CONTEXT
-    assert errors[0]["fix"].startswith("Keep the SDK at `1.4.0`")
+    assert errors[0]["fix"] == "Use the ferry SDK `1.4.0`."
     assert any("stated" in sentence for sentence in errors[0]["evidence"])
 
 
@@ -212,7 +211,7 @@ def test_wheels_that_no_source_knows_are_one_unchecked_item(review):
     project = project_files()["pyproject.toml"].replace("\n\n", '\ndependencies = ["left==1", "right>=2"]\n\n')
     [item] = review({"pyproject.toml": project}, sources={"python": ["https://index.example/simple"]}).json["unchecked"]
 
-    assert (item["what"], item["targets"]) == ("whether `left==1` and `right>=2` are native", BATCH + CHAT)
+    assert (item["what"], item["targets"]) == ("the wheels `left==1` and `right>=2`", BATCH + CHAT)
 
 
 def test_the_table_names_the_wheel_where_only_its_cuda_major_moves(review, example):

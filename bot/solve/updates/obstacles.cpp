@@ -89,8 +89,9 @@ void weigh(Finding& finding, const Readers& readers, const Environment& after, c
     const auto is_party = [&](const Move& move) {
       return move.name == finding.subject || has(finding.related, move.name);
     };
-    const bool blocks =
-        is_error ? is_new || std::ranges::any_of(moves, is_party) : is_new && finding.rule == Rule::cuda_mismatch;
+    // Where no index has a wheel at all, its releases are taken from tags, and that is a gap of its own.
+    const bool blocks_anyway = finding.rule != Rule::unresolvable && std::ranges::any_of(moves, is_party);
+    const bool blocks = is_error ? is_new || blocks_anyway : is_new && finding.rule == Rule::cuda_mismatch;
     if (blocks) reason = obstacle_clause(finding);
   }
   finding.status = reason.empty() ? Status::existing : Status::added;
@@ -168,7 +169,7 @@ Report try_in_target(const Readers& readers, const Environment& before, const En
 std::vector<const Track*> tracks_of(const std::vector<Track>& tracks, const Move& move) {
   std::vector<const Track*> found;
   for (const Track& track : tracks) {
-    if (move.kind == Move::Kind::library_path || track.pin.kind != pin_kind_of(move)) continue;
+    if (!move.moves_a_pin() || track.pin.kind != pin_kind_of(move)) continue;
     const bool named =
         track.pin.name == move.name || (track.library != nullptr && has(track.library->wheels, move.name));
     const auto is_meant = [&](const Environment* user) { return has(move.targets, user->target.name); };
