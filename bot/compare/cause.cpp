@@ -11,10 +11,10 @@ namespace {
 
 /// The distribution whose own move takes this one along; null if there is none.
 const Installed* dragged_by(const Installed& moved, const Environment& head, const Scope& scope) {
-  if (scope.pinned.contains(moved.name)) return nullptr;
   for (const Replacement& replacement : head.replacements) {
     if (replacement.before.name == moved.name && scope.moved.contains(replacement.by)) return head.find(replacement.by);
   }
+  if (scope.pinned.contains(moved.name)) return nullptr;
   for (const auto& name : scope.pinned) {
     if (head.dependencies_of({name}).contains(moved.name)) return head.find(name);
   }
@@ -41,7 +41,8 @@ std::string cause_of(const Finding& finding, const Environment& base, const Envi
     }
     if (name != finding.subject) return fmt::format("{} replaces {}", code(after->label()), before->version);
   }
-  if (difference.scope.pinned.contains(finding.subject) || base.runtime.reference.empty()) return {};
+  const bool moved_itself = difference.scope.pinned.contains(finding.subject) && finding.folder.empty();
+  if (moved_itself || base.runtime.reference.empty()) return {};
   return difference.image_moved ? "The image moves to " + code(head.runtime.reference) : "";
 }
 

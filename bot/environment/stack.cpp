@@ -39,6 +39,10 @@ void add_crates(Stack& stack, const SdkFacts& facts, const Target& target, const
     const bool fetched =
         attempt(stack, {Subject::Kind::crate, pin.name}, "the crate " + code(trim(pin.name + " " + wanted)), [&] {
           auto crate = facts.crates().resolve(*stack.library, pin, target.pins, project);
+          if (crate.outage) {
+            stack.unchecked.push_back(
+                unchecked_by(*crate.outage, {Subject::Kind::crate, pin.name}, "the published " + code(pin.name)));
+          }
           const auto same =
               std::ranges::find(stack.crates, crate.key, [](const BuiltCrate& built) { return built.crate.key; });
           (same != stack.crates.end() ? *same : stack.crates.emplace_back(BuiltCrate{std::move(crate)}))

@@ -111,6 +111,8 @@ struct LockedPackage {
   Pin pin;
   std::string source;
   std::vector<LockEdge> dependencies;
+  /// A project of the repository that is no package, so that only its dependencies are installed.
+  bool is_virtual = false;
 };
 
 struct PythonLock {

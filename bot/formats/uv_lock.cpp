@@ -83,7 +83,8 @@ FilePins read_uv_lock(const PinFile& file, const Config& /*config*/) {
                             .role = PinRole::lock,
                             .path = local.scalar()}
                       : locked_wheel(package, file.path);
-      lock.packages.push_back({std::move(pin), source_key(source), locked_edges(package)});
+      lock.packages.push_back(
+          {std::move(pin), source_key(source), locked_edges(package), static_cast<bool>(source["virtual"])});
     });
   }
   result.lock = std::move(lock);

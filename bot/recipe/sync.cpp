@@ -140,9 +140,16 @@ std::vector<Pin> with_overrides_applied(std::vector<Pin> pins) {
 Requested request_sync(const Invocation& call, const InstallerSettings& settings, const ProjectSync& sync,
                        Install& install) {
   RequirementList list(call, settings, install.prefix);
-  for (const std::string& folder : sync.folders) list.add_project(folder, sync.parts, sync.builds_projects);
   const std::string root = workspace_root(call, sync.folders.front());
   const auto file = lock_in(call, root);
+  for (const std::string& folder : sync.folders) {
+    const auto is_virtual = [&](const LockedPackage& package) {
+      return package.is_virtual && absolute_path(root, package.pin.path) == folder;
+    };
+    list.add_project(
+        folder, sync.parts,
+        sync.builds_projects && (file == nullptr || std::ranges::none_of(file->lock->packages, is_virtual)));
+  }
   if (file != nullptr) {
     const MarkerEnvironment environment{python_in(call.stage, install.prefix), call.session.platform};
     std::vector<Pin> entries = needed_entries(call, *file->lock, root, sync, environment);

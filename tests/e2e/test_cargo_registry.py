@@ -128,7 +128,9 @@ def test_a_bad_archive_is_unchecked(review, crates, archive, cause):
 
 def test_git_tags_stand_in_for_a_registry_that_fails(review, crates):
     crates.server.handler = lambda request: Response(503)
-    [error] = review(project_files(crate="2.0.0")).findings()
+    result = review(project_files(crate="2.0.0"))
+    [error] = result.findings()
+    assert {item["kind"] for item in result.json["unchecked"]} == {"unavailable"}
     assert "stands in for the published" in error["evidence"][0] and "HTTP 503" in error["evidence"][0]
 
 

@@ -7,7 +7,7 @@ import shutil
 import pytest
 from support import acme
 from support.files import write_files
-from support.installers import PYTHON, imports, installed_in, seeds
+from support.installers import imports, installed_in, seeds
 
 ABIS = ["old", "new"]
 EXTENSIONS = ["kernels", "vision"]
@@ -57,7 +57,7 @@ class Project:
                 files[f"{name}.env"] = f"export {variable}='{version}'\n"
                 sources += f". ./{name}.env && "
         lines = [f"FROM {self.installers.image('plain')}", f"WORKDIR {self.folder}", "COPY . .", *arguments]
-        lines += [f"RUN uv venv --python {PYTHON} {self.prefix}", f"ENV VIRTUAL_ENV={self.prefix}"]
+        lines += [f"RUN python3 -m venv {self.prefix}", f"ENV VIRTUAL_ENV={self.prefix}"]
         lines += [f"ENV PATH={self.prefix}/bin:$PATH"]
         for group in (self.names[: self.split], self.names[self.split :]):
             if wanted := " ".join(words[name] for name in group if name in pins):

@@ -101,6 +101,7 @@ Crate CrateSource::release(const Library& library, const std::string& name, cons
                                  code(library.crate_path), crate.label, code(name), label, list.stand_in);
     crate.label = label;
     crate.version = version;
+    if (list.stand_in_kind == Error::Kind::unavailable) crate.outage = Error(list.stand_in, list.stand_in_kind);
     return crate;
   }
   const auto found = std::ranges::find(list.releases, version, &CrateRelease::version);

@@ -22,6 +22,8 @@ struct Crate {
   std::string key;
   /// A sentence on where the files come from.
   std::string evidence;
+  /// Set if a git tag stands in for it because the registry is down. That may show a break, but is no reason to pass.
+  std::optional<Error> outage;
   /// Set if the crate lies in a git repository, which may hold its SDK too.
   std::optional<Checkout> checkout;
   /// Fetches the files that the crate analyzer reads. Throws Error.

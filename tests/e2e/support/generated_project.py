@@ -60,7 +60,7 @@ class GeneratedProject:
         if self.has_archive:
             add_source_archive(main)
         venv = self.prefixes[0]
-        self.lines = [f"FROM {image}", f"WORKDIR {folder}", "COPY . .", f"RUN uv venv --python {PYTHON} {venv}"]
+        self.lines = [f"FROM {image}", f"WORKDIR {folder}", "COPY . .", f"RUN python3 -m venv {venv}"]
         self.lines.append(f"ENV VIRTUAL_ENV={venv} UV_PROJECT_ENVIRONMENT={venv} PATH={venv}/bin:$PATH")
 
     def generate(self) -> None:

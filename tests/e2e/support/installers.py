@@ -47,7 +47,8 @@ class Installers:
         shutil.rmtree(scratch, ignore_errors=True)
         write_files(scratch, settings)
         script = ["set -e"]
-        for line in dockerfile.splitlines():
+        # The pip on the PATH acts as the active environment's own, which saves installing one each time.
+        for line in dockerfile.replace("-m venv", "-m venv --without-pip").splitlines():
             verb, _, rest = line.partition(" ")
             forms = {"RUN": f"({rest}) || exit", "ENV": f"export {rest}", "ARG": rest, "WORKDIR": f"cd {rest}"}
             script.append(forms.get(verb, ""))
