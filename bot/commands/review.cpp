@@ -36,6 +36,7 @@ Report review(const Sources& sources, const GitRepository& repository, const Rev
   });
   const Snapshot& base = *sides[0];
   Snapshot& head = *sides[1];
+  head.base = request.base;
   for (const WhatIf& what_if : request.what_if) try_version(head, what_if, sources.config);
   std::vector<TargetLabel> labels;
   for (const Target& target : head.pins.targets) labels.push_back(target_label(target));

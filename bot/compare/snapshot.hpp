@@ -17,6 +17,8 @@ struct Snapshot {
   std::vector<WhatIf> what_ifs;
   /// Those for packages that no target pins.
   std::vector<WhatIf> additions;
+  /// The commit that it changes; empty outside a review.
+  std::string base;
 
   /// The target with the versions that are tried.
   Target tried(Target target, const Config& config) const;

@@ -34,13 +34,20 @@ std::string plan_sentence(const Report& report) {
 
 std::string short_patch(const Plan& plan) {
   std::string text;
+  std::vector<std::string> locks;
   bool in_header = false;
+  bool in_lock = false;
   for (const auto line : split_lines(plan.patch)) {
     in_header = line.starts_with("diff --git ") || (in_header && !line.starts_with("@@"));
-    if (in_header && line.starts_with("+++ ")) text += fmt::format("@@ {} @@\n", line.substr(line.find('/') + 1));
-    if (!in_header && (line.starts_with('+') || line.starts_with('-'))) text += std::string(line) + "\n";
+    if (in_header && line.starts_with("+++ ")) {
+      const std::string file(line.substr(line.find('/') + 1));
+      in_lock = file.ends_with(".lock");
+      if (in_lock) locks.push_back(file);
+      if (!in_lock) text += fmt::format("@@ {} @@\n", file);
+    }
+    if (!in_header && !in_lock && (line.starts_with('+') || line.starts_with('-'))) text += std::string(line) + "\n";
   }
-  return text;
+  return locks.empty() ? text : text + fmt::format("@@ {}: as before this change @@\n", join(locks, ", "));
 }
 
 std::string plan_markdown(const Plan& plan) {

@@ -11,6 +11,7 @@
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/solve/insertions.hpp"
+#include "bot/solve/lock_entry.hpp"
 #include "bot/solve/variants.hpp"
 
 namespace abibot {
@@ -91,6 +92,15 @@ class EditWriter {
 
   bool relock(const Pin& entry, const Move& move) {
     if (entry.text == move.value) return true;
+    if (!snapshot_.base.empty()) {
+      const std::string& file = entry.location.file;
+      const auto text_at = [&](const std::string& commit) {
+        return snapshot_.checkout.repository.read(commit, file).value_or("");
+      };
+      const auto edit = restored_lock_entry(file, text_at(snapshot_.base), text_at(snapshot_.checkout.commit),
+                                            entry.name, move.value);
+      if (edit) return add(edit);
+    }
     const std::string command = locking_command(entry, move);
     if (command.empty()) return false;
     if (has(edits_.commands, command) && std::ranges::count(edits_.relocked, entry.name, &WhatIf::name) > 0)
