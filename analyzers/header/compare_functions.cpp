@@ -63,14 +63,15 @@ class FunctionComparison {
   /// Whether a call with the first `count` arguments of the old function finds a new one of its name.
   bool accepts_call(const Function& old, std::size_t count) const {
     const auto* overloads = find_in(overloads_, old.name);
-    return overloads != nullptr && std::ranges::any_of(*overloads, [&](const Function* next) {
-             if (next->is_deleted || next->access > old.access || next->qualifiers != old.qualifiers) return false;
-             if (next->parameters.size() < count) return false;
-             for (std::size_t i = 0; i < count; ++i) {
-               if (type_impact(comparison_, old.parameters[i].type, next->parameters[i].type, Flow::in)) return false;
-             }
-             return count == next->parameters.size() || !next->parameters[count].initial.empty();
-           });
+    if (overloads == nullptr) return false;
+    return std::ranges::any_of(*overloads, [&](const Function* next) {
+      if (next->is_deleted || next->access > old.access || next->qualifiers != old.qualifiers) return false;
+      if (next->parameters.size() < count) return false;
+      for (std::size_t i = 0; i < count; ++i) {
+        if (type_impact(comparison_, old.parameters[i].type, next->parameters[i].type, Flow::in)) return false;
+      }
+      return count == next->parameters.size() || !next->parameters[count].initial.empty();
+    });
   }
 
   Change& add(ChangeKind kind, Impact impact, const Function& old, const Function& next, const std::string& summary) {
@@ -218,6 +219,8 @@ class FunctionComparison {
   /// Reports what concerns calling it, and says whether there was anything.
   bool compare_contract(const Function& old, const Function& next) {
     const bool linked = is_linked(old) && !is_kept(old, next);
+    // Visibility only hints at what the exports tell.
+    const bool in_doubt = linked && !comparison_.linking.is_still_served(old.symbols);
     if (next.is_deleted) {
       if (loss_impact(old) != Impact::compatible)
         add(ChangeKind::function_deleted, loss_impact(old), old, next, "now deleted");
@@ -236,11 +239,9 @@ class FunctionComparison {
       }
     } else if (linked && is_renamed(old, next)) {
       report_renamed(old, next);
-    } else if (linked && comparison_.linking.is_still_served(old.symbols)) {
-      return false;
-    } else if (linked && next.visibility == Visibility::hidden) {
+    } else if (in_doubt && next.visibility == Visibility::hidden) {
       add(ChangeKind::visibility_changed, Impact::binary, old, next, "now hidden");
-    } else if (linked && old.visibility == Visibility::exported && next.visibility == Visibility::unstated &&
+    } else if (in_doubt && old.visibility == Visibility::exported && next.visibility == Visibility::unstated &&
                marking_headers_.contains(next.header)) {
       add(ChangeKind::visibility_changed, Impact::binary, old, next,
           "no longer marked as exported, as its neighbours are");

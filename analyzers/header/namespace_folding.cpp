@@ -52,8 +52,8 @@ struct Respelling {
 
 void fold_namespaces(HeaderModel& model, const ByName<std::string>& folds) {
   // A name sorts after those that it lies in, so inner namespaces are folded first.
-  for (auto fold = folds.rbegin(); fold != folds.rend(); ++fold) {
-    Respelling{fold->first + "::", fold->second.empty() ? "" : fold->second + "::"}.visit(model);
+  for (const auto& [numbered, spelled] : std::views::reverse(folds)) {
+    Respelling{numbered + "::", spelled.empty() ? "" : spelled + "::"}.visit(model);
   }
 }
 
