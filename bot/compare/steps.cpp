@@ -54,8 +54,10 @@ std::map<std::string, Location> system_packages_only_in(const Target& target, co
 
 /// Whether a package or path is named for CUDA or for a library of the catalogue.
 bool names_gpu_library(const Config& config, const std::string& name) {
+  // A name must start a word: `patchelf` has nothing to do with `tch`.
+  const std::string words = "-" + name.substr(name.starts_with("lib") ? 3 : 0);
   return contains(name, "cuda") ||
-         std::ranges::any_of(config.libraries, [&](const auto& entry) { return contains(name, entry.first); });
+         std::ranges::any_of(config.libraries, [&](const auto& entry) { return contains(words, "-" + entry.first); });
 }
 
 /// `cuda-toolkit-` of `cuda-toolkit-12-8`, and `libnccl` of `libnccl2=2.27.3-1`.

@@ -15,6 +15,7 @@ VISION = {"2.9.1": "0.24.1", "2.10.0": "0.25.0"}
 DOCKERFILE = """\
 ARG CUDA_VERSION={cuda}
 FROM {registry}/cuda:${{CUDA_VERSION}}-runtime
+ENV PIP_BREAK_SYSTEM_PACKAGES=1
 RUN python3 -m pip install torch==2.9.1+{label} torchvision --index-url {index}
 RUN python3 -m pip install flashinfer-python=={flashinfer} --index-url {index}
 RUN python3 -m pip install sgl-kernel==0.3.21+{label} --index-url {index}

@@ -79,7 +79,9 @@ def test_a_plan_works_and_exists_whenever_some_releases_do(seed, tmp_path, insta
     releases = fill_index(chance, python_index)
     repository = wheel_project.repository
     project = Project(chance, installers, repository.path, python_index, tmp_path / "real")
-    choices = [dict(zip(project.names, each)) for each in itertools.product(*map(releases.get, project.names))]
+    choices = [
+        dict(zip(project.names, each, strict=True)) for each in itertools.product(*map(releases.get, project.names))
+    ]
     chance.shuffle(choices)
     broken = next((pins for pins in choices[:6] if not project.works(pins)), None)
     pins = broken or choices[0]
