@@ -62,7 +62,7 @@ TypeChange compare_types(std::string_view needed_type, std::string_view provided
     return !words.empty() && has(split_words("char short int long bool float double"), words.back());
   };
   if (numeric(a) && numeric(b)) return {a == "bool" || b == "bool" ? 11 : 7, "type"};
-  if (contains(a, b) || contains(b, a) || bare_name(a) == bare_name(b)) return {8, "type"};
+  if (contains(a, b) || contains(b, a) || untagged_name(a) == untagged_name(b)) return {8, "type"};
   return {kOtherType, "type"};
 }
 
@@ -125,7 +125,7 @@ bool like_inline_namespace(std::string_view scope) {
 std::vector<std::string> scope_names(const Signature& signature) {
   std::vector<std::string> names;
   for (const auto& scope : signature.scope) {
-    if (!like_inline_namespace(scope)) names.emplace_back(bare_name(scope));
+    if (!like_inline_namespace(scope)) names.emplace_back(untagged_name(scope));
   }
   return names;
 }
@@ -186,7 +186,7 @@ std::optional<SignatureChange> compare_c_names(const Signature& needed, const Si
 
 std::optional<SignatureChange> compare_signatures(const Signature& needed, const Signature& provided) {
   if (needed.plain || provided.plain) return compare_c_names(needed, provided);
-  if (needed.special != provided.special || bare_name(needed.name) != bare_name(provided.name) ||
+  if (needed.special != provided.special || untagged_name(needed.name) != untagged_name(provided.name) ||
       std::max(needed.parameters.size(), provided.parameters.size()) > kMostParameters) {
     return std::nullopt;
   }

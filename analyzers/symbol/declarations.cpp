@@ -120,13 +120,13 @@ int scope_agreement(const std::vector<Braces>& open, const Signature& function) 
       std::find_if(open.rbegin(), open.rend(), [](const Braces& b) { return b.kind != Braces::Kind::linkage; });
   if (inner == open.rend()) return function.scope.empty() ? 2 : 1;
   if (inner->kind == Braces::Kind::body || function.scope.empty()) return 0;
-  return has(inner->head, bare_name(function.scope.back())) ? 2 : 0;
+  return has(inner->head, untagged_name(function.scope.back())) ? 2 : 0;
 }
 
 class DeclarationSearch {
  public:
   explicit DeclarationSearch(const Signature& function)
-      : function_(function), name_(header_tokens(bare_name(function.name))) {}
+      : function_(function), name_(header_tokens(untagged_name(function.name))) {}
 
   void read(const std::string& header, std::string_view text) {
     if (name_.empty() || !contains(text, name_.back())) return;

@@ -32,7 +32,7 @@ std::optional<NearSymbol> nearest_candidate(const SymbolQuestion& question, cons
     const auto [entry, first] = signatures.try_emplace(index);
     if (first) entry->second = demangle(asked.provided.at(index));
     if (!entry->second) continue;
-    if (bare_name(entry->second->name) == bare_name(needed.name)) scopes.insert(entry->second->scope);
+    if (untagged_name(entry->second->name) == untagged_name(needed.name)) scopes.insert(entry->second->scope);
     if (auto change = compare_signatures(needed, *entry->second))
       near.push_back({index, &*entry->second, std::move(*change)});
   }

@@ -96,7 +96,7 @@ void read_demangled(std::string_view line, PastedError& error) {
   auto parts = signature.scope;
   parts.push_back(signature.name);
   for (const auto& part : parts) {
-    const std::string name(bare_name(part));
+    const std::string name(untagged_name(part));
     const bool constructor =
         signature.function && &part == &parts.back() && !error.names.empty() && name == error.names.back();
     if (constructor || name.starts_with('~') || (name.starts_with("operator") && name_at(name) == "operator")) break;

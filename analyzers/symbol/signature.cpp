@@ -91,7 +91,7 @@ Signature parse_signature(std::string_view text) {
   return signature;
 }
 
-std::string_view bare_name(std::string_view name) {
+std::string_view untagged_name(std::string_view name) {
   if (!operator_at(name, 0)) return name.substr(0, name.find_first_of("<["));
   name = name.substr(0, name.find("[abi:"));
   // Template arguments follow the operator's own sign.

@@ -46,7 +46,7 @@ Signature parse_signature(std::string_view text);
 void set_qualified_name(Signature& signature, std::string_view qualified);
 
 /// `vector` for `vector[abi:x]<int>`.
-std::string_view bare_name(std::string_view name);
+std::string_view untagged_name(std::string_view name);
 
 /// With the standard string types under their short names, for reading and for comparing.
 std::string short_types(std::string_view text);

@@ -72,8 +72,9 @@ Finding header_finding(const SdkFacts& facts, const HeaderChanges& changes, cons
   }
   finding.headline = fmt::format("{} changes in {}, such as {}", count(Impact::binary) > 0 ? "ABI" : "API", move,
                                  change_title(*breaks.front().change));
+  if (count(Impact::binary) == 0) return finding;
   finding.fix = clean_advice(after);
-  if (count(Impact::binary) > 0) finding.caveat = move + " changes the ABI";
+  finding.caveat = move + " changes the ABI";
   return finding;
 }
 

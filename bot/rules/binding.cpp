@@ -56,9 +56,12 @@ Finding link_finding(const Stack& stack, const BuiltCrate& built, const std::vec
   auto finding = crate_finding(Rule::binding_does_not_compile, stack, built);
   const auto title = crate_title(built);
   finding.headline = title + " does not match its SDK";
+  const bool functions = std::ranges::all_of(
+      mismatches, [](const BindingError& each) { return each.about == BindingError::About::function; });
   finding.message = fmt::format(
       "{} declares {} that the {} SDK {} does not have in that form, so a call fails to link or misbehaves. {}", title,
-      counted(mismatches.size(), "function"), stack.library->name, stack.sdk->label(), error_line(mismatches.front()));
+      counted(mismatches.size(), functions ? "function" : "item"), stack.library->name, stack.sdk->label(),
+      error_line(mismatches.front()));
   for (const auto& mismatch : mismatches) finding.details.push_back(error_line(mismatch));
   return finding;
 }

@@ -58,7 +58,7 @@ TEST_F(Differences, AStepThatIsNotReadIsListedWhenTheChangeTouchesIt) {
   EXPECT_THAT(steps_between({Opaque{"./a"}}, {pip({"acme"}), Opaque{"./a"}}), IsEmpty());
   EXPECT_THAT(steps_between({Opaque{"./a 1"}}, {Opaque{"./a 2"}}), SizeIs(1));
   EXPECT_THAT(steps_between({Opaque{"./a"}}, {}), SizeIs(1));
-  EXPECT_THAT(steps_between({AddSystemPackages{{"git"}}}, {AddSystemPackages{{"git", "curl"}}}), IsEmpty());
+  EXPECT_THAT(steps_between({AddSystemPackages{{"git"}}}, {AddSystemPackages{{"git", "patchelf"}}}), IsEmpty());
   EXPECT_THAT(steps_between({AddSystemPackages{{"libfoo2=1.0"}}}, {AddSystemPackages{{"libfoo2=1.1"}}}), SizeIs(1));
   EXPECT_THAT(steps_between({CopyFiles{"tool:1", "/tool", "/bin"}}, {CopyFiles{"tool:2", "/tool", "/bin"}}), IsEmpty());
   EXPECT_THAT(steps_between({CopyFiles{"gcc:12", "/app", "/bin", true}}, {CopyFiles{"gcc:14", "/app", "/bin", true}}),
