@@ -81,10 +81,9 @@ class ImagePlanner {
  public:
   ImagePlanner(ParsedFiles& files, std::vector<Problem>& problems) : files_(files), problems_(problems) {}
 
-  ImagePlans plan(const std::function<bool(const std::string&)>& is_taken, bool only_native) && {
-    StatedBuilds stated = stated_builds(files_.files());
-    extend(problems_, stated.problems);
-    result_.builds = std::move(stated.builds);
+  ImagePlans plan(std::vector<Build> stated, const std::function<bool(const std::string&)>& is_taken,
+                  bool only_native) && {
+    result_.builds = std::move(stated);
     std::map<std::string, std::vector<Build>> by_file;
     for (const Build& build : result_.builds) by_file[build.file].push_back(build);
     for (const auto& [path, file] : files_.named()) {
@@ -189,9 +188,10 @@ class ImagePlanner {
 
 }  // namespace
 
-ImagePlans plan_images(ParsedFiles& files, const std::function<bool(const std::string&)>& is_taken, bool only_native,
+ImagePlans plan_images(ParsedFiles& files, std::vector<Build> stated,
+                       const std::function<bool(const std::string&)>& is_taken, bool only_native,
                        std::vector<Problem>& problems) {
-  return ImagePlanner(files, problems).plan(is_taken, only_native);
+  return ImagePlanner(files, problems).plan(std::move(stated), is_taken, only_native);
 }
 
 }  // namespace abibot

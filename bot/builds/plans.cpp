@@ -43,14 +43,14 @@ class TargetPlanner {
  public:
   explicit TargetPlanner(ParsedFiles& parsed) : parsed_(parsed), files_(parsed.named()), config_(parsed.config()) {}
 
-  TargetPlans plan(std::vector<Problem>& problems) {
+  TargetPlans plan(const std::vector<Build>& stated, std::vector<Problem>& problems) {
     find_assigned_files();
     const bool has_context = add_context_targets();
     if (has_context) add_files_to_groups();
     const auto is_taken = [&](const std::string& path) {
       return assigned_.contains(path) || group_named_by(path) != nullptr;
     };
-    ImagePlans images = plan_images(parsed_, is_taken, has_context, problems);
+    ImagePlans images = plan_images(parsed_, stated, is_taken, has_context, problems);
     add_plans(std::move(images.targets));
     if (!has_context) add_requirements_targets(std::move(images.installed_files));
     add_configured_targets();
@@ -262,8 +262,8 @@ class TargetPlanner {
 
 }  // namespace
 
-TargetPlans plan_targets(ParsedFiles& files, std::vector<Problem>& problems) {
-  return TargetPlanner(files).plan(problems);
+TargetPlans plan_targets(ParsedFiles& files, const std::vector<Build>& stated, std::vector<Problem>& problems) {
+  return TargetPlanner(files).plan(stated, problems);
 }
 
 bool states_builds(std::string_view path) {

@@ -47,7 +47,7 @@ struct TargetPlans {
 };
 
 /// What the repository ships. docs/pins.md has the rules.
-TargetPlans plan_targets(ParsedFiles& files, std::vector<Problem>& problems);
+TargetPlans plan_targets(ParsedFiles& files, const std::vector<Build>& stated, std::vector<Problem>& problems);
 
 /// Whether a file of this name is looked through for builds.
 bool states_builds(std::string_view path);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
+#include <utility>
 
 #include "analyzers/base/digest/digest.hpp"
 #include "analyzers/base/sandbox/codec.hpp"
@@ -32,8 +34,16 @@ class CommitReader {
 
   CommitSurvey survey() {
     if (const auto known = cached("survey/" + key_)) return decode<CommitSurvey>(*known);
+    list_files();
+    const std::string builds_key = "builds/" + digest_of_listing();
+    if (const auto known = cached(builds_key)) {
+      auto [digest, builds] = decode<std::pair<std::string, KnownBuilds>>(*known);
+      if (digest == digest_of(builds.consulted)) request_.builds = std::move(builds);
+    }
     const std::string answer = ask();
     auto result = decode<CommitSurvey>(answer);
+    if (!std::exchange(request_.builds, std::nullopt))
+      store(builds_key, encode(std::pair(digest_of(result.builds.consulted), result.builds)));
     store("survey/" + key_, answer);
     store("plans/" + key_, encode(result.plans));
     return result;
@@ -70,6 +80,26 @@ class CommitReader {
       if (file.link) request_.listing.links.insert(file.path);
       if (file.submodule) request_.listing.submodules[file.path] = file.blob;
     }
+  }
+
+  /// Readers may scan the names of all files but source code, which they reach only by asking for it.
+  std::string digest_of_listing() const {
+    FileListing listing = request_.listing;
+    std::erase_if(listing.paths, is_source_file);
+    return sha256_hex(local_file_key("/proc/self/exe") + encode(listing));
+  }
+
+  /// Changes if a file that was read does, or if one comes or goes that was asked for or lies in a listed folder.
+  std::string digest_of(const ConsultedFiles& consulted) const {
+    std::set<std::string_view> seen;
+    std::string blobs;
+    for (const GitFile& file : files_) {
+      if (consulted.read.contains(file.path)) blobs += file.blob;
+      for (std::string_view at = file.path; !at.empty(); at = folder_of(at)) {
+        if (consulted.probed.contains(at) || consulted.listed.contains(folder_of(at))) seen.insert(at);
+      }
+    }
+    return sha256_hex(blobs + encode(std::vector<std::string>(seen.begin(), seen.end())));
   }
 
   ServedFile serve(std::size_t index) {

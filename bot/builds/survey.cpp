@@ -127,11 +127,13 @@ std::string read_served_file(const TaskInput& input, std::size_t index) {
 
 }  // namespace
 
-CommitSurvey survey_commit(const Files& files, const Config& config) {
+CommitSurvey survey_commit(const Files& files, const Config& config, const std::optional<KnownBuilds>& known) {
+  CommitSurvey survey{.builds = known ? *known : KnownBuilds{stated_builds(files), files.consulted()}};
   ParsedFiles parsed(files, config);
   CratePins crates = collect_crates(parsed.named());
   std::vector<Problem> problems = crates.problems;
-  CommitSurvey survey{.plans = plan_targets(parsed, problems)};
+  extend(problems, survey.builds.stated.problems);
+  survey.plans = plan_targets(parsed, survey.builds.stated.builds, problems);
   RepositoryPins& result = survey.pins;
   std::set<std::string> used;
   for (const TargetPlan& plan : survey.plans.targets) {
@@ -164,13 +166,17 @@ CommitSurvey survey_commit(const Files& files, const Config& config) {
         {to_string(problem.location), problem.cause, {}, problem.kind, {Subject::Kind::file, problem.location.file}});
   }
   survey.consulted = files.consulted();
+  ConsultedFiles earlier = survey.builds.consulted;
+  survey.consulted.read.merge(earlier.read);
+  survey.consulted.probed.merge(earlier.probed);
+  survey.consulted.listed.merge(earlier.listed);
   return survey;
 }
 
 std::string answer_survey_task(const TaskInput& input) {
   auto request = decode<SurveyRequest>(input.request);
   const Files files(std::move(request.listing), [&](std::size_t index) { return read_served_file(input, index); });
-  if (!request.image) return encode(survey_commit(files, request.config));
+  if (!request.image) return encode(survey_commit(files, request.config, request.builds));
   ParsedFiles parsed(files, request.config);
   return encode(
       make_target(request.plans.targets.at(0), parsed, {request.plans.builds, &*request.image, request.reference})

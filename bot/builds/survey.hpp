@@ -6,23 +6,33 @@
 
 #include "abibot/repository_pins.hpp"
 #include "bot/builds/plans.hpp"
+#include "bot/builds/stated/stated.hpp"
 
 namespace abibot {
 
 struct TaskInput;
+
+/// Reading CI is most of a survey's cost, and few changes touch what it rests on, so it is kept from commit to commit.
+struct KnownBuilds {
+  StatedBuilds stated;
+  ConsultedFiles consulted;
+
+  void serialize(auto& archive) { archive(stated, consulted); }
+};
 
 /// All that is worked out of one commit.
 struct CommitSurvey {
   RepositoryPins pins;
   TargetPlans plans;
   ConsultedFiles consulted;
+  KnownBuilds builds;
 
   void serialize(auto& archive) {
-    archive(pins.pins, pins.targets, pins.problems, pins.findings, pins.ignored, plans, consulted);
+    archive(pins.pins, pins.targets, pins.problems, pins.findings, pins.ignored, plans, consulted, builds);
   }
 };
 
-CommitSurvey survey_commit(const Files& files, const Config& config);
+CommitSurvey survey_commit(const Files& files, const Config& config, const std::optional<KnownBuilds>& known = {});
 
 /// What the parsing child is asked. It gets the bytes of file number N by asking for the offset N.
 struct SurveyRequest {
@@ -32,8 +42,9 @@ struct SurveyRequest {
   std::optional<BaseImage> image;
   std::string reference;
   TargetPlans plans;
+  std::optional<KnownBuilds> builds;
 
-  void serialize(auto& archive) { archive(config, listing, image, reference, plans); }
+  void serialize(auto& archive) { archive(config, listing, image, reference, plans, builds); }
 };
 
 /// A file as the child is sent it.

@@ -33,6 +33,7 @@ struct Problem {
   std::string refused;
 
   auto operator<=>(const Problem&) const = default;
+  void serialize(auto& archive) { archive(location, cause, kind, refused); }
 };
 
 /// Pins that apply together.

@@ -31,6 +31,26 @@ TEST(Repository, AChangeMayMatterOnlyIfARecipeHasLookedAtIt) {
   }
 }
 
+TEST(Repository, BuildsThatAreKeptFromAnotherCommitFollowWhatTheyRestOn) {
+  TestRepository project;
+  const std::string base = project.commit(
+      {{"Dockerfile", "FROM i:1\nARG V\nRUN pip install a==$V\n"},
+       {"version", "1"},
+       {"build.sh", "V=$(cat version)\nif [ -f next.py ]; then V=9; fi\ndocker build --build-arg V=$V .\n"}});
+  const GitRepository repository(project.path());
+  const TemporaryFolder folder;
+  const Cache cache(folder.path(), "", 1 << 20);
+  for (const FileTree& edits :
+       std::vector<FileTree>{{}, {{"main.py", ""}}, {{"version", "2"}}, {}, {{"next.py", ""}}}) {
+    const std::string commit = repository.commit_edits(base, edits);
+    const auto steps = [&](const Cache* used) {
+      return steps_of(read_pins(repository, commit, acme_config(), used).targets.at(0));
+    };
+    EXPECT_EQ(steps(&cache), steps(nullptr));
+    if (edits.contains("version")) EXPECT_EQ(steps(&cache), "a:2");
+  }
+}
+
 TEST(Repository, ATargetIsInterpretedAgainOnItsImage) {
   TestRepository project;
   const std::string commit = project.commit({{"Dockerfile", "FROM i:1\nRUN pip install a==$V\n"}});

@@ -13,6 +13,8 @@ struct StatedBuilds {
   /// Each once, in the order of their locations. Every `file` exists.
   std::vector<Build> builds;
   std::vector<Problem> problems;
+
+  void serialize(auto& archive) { archive(builds, problems); }
 };
 
 /// The builds of Dockerfiles that the repository's workflows, pipelines, Makefiles, scripts, bake files and compose
