@@ -53,10 +53,12 @@ std::string owner_label(const Binary& binary) {
 Finding start_finding(const Failure& failure) {
   const Binary& object = *failure.fault.object->binary;
   const Binary& root = failure.module->root();
+  // A library that belongs to no distribution is known to people by the package that links it.
+  const Binary& known = object.package->version.empty() && !root.package->version.empty() ? root : object;
   Finding finding{.rule = failure.fault.rule,
                   .severity = failure.excused() ? Severity::warning : Severity::error,
                   .subject = object.package->name,
-                  .headline = owner_label(object) + (failure.excused() ? " may not load" : " will not load"),
+                  .headline = owner_label(known) + (failure.excused() ? " may not load" : " will not load"),
                   .object = object.object()};
   const auto* fails = failure.doubtful != nullptr ? "may fail to load" : "fails to load";
   finding.message = &object == &root

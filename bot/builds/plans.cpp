@@ -133,9 +133,10 @@ class TargetPlanner {
         const auto last = words.begin() + static_cast<std::ptrdiff_t>(end);
         const auto group = groups_.find(join({last - static_cast<std::ptrdiff_t>(count), last}, " "));
         if (group == groups_.end()) continue;
-        // A Dockerfile elsewhere, such as that of an example, builds an image of its own.
+        // A Dockerfile in another folder, such as that of an example, builds an image of its own.
         const FileFormat* format = format_named(path);
-        const bool is_beside = lies_in(path, folder_of(group->second.front()->stated.build.file));
+        const bool is_beside =
+            folder_of(path).empty() || lies_in(path, folder_of(group->second.front()->stated.build.file));
         return is_beside || format == nullptr || format->role != FileRole::dockerfile ? &group->second : nullptr;
       }
     }

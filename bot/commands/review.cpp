@@ -39,6 +39,7 @@ Report review(const Sources& sources, const GitRepository& repository, const Rev
   head.base = request.base;
   for (const WhatIf& what_if : request.what_if) try_version(head, what_if, sources.config);
   std::vector<TargetLabel> labels;
+  labels.reserve(head.pins.targets.size());
   for (const Target& target : head.pins.targets) labels.push_back(target_label(target));
   choose_targets(head, request.only_target);
 

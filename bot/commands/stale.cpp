@@ -18,6 +18,8 @@ namespace {
 
 /// An update that fits leaves no error for its pin, and so mends one that stands at that pin.
 std::string mending_update(const std::vector<StalePin>& pins, const Finding& finding) {
+  // Where no index has a wheel, its newer releases are known only from tags.
+  if (finding.rule == Rule::unresolvable) return {};
   for (const StalePin& pin : pins) {
     if (finding.severity != Severity::error || !has(pin.locations, finding.location)) continue;
     if (pin.moves_alone())

@@ -38,8 +38,7 @@ struct Target {
 
   bool operator==(const Target&) const = default;
   void serialize(auto& archive) {
-    archive(name, group, variant, cuda, python, platform, image, pins, library_path, ldconfig, build, recipe,
-            built_on);
+    archive(name, group, variant, cuda, python, platform, image, pins, library_path, ldconfig, build, recipe, built_on);
   }
 
   /// `12`; empty without CUDA.

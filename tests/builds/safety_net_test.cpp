@@ -120,6 +120,17 @@ TEST_F(SafetyNetTest, AValueThatATargetAlreadyHadAccountsForNothing) {
   EXPECT_EQ(items({{"a.sh", "pip install acme==1.0\n"}}, {{"a.sh", "pip install acme==2.0\n"}}).size(), 1);
 }
 
+TEST_F(SafetyNetTest, AnotherJobForACudaThatIsBuiltAlreadyIsNoMove) {
+  config_.libraries["cuda"].name = "cuda";
+  base_ = head_ = {.targets = {{.name = "old", .cuda = "12.9"}, {.name = "new", .cuda = "13.0"}}};
+  const auto between = [&](const char* before, const char* after) {
+    return items({{"a.sh", before}}, {{"a.sh", after}}).size();
+  };
+  EXPECT_EQ(between("make\n", "CUDA_VERSION=12.9\n"), 0);
+  EXPECT_EQ(between("make\n", "CUDA_VERSION=13.1\n"), 1);
+  EXPECT_EQ(between("CUDA_VERSION=12.9\n", "CUDA_VERSION=13.0\n"), 1);
+}
+
 TEST_F(SafetyNetTest, IsQuietInIgnoredFiles) {
   config_.targets.push_back({.pattern = "legacy/*", .ignore = true});
   EXPECT_THAT(items({{"legacy/a.sh", "ACME_REF=v1\n"}}, {{"legacy/a.sh", "ACME_REF=v2\n"}}), IsEmpty());

@@ -1,4 +1,4 @@
-"""A move to CUDA 13 in which flashinfer drags torch along, a kernel wheel stops loading and libnvrtc is off the path."""
+"""A CUDA 13 move in which flashinfer drags torch along, a kernel wheel stops loading and libnvrtc is off the path."""
 
 import pytest
 from support.elf import library_bytes

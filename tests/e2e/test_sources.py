@@ -13,10 +13,11 @@ def test_no_two_files_define_a_type_of_one_name():
     """The linker would silently keep the inline members of only one."""
     files = defaultdict(list)
     for path in PRODUCT:
-        visible = re.sub(r"(?ms)^namespace \{.*?^\}  // namespace$", "", path.read_text())
+        visible = re.sub(r'(?ms)^namespace \{.*?^\}  // namespace$|R"(\w*)\(.*?\)\1"', "", path.read_text())
+        inner = "".join(re.findall(r"(?m)^namespace abibot::(\w+) \{", visible)[:1])
         for name in re.findall(r"(?m)^(?:struct|class|enum class) (\w+) (?:[:{]|final)", visible):
-            files[name].append(path.relative_to(ROOT))
-    assert "Report" in files
+            files[inner, name].append(path.relative_to(ROOT))
+    assert ("", "Report") in files
     assert {name: paths for name, paths in files.items() if len(paths) > 1} == {}
 
 

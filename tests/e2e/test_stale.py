@@ -65,15 +65,16 @@ def test_each_pin_moves_alone_as_far_as_the_rest_allows(stale):
     assert "does not compile against the SDK 1.4.0: `wrapper.cpp:" in crate["blocked"]["reason"]
     assert joint(sdk) == joint(wheel) == ["sdk 1.4.0 v2.1.0", "wheel 1.4.0 2.1.0"]
     assert joint(crate) == ["sdk 1.4.0 v2.1.0", "crate 1.4.0 2.1.0", "wheel 1.4.0 2.1.0"]
-    assert report["findings"] == []
+    # The example has no wheels.
+    assert [(finding["rule"], "mends" in finding["fix"]) for finding in report["findings"]] == [("unresolvable", False)]
 
     page = stale({}, "--format=markdown").out
-    assert page.startswith("**3 of 3 native pins are behind: 3 can move alone.**\n")
+    assert page.startswith("**3 of 3 native pins are behind: 3 can move alone. The pins of app do not fit")
     assert f"- ferry SDK `1.4.0` → `1.5.0` (app) — `{CONTEXT}:3`\n" in page
     assert "| ferry SDK | app | `1.4.0`, 0 days old | `v2.1.0`, 0 days old | 3 releases | `1.5.0` |" in page
     assert "  - `ferry` wheel `1.4.0` → `2.1.0` — pyproject.toml:3\n" in stale({}, "--format=text").out
     results = stale({}, "--format=sarif").json["runs"][0]["results"]
-    assert [result["ruleId"] for result in results] == ["stale-pin"] * 3
+    assert [result["ruleId"] for result in results] == ["stale-pin"] * 3 + ["unresolvable"]
 
 
 def test_standing_skew_and_the_move_that_mends_it(stale):

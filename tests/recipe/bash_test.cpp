@@ -20,7 +20,8 @@ unsigned seed_count() {
 /// What the script prints in a folder with these files. `pip` prints each of its arguments in brackets.
 std::string printed_by_bash(const std::filesystem::path& folder, const std::string& variables,
                             const std::string& script) {
-  const std::string prelude = R"(pip() { local word; for word; do printf '[%s]' "$word"; done; echo; }; export -f pip; )";
+  const std::string prelude =
+      R"(pip() { local word; for word; do printf '[%s]' "$word"; done; echo; }; export -f pip; )";
   return shell(fmt::format("cd {} && env -i PATH=/usr/bin:/bin {} bash -c {} 2>/dev/null </dev/null",
                            shell_quote(folder.string()), variables, shell_quote(prelude + script)))
       .output;

@@ -33,6 +33,15 @@ class Accounts {
   /// Its edges decide which entries a target installs, so the others are known not to ship.
   bool reads_lock(const std::string& file) const { return locks_.contains(file); }
 
+  /// Whether it is a list of CUDA versions, of which each is that of some target.
+  bool has_cuda_of(const Mention& mention) const {
+    std::string digits = mention.value;
+    std::ranges::replace_if(digits, [](char c) { return !contains("0123456789.", std::string_view(&c, 1)); }, ' ');
+    const auto versions = split_words(digits);
+    return lower(mention.name).starts_with("cuda_version") && !versions.empty() &&
+           std::ranges::all_of(versions, [&](std::string_view each) { return cudas_.contains(std::string(each)); });
+  }
+
   /// How often the recipes hold the value, other than as a part of a longer number.
   std::size_t uses_of(std::string_view value) const {
     std::size_t count = 0;
@@ -57,6 +66,7 @@ class Accounts {
 
   void add(const Target& target) {
     for (const Pin& pin : target.pins) add(pin);
+    cudas_.insert(target.cuda);
     if (target.image) add(*target.image);
     if (target.recipe.unknown_base) add(*target.recipe.unknown_base);
     for (const auto& [name, argument] : target.build.args) add(argument.location);
@@ -80,6 +90,7 @@ class Accounts {
 
   std::set<std::pair<std::string, int>> lines_;
   std::set<std::string> locks_;
+  std::set<std::string> cudas_;
   std::map<std::string, std::size_t> texts_;
 };
 
@@ -115,12 +126,18 @@ std::vector<Mention> unaccounted(std::vector<Mention> mentions, const std::strin
 std::optional<Unchecked> judge_file(const ChangedFile& file, const Accounts& base, const Accounts& head) {
   const std::vector<Mention> added = without(file.after, file.before);
   std::vector<Mention> left = unaccounted(added, file.path, head, base);
+  const std::vector<Mention> dropped = without(file.before, file.after);
+  // Another job for a CUDA version that is built already moves nothing.
+  std::erase_if(left, [&](const Mention& mention) {
+    return head.has_cuda_of(mention) && std::ranges::count(dropped, mention.name, &Mention::name) == 0;
+  });
   const bool removal = left.empty();
   if (removal) {
     std::set<std::string> rewritten;
     for (const Mention& mention : added) rewritten.insert(mention.name);
-    left = unaccounted(without(file.before, file.after), file.path, base, head);
-    std::erase_if(left, [&](const Mention& mention) { return rewritten.contains(mention.name); });
+    left = unaccounted(dropped, file.path, base, head);
+    std::erase_if(
+        left, [&](const Mention& mention) { return rewritten.contains(mention.name) || head.has_cuda_of(mention); });
   }
   if (left.empty()) return std::nullopt;
   std::vector<std::string> named;

@@ -140,7 +140,7 @@ std::optional<Truth> Shell::run_builtin(Words words) {
       extend(state.arguments, Words(dashes + 1, operands.end()));
       state.arguments_set = true;
     } else if (!operands.empty() &&
-        (last == "allexport" || (operands[0].text.size() < 6 && contains(operands[0].text, "a")))) {
+               (last == "allexport" || (operands[0].text.size() < 6 && contains(operands[0].text, "a")))) {
       exports_all_ = operands[0].text.starts_with('-');
     }
   } else if (name == "let") {

@@ -3,6 +3,7 @@
 import io
 import random
 import tarfile
+from collections.abc import Callable
 from pathlib import Path
 
 from support import acme
@@ -25,7 +26,7 @@ def fill_indexes(chance: random.Random, main: Index, other: Index) -> None:
         tag = NATIVE if files else PURE
         index.add(name, version, files, requires, tag, uploaded=f"2024-0{rank + 2}-01T00:00:00Z")
 
-    needs = {version: chance.choice([[], ["acme"], ["acme"], [chance.choice(RANGES)]]) for version in KERNELS}
+    needs = {version: chance.choice(["", "acme", "acme", chance.choice(RANGES)]).split() for version in KERNELS}
     for index, share in ((main, 0.95), (other, 0.4)):
         index.json = True
         for rank, (version, abi) in enumerate(ACME.items()):
@@ -69,7 +70,8 @@ class GeneratedProject:
         for _ in range(self.chance.randint(1, 3)):
             if self.chance.random() < 0.25:
                 self.setting()
-            self.chance.choices([self.pip, self.uv, self.uninstall, self.elsewhere], [5, 5, 1, 1])[0]()
+            steps: list[Callable[[], None]] = [self.pip, self.uv, self.uninstall, self.elsewhere]
+            self.chance.choices(steps, [5, 5, 1, 1])[0]()
         self.files["Dockerfile"] = "".join(line + "\n" for line in self.lines)
 
     def file(self, *lines: str) -> str:

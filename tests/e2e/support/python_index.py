@@ -49,7 +49,7 @@ class Index:
         tag: str = NATIVE,
         **entry: Any,
     ) -> Path:
-        """`tag` may start with a build tag. `entry` takes `requires_python`, `uploaded`, and `yanked` (a reason or True)."""
+        """`tag` may start with a build tag. `entry` takes `requires_python`, `uploaded` and `yanked`."""
         stem = f"{name.replace('-', '_')}-{version}"
         requires = list(requires)
         extras = sorted(set(re.findall(r"extra == '(\w+)'", " ".join(requires))))
