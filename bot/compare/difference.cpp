@@ -146,7 +146,7 @@ NativeDifference native_difference(const Readers& readers, const Environment& ba
   const auto platform = [](const Environment& each) {
     return std::tie(each.target.cuda, each.interpreter.python, each.interpreter.platform);
   };
-  const auto may_be_native = [&](const auto& entry) { return is_native(readers.python, entry.second) != false; };
+  const auto may_be_native = [&](const auto& entry) { return is_native(readers.python, entry.second).value_or(true); };
   difference.platform_moved =
       platform(base) != platform(head) && std::ranges::any_of(head.distributions, may_be_native);
   difference.surroundings_moved = changes_surroundings(base.target, head.target);

@@ -43,7 +43,7 @@ class InstallRecorder {
     for (const auto& [name, distribution] : environment_.distributions) step = std::max(step, distribution.step);
     for (const auto& [name, choice] : resolution_.choices) {
       note_missing_release(choice);
-      if (!demands_.is_overridden(name)) note_exclusions(choice);
+      note_exclusions(choice);
     }
     for (const auto& [name, choice] : resolution_.choices) store(choice, step + 1);
     if (!install_.exact) return;
@@ -84,11 +84,14 @@ class InstallRecorder {
       return demand.by.empty() && (!demand.requirement.url.empty() || !meets(*before, demand.requirement.specifier));
     };
     bool pushed_out = before != nullptr && !choice.kept && std::ranges::none_of(demands, moves_it);
+    const bool overridden = demands_.is_overridden(chosen.name);
     for (const auto& demand : demands) {
+      // An override replaces requirements, but constraints and other overrides still hold.
+      if (overridden && demand.asks()) continue;
       const auto& specifier = demand.requirement.specifier;
       if (!meets(chosen, specifier)) {
         note_conflict(chosen, demand);
-      } else if (pushed_out && !meets(*before, specifier)) {
+      } else if (!overridden && pushed_out && !meets(*before, specifier)) {
         environment_.replacements.push_back({*before, demand.by, specifier});
         pushed_out = false;
       }
@@ -100,10 +103,14 @@ class InstallRecorder {
     const auto& specifier = demand.requirement.specifier;
     if (!pinned) environment_.replacements.push_back({chosen, demand.by, specifier, true});
     // Two pins that no version meets fail whatever is installed.
-    const bool pins_clash = pinned && !install_.stands_in && !meets({.specifier = chosen.specifier}, specifier);
+    const std::string asked = specifier_of(demands_.binding(chosen.name));
+    const bool pins_clash = pinned && !install_.stands_in && !meets({.specifier = asked}, specifier);
     if (!pins_clash && !conflicts_fail()) return;
-    FailedStep failure{
-        FailedStep::Reason::conflict, chosen.name, {}, demand.pin->location, code(chosen.name + chosen.specifier)};
+    FailedStep failure{FailedStep::Reason::conflict,
+                       chosen.name,
+                       {},
+                       demand.pin->location,
+                       code(chosen.name + (pins_clash ? asked : chosen.specifier))};
     failure.detail = fmt::format("{} requires {}", pinned ? code(to_string(demand.pin->location)) : label_of(demand.by),
                                  code(chosen.name + specifier));
     for (const Demand& other : demands_.on(chosen.name)) {

@@ -108,10 +108,14 @@ class ProjectReader {
       if (index["url"].scalar().empty()) throw LineError(index.line, "an index needs a `url`");
       uv.indexes[index["name"].scalar()] = index["url"].scalar();
       if (index["explicit"].text == "true") continue;
-      const char* name = index["format"].text == "flat"    ? "--find-links"
-                         : index["default"].text == "true" ? "--index-url"
-                                                           : "--index";
-      uv.options.push_back({name, placed(index["url"]), InstallerOption::Origin::configuration});
+      const auto add = [&](const char* name) {
+        uv.options.push_back({name, placed(index["url"]), InstallerOption::Origin::configuration});
+      };
+      // A flat index is a page of links that has a place in the order of indexes, and so is given as both.
+      const bool flat = index["format"].text == "flat";
+      if (flat) add("--find-links");
+      if (!flat || index["url"].scalar().starts_with("http"))
+        add(index["default"].text == "true" ? "--index-url" : "--index");
     }
     uv.pins = requirements(table["constraint-dependencies"], PinRole::constraint);
     extend(uv.pins, requirements(table["override-dependencies"], PinRole::patch));

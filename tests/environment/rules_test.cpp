@@ -56,6 +56,8 @@ TEST_F(Rules, AnInstallThatCannotSucceedIsAnError) {
   EXPECT_THAT(outline({pip({"acme==9"})}), Contains("error unresolvable acme"));
   EXPECT_THAT(outline({pip({"acme==1.0", "acme==2.0"})}), Contains("error unresolvable acme"));
   EXPECT_THAT(outline({pip({"acme==1.0", "server"})}), Contains("error unresolvable acme"));
+  EXPECT_THAT(outline({uv({"acme", "-o acme>=2", "-c acme<2"})}), Contains("error unresolvable acme"));
+  EXPECT_THAT(outline({pip({"acme"}), pip({"acme>=2", "-c acme<2"})}), Contains("error unresolvable acme"));
   EXPECT_THAT(outline({pip({"lonely"})}), Contains("error unresolvable absent"));
   EXPECT_THAT(outline({RefusedLine{"acme", "it is malformed"}}), ElementsAre("error unresolvable acme"));
   EXPECT_THAT(outline({pip({"acme==1.0"}), pip({"server"})}), ElementsAre("warning pin-replaced acme"));

@@ -31,7 +31,7 @@ std::string acme_library(const std::string& parameter) {
 
 }  // namespace
 
-void MemoryWheels::add(const std::string& name, const std::string& version, Wheel wheel) {
+void MemoryWheels::add(const std::string& name, const std::string& version, const Wheel& wheel) {
   const std::string filename = replace_all(name, "-", "_") + "-" + version + wheel.ending;
   const std::string address = wheel.index + "/" + filename;
   listed_[{wheel.index, name}].push_back({.filename = filename, .address = address, .uploaded = wheel.uploaded});
@@ -147,6 +147,7 @@ std::vector<std::string> labels_of(const Environment& environment) {
 
 std::vector<std::string> outline_of(const Report& report) {
   std::vector<std::string> lines;
+  lines.reserve(report.findings.size() + report.unchecked.size());
   for (const Finding& finding : report.findings) {
     lines.push_back(fmt::format("{} {} {}", to_string(finding.severity), to_string(finding.rule), finding.subject));
   }

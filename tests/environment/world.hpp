@@ -26,7 +26,7 @@ class MemoryWheels : public WheelStore {
     std::string uploaded;
   };
 
-  void add(const std::string& name, const std::string& version, Wheel wheel);
+  void add(const std::string& name, const std::string& version, const Wheel& wheel);
   void add(const std::string& name, const std::string& version, std::vector<std::string> requires_dist = {});
   /// Every request to the index throws an Error of that kind.
   void fail(const std::string& index, Error::Kind kind) { failing_[index] = kind; }

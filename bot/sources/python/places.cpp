@@ -30,7 +30,8 @@ PackagePlaces places_for(const Config& config, const IndexOptions& options, cons
     if (seen.insert(without_final_slash(address)).second) list.push_back({address, kind});
   };
   const auto add_index = [&](const std::string& address) {
-    add(places.indexes.emplace_back(), address, PackagePlace::Kind::index);
+    add(places.indexes.emplace_back(), address,
+        has(options.find_links, address) ? PackagePlace::Kind::links : PackagePlace::Kind::index);
   };
   const auto add_default = [&] {
     if (!options.index_url.empty()) return add_index(options.index_url);
@@ -38,7 +39,11 @@ PackagePlaces places_for(const Config& config, const IndexOptions& options, cons
     for (const auto& address : config.sources.python) add(group, address, PackagePlace::Kind::configured);
   };
 
-  for (const auto& address : options.find_links) add(places.links, address, PackagePlace::Kind::links);
+  for (const auto& address : options.find_links) {
+    // uv's flat index is both.
+    const bool is_index = !options.no_index && (address == options.index_url || has(options.extra_index_urls, address));
+    if (!is_index) add(places.links, address, PackagePlace::Kind::links);
+  }
   if (options.no_index) return places;
   if (const auto address = backend_index(config, options.torch_backend, name); !address.empty()) {
     add_index(address);

@@ -72,7 +72,7 @@ class Index:
         with path.open("rb") as file:
             self.entries[path.name] = entry | {"sha256": hashlib.file_digest(file, "sha256").hexdigest()}
 
-    def page(self, names: Iterable[str]) -> Response:
+    def page(self, names: Iterable[str], as_json: bool = False) -> Response:
         files, anchors = [], []
         for name in names:
             entry = self.entries[name]
@@ -86,7 +86,7 @@ class Index:
             attributes = "".join(attribute(key, value) for key, value in facts.items())
             fragment = f"#sha256={entry['sha256']}" if self.hashes else ""
             anchors.append(f'<a href="{url}{fragment}"{attributes}>{name}</a><br>')
-        if self.json:
+        if as_json:
             body = json.dumps({"meta": {"api-version": "1.0"}, "files": files})
             return Response(200, body.encode(), {"Content-Type": "application/vnd.pypi.simple.v1+json"})
         body = "<!DOCTYPE html><html><body>\n" + "\n".join(anchors) + "\n</body></html>"
@@ -104,7 +104,7 @@ class Index:
         if request.path == "/links/all/":
             return self.page(self.entries)
         names = [file for file in self.entries if normalised(file.split("-")[0]) == name]
-        return self.page(names) if area == "simple" and names else Response(404)
+        return self.page(names, self.json) if area == "simple" and names else Response(404)
 
     def wheels_read(self) -> set[str]:
         return {name for name in self.sent if name.endswith(".whl")}
