@@ -103,7 +103,7 @@ class LibrarySearch {
   Folder system_folder(const std::string& path) const {
     return space_.system().tree.files.empty() ? space_.folder(path) : Folder{path};
   }
-  static const Folder& system_folder(const Folder& folder) { return folder; }
+  static Folder system_folder(const Folder& folder) { return folder; }
 
   bool answers_to(Binary& file, std::string_view path, std::string_view name) const {
     return base_name(path) == name || (space_.facts(file) != nullptr && file.facts()->soname == name);
