@@ -21,10 +21,13 @@ namespace {
 
 /// Whether `--only-binary`, `--no-binary` or `--exclude-newer` hides the file. Times in ISO 8601 sort as text, and a
 /// day alone includes all of that day.
-bool is_hidden(const ReleaseFile& file, const IndexOptions& options, const std::string& name) {
+bool is_hidden(const ReleaseFile& file, const PackagePlace& place, const IndexOptions& options,
+               const std::string& name) {
   const auto& refused = file.filename.ends_with(".whl") ? options.no_binary : options.only_binary;
   const auto& allowed = file.filename.ends_with(".whl") ? options.only_binary : options.no_binary;
   if (has(refused, name) || (has(refused, ":all:") && !has(allowed, name))) return true;
+  // uv holds only indexes to the time.
+  if (place.kind == PackagePlace::Kind::links) return false;
   constexpr std::size_t kToTheSecond = std::string_view("2000-01-01T00:00:00").size();
   const auto limit = options.exclude_newer.substr(0, kToTheSecond);
   return !limit.empty() && file.uploaded.substr(0, limit.size()) > limit;
@@ -44,7 +47,7 @@ class ProjectListing {
         for (auto& file : store_.files(place, name_)) {
           if (!version_of_file(file.filename, name_)) continue;
           found = true;
-          if (is_hidden(file, options_, name_)) continue;
+          if (is_hidden(file, place, options_, name_)) continue;
           priorities_.emplace(file.address, priority);
           files_.push_back(std::move(file));
         }
