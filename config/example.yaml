@@ -19,6 +19,8 @@ libraries:
     crates: [acme-sys]
     crate_path: bindings/rust            # stands in for the published crate when the registry does not answer
     build_check: cargo clean -p acme-sys && cargo build --locked
+    bundled_with: [vendored]             # features with which a crate brings its own copy of the library
+    bundled_unless: [system, ACME_DIR]   # features and variables that make it take an installed one all the same
     wheels: [acme, acme-cu12, acme-cu13] # the plain one first
     wheel_refs: [acme_version]           # keys and variables that hold the wheel's version
     companions: [acme-vision]            # released together with it
@@ -29,7 +31,7 @@ libraries:
     preloads: ["libacme*.so"]            # loaded by importing the module
     sonames: ["libacme*.so*"]
     dlopen: [libacme_plugin.so]          # opened by bare name
-    umbrella: [acme/all.h]               # of the headers in its wheel, those that extensions include
+    umbrella: [acme/all.h]               # of the headers in its wheel, archive or image, those that programs include
     umbrella_include: [acme/api]
 
 sources:

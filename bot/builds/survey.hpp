@@ -28,7 +28,8 @@ struct CommitSurvey {
   KnownBuilds builds;
 
   void serialize(auto& archive) {
-    archive(pins.pins, pins.targets, pins.problems, pins.findings, pins.ignored, plans, consulted, builds);
+    archive(pins.pins, pins.targets, pins.problems, pins.findings, pins.ignored, pins.linking_crates, plans, consulted,
+            builds);
   }
 };
 

@@ -81,7 +81,7 @@ Report compare_outside_targets(const Readers& readers, const Snapshot& base, con
     const auto old = std::ranges::find(dropped, pin.name, &Pin::name);
     if (old == dropped.end()) continue;
     const auto stack = [&](const Pin& ref, const Snapshot& side) {
-      return stack_of(readers.sdks, readers.config.libraries.at(pin.library),
+      return stack_of(readers, readers.config.libraries.at(pin.library),
                       {.target = {.pins = {ref}}, .project = side.checkout});
     };
     const bool has_crate = std::ranges::any_of(

@@ -73,8 +73,8 @@ Report compare_environments(const Readers& readers, const Environment& base, con
     if (part == 0) after = check(readers, head, scope);
     if (part == 1) before = check(readers, base, scope);
     for (std::size_t i = 0; part == 2 && i < scope.libraries.size(); ++i) {
-      const Stack old = stack_of(readers.sdks, *scope.libraries[i], base);
-      const Stack stack = stack_of(readers.sdks, *scope.libraries[i], head);
+      const Stack old = stack_of(readers, *scope.libraries[i], base);
+      const Stack stack = stack_of(readers, *scope.libraries[i], head);
       moves.append(check_header_change(readers.sdks, old, stack));
       extend(moves.pins, library_states(old, stack));
     }

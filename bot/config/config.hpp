@@ -39,6 +39,10 @@ struct Library {
   std::string crate_path;
   /// The command that shows a binding's compile errors.
   std::string build_check;
+  /// Globs over the features with which a crate brings its own copy of the library, and the features and environment
+  /// variables that make it take an installed one all the same.
+  std::vector<std::string> bundled_with;
+  std::vector<std::string> bundled_unless;
 
   /// Normalised distribution names. The first is the plain one; one that ends in `-cu13` serves that CUDA major.
   std::vector<std::string> wheels;
@@ -59,14 +63,14 @@ struct Library {
   std::vector<std::string> sonames;
   /// Libraries that are opened by bare name, and so must be on the loader's path.
   std::vector<std::string> dlopen;
-  /// For the headers that a wheel ships: those that extensions include, and the include folders below its `include/`.
+  /// For the headers in a wheel, an archive or an image: those that programs include, and the further include folders.
   std::vector<std::string> umbrella;
   std::vector<std::string> umbrella_include;
 
   void serialize(auto& archive) {
     archive(name, git, tags, headers, include, defines, language, standard, versioned, refs, crates, crate_path,
-            build_check, wheels, wheel_refs, companions, build_labels, backend_index, backend_wheels, module, preloads,
-            sonames, dlopen, umbrella, umbrella_include);
+            build_check, bundled_with, bundled_unless, wheels, wheel_refs, companions, build_labels, backend_index,
+            backend_wheels, module, preloads, sonames, dlopen, umbrella, umbrella_include);
   }
 };
 

@@ -98,6 +98,8 @@ class LayerReader {
         Setting::key("crates", entry.crates),
         Setting::key("crate_path", entry.crate_path, config_value::inner_path),
         Setting::key("build_check", entry.build_check),
+        Setting::key("bundled_with", entry.bundled_with),
+        Setting::key("bundled_unless", entry.bundled_unless),
         Setting::key("wheels", entry.wheels, normalize_name),
         Setting::key("wheel_refs", entry.wheel_refs, lower),
         Setting::key("companions", entry.companions, normalize_name),

@@ -92,7 +92,8 @@ const Pin* sdk_pin_of(const Target& target, const Library& library) {
   return found != target.pins.end() ? &*found : nullptr;
 }
 
-Stack stack_of(const SdkFacts& facts, const Library& library, const Environment& environment) {
+Stack stack_of(const Readers& readers, const Library& library, const Environment& environment) {
+  const SdkFacts& facts = readers.sdks;
   const Target& target = environment.target;
   Stack stack{&library, target.name};
   if (const Pin* pin = sdk_pin_of(target, library)) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "bot/environment/environment.hpp"
-#include "bot/sources/sdk/sdk_facts.hpp"
+#include "bot/environment/readers.hpp"
 
 namespace abibot {
 
@@ -40,7 +40,7 @@ struct Stack {
 };
 
 /// Resolves a target's pins of one library. Never throws.
-Stack stack_of(const SdkFacts& facts, const Library& library, const Environment& environment);
+Stack stack_of(const Readers& readers, const Library& library, const Environment& environment);
 
 /// Null if the target does not build against the library.
 const Pin* sdk_pin_of(const Target& target, const Library& library);

@@ -20,12 +20,27 @@ struct CargoDependency {
   bool inherited = false;
   bool optional = false;
   bool dev = false;
+  /// It is for another system than Linux.
+  bool foreign = false;
+  /// It comes from a registry that the manifest names.
+  bool other_registry = false;
+  bool default_features = true;
+  std::vector<std::string> features;
+
+  void serialize(auto& archive) {
+    archive(key, pin, inherited, optional, dev, foreign, other_registry, default_features, features);
+  }
 };
 
-/// Of its dependencies it holds the catalogued ones, those with a path and the inherited ones.
+/// What each feature of a package turns on.
+using CargoFeatures = std::map<std::string, std::vector<std::string>>;
+
 struct CargoManifest {
   /// Empty for a virtual manifest.
   std::string package;
+  /// The native library that it says it links.
+  std::string links;
+  CargoFeatures features;
   std::vector<CargoDependency> dependencies;
   /// The folder that `package.workspace` names, from the repository's root.
   std::optional<std::string> workspace_folder;
@@ -33,6 +48,7 @@ struct CargoManifest {
   bool is_workspace = false;
   /// Globs over folders, and folders, from the repository's root.
   std::vector<std::string> members;
+  std::vector<std::string> default_members;
   std::vector<std::string> excluded;
   std::vector<CargoDependency> workspace_dependencies;
 };
@@ -48,6 +64,14 @@ struct LockedProject {
   std::string name;
   /// The catalogued ones.
   std::vector<Dependency> dependencies;
+};
+
+/// Any package of a Cargo.lock.
+struct LockedCrate {
+  Pin pin;
+  /// It comes from crates.io or from git, so its name is no secret.
+  bool is_public = false;
+  std::vector<LockedProject::Dependency> dependencies;
 };
 
 struct PythonProject {

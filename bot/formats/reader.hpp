@@ -78,6 +78,7 @@ struct FilePins : PinGroup {
   std::vector<PlacedText> unresolved;
   std::optional<CargoManifest> cargo;
   std::vector<LockedProject> locked_projects;
+  std::vector<LockedCrate> locked_crates;
   /// For each commit in a Cargo.lock, the rev, tag or branch that it was resolved from.
   std::map<std::string, std::string> git_requests;
   std::optional<PythonProject> project;

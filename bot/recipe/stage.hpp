@@ -94,6 +94,9 @@ struct BuildStage {
   std::vector<Pin> named;
   std::optional<std::vector<std::string>> ldconfig;
   std::vector<std::string> overrides;
+  /// As in a Target, of this stage and those that it takes files from.
+  CargoUse cargo;
+  std::vector<Pin> archives;
   bool runs_commands = false;
   /// Its ONBUILD instructions.
   std::vector<const DockerInstruction*> deferred;

@@ -84,7 +84,7 @@ Report check(const Readers& readers, const Environment& environment, const Scope
   RuleInput input(readers, environment, scope);
   Report& report = input.earlier;
   for (const Library* library : scope.libraries) {
-    extend(report.unchecked, input.stacks.emplace_back(stack_of(readers.sdks, *library, environment)).unchecked);
+    extend(report.unchecked, input.stacks.emplace_back(stack_of(readers, *library, environment)).unchecked);
   }
   for (const auto rule : kRules) report.append(rule(input));
 

@@ -67,7 +67,7 @@ std::vector<NamedRelease> crate_releases(const Readers& readers, const Library& 
 
 void add_sdk_options(Options& options, const Readers& readers, const Situation& situation) {
   const Library& library = readers.config.libraries.at(situation.error.subject);
-  const Stack stack = stack_of(readers.sdks, library, situation.environment);
+  const Stack stack = stack_of(readers, library, situation.environment);
   if (!stack.sdk) return;
   const auto targets = targets_of(situation.error);
   const auto sdk = version_of_tag(library, stack.sdk->checkout.ref);

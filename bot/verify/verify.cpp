@@ -20,7 +20,7 @@ std::vector<MovedLibrary> libraries_to_probe(const Readers& readers, const Envir
                                              const Scope& scope) {
   std::vector<MovedLibrary> probed;
   for (const Library* library : scope.libraries) {
-    const Stack stack = stack_of(readers.sdks, *library, environment);
+    const Stack stack = stack_of(readers, *library, environment);
     probed.push_back({library->name, stack.wheel ? stack.wheel->version : ""});
   }
   for (const Pin& pin : environment.target.pins) {

@@ -78,9 +78,11 @@ struct Binding {
   /// `what` and the subject's name are a path in the crate, or empty if it is the whole crate. Errors that a missing
   /// third-party header may have caused are named here and not counted.
   std::vector<Unchecked> unchecked;
+  /// The one release of the SDK that the build script takes, if it refuses this one.
+  std::string demanded_release;
 
   void serialize(auto& archive) {
-    archive(sources, error_count, errors, mismatches, vendored, uses, bundles_library, unchecked);
+    archive(sources, error_count, errors, mismatches, vendored, uses, bundles_library, unchecked, demanded_release);
   }
 };
 
@@ -93,12 +95,14 @@ struct BindingSettings {
   std::string sdk_version;
   /// The names of the environment variables that the build sets, of which one may turn off a check of that release.
   std::set<std::string> variables;
+  /// Further features that only some builds ask for. A fault behind one is unchecked.
+  std::set<std::string> possible_features;
 
-  void serialize(auto& archive) { archive(features, sdk_version, variables); }
+  void serialize(auto& archive) { archive(features, sdk_version, variables, possible_features); }
 };
 
 /// Part of every cache key of a Binding, beside `kHeaderReaderVersion`. Raise it whenever the analyzer changes.
-inline constexpr int kBindingVersion = 3;
+inline constexpr int kBindingVersion = 4;
 inline constexpr std::size_t kBindingErrorLimit = 100;
 
 /// Whether the analyzer reads a crate's file. The others may be left out of its input.

@@ -22,6 +22,8 @@ struct RepositoryPins {
   std::vector<Finding> findings;
   /// The targets that the configuration ignores. They are never checked, and only account for their own lines.
   std::vector<Target> ignored;
+  /// The uncatalogued crates that may link a native library, going by their names and what they are built with.
+  std::vector<Pin> linking_crates;
 
   /// The pins that no target has, not even as its image.
   std::vector<Pin> outside_targets() const {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "abibot/build.hpp"
+#include "abibot/cargo.hpp"
 #include "abibot/pin.hpp"
 #include "abibot/recipe.hpp"
 
@@ -35,10 +36,14 @@ struct Target {
   /// The reference that FROM names, if the project builds that image too. The recipe then starts with that build's
   /// steps, and `image` is that build's base.
   std::string built_on;
+  CargoUse cargo;
+  /// The archives that the recipe downloads, as SDK pins. One that is the SDK of a catalogue entry is in `pins` too.
+  std::vector<Pin> archives;
 
   bool operator==(const Target&) const = default;
   void serialize(auto& archive) {
-    archive(name, group, variant, cuda, python, platform, image, pins, library_path, ldconfig, build, recipe, built_on);
+    archive(name, group, variant, cuda, python, platform, image, pins, library_path, ldconfig, build, recipe, built_on,
+            cargo, archives);
   }
 
   /// `12`; empty without CUDA.

@@ -76,7 +76,7 @@ void weigh(Finding& finding, const Readers& readers, const Environment& after, c
   std::string reason;
   if (finding.rule == Rule::binding_does_not_compile || finding.rule == Rule::sdk_runtime_skew) {
     const Library& library = readers.config.libraries.at(finding.subject);
-    const Stack stack = stack_of(readers.sdks, library, after);
+    const Stack stack = stack_of(readers, library, after);
     const bool of_crate = has(library.crates, finding.entity);
     const bool party =
         moves_kind(moves, Move::Kind::sdk) || moves_kind(moves, of_crate ? Move::Kind::crate : Move::Kind::wheel);
@@ -150,8 +150,7 @@ Report try_in_target(const Readers& readers, const Environment& before, const En
     for (Finding& finding : report.findings) weigh(finding, readers, after, moves);
     for (const Library* library : scope.libraries) {
       if (!scope.moved_sdks.contains(library->name)) continue;
-      check_lone_sdk(report, readers.sdks, stack_of(readers.sdks, *library, before),
-                     stack_of(readers.sdks, *library, after));
+      check_lone_sdk(report, readers.sdks, stack_of(readers, *library, before), stack_of(readers, *library, after));
     }
   } catch (const Error& error) {
     report.unchecked.push_back(unchecked_by(error, {Subject::Kind::sdk, moves.front().name}, title_of(moves.front())));
