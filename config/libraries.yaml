@@ -31,6 +31,12 @@ libraries:
     umbrella_include: [torch/csrc/api/include]
     standard: c++17
 
+  numpy:
+    wheels: [numpy]
+    module: numpy
+    api_tables: [_ARRAY_API, _UFUNC_API]
+    api_modules: {1: numpy.core._multiarray_umath, 2: numpy._core._multiarray_umath}
+
   vllm:
     wheels: [vllm]
     wheel_refs: [vllm_ref, vllm_version]

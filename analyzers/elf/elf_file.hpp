@@ -62,6 +62,8 @@ class ElfFile {
   std::optional<ByteRange> section(std::string_view name) const;
   /// Copies without mapping, so that a walk over a large file leaves no pages resident. Short at the end of the file.
   std::size_t copy(std::uint64_t offset, std::span<char> into) const;
+  /// Whether this copy of the file holds all of the range.
+  bool keeps(ByteRange range) const { return !overlap(range, omitted_); }
 
  private:
   void open(Elf* elf);

@@ -8,6 +8,7 @@
 #include "analyzers/base/digest/digest.hpp"
 #include "analyzers/elf/dynamic.hpp"
 #include "analyzers/elf/fatbin.hpp"
+#include "analyzers/elf/strings.hpp"
 
 namespace abibot {
 namespace {
@@ -114,6 +115,16 @@ void read_dynamic_section(const ElfFile& file, const GElf_Phdr& segment, ElfFact
   read_dynamic_symbols(file, tags, facts);
 }
 
+/// As for the loader, the last such header counts.
+ElfFacts::Stack stack_asked_by(const ElfFile& file) {
+  auto stack = ElfFacts::Stack::unstated;
+  for (const auto& segment : file.segments()) {
+    if (segment.p_type == PT_GNU_STACK)
+      stack = (segment.p_flags & PF_X) != 0 ? ElfFacts::Stack::executable : ElfFacts::Stack::plain;
+  }
+  return stack;
+}
+
 std::string build_id_of(const ElfFile& file) {
   const auto padded = [](std::uint64_t size) { return (size + 3) / 4 * 4; };
   for (const auto& segment : file.segments()) {
@@ -138,7 +149,7 @@ std::string build_id_of(const ElfFile& file) {
 
 }  // namespace
 
-ElfFacts facts_of(ElfFile file) {
+ElfFacts facts_of(ElfFile file, OpenedNames opened) {
   ElfFacts facts;
   facts.size = file.size();
   facts.machine = machine_name(file.header());
@@ -155,6 +166,8 @@ ElfFacts facts_of(ElfFile file) {
   }
   if (dynamic->p_filesz == 0) return facts;
   read_dynamic_section(file, *dynamic, facts);
+  facts.stack = stack_asked_by(file);
+  facts.strings = read_strings(file, facts, opened);
   try {
     facts.gpu_code = read_gpu_code(file);
   } catch (const Error& error) {
@@ -167,8 +180,8 @@ bool is_elf(std::string_view start) {
   return start.starts_with(ELFMAG);
 }
 
-ElfFacts read_elf(int descriptor) {
-  return facts_of(ElfFile(descriptor));
+ElfFacts read_elf(int descriptor, OpenedNames opened) {
+  return facts_of(ElfFile(descriptor), opened);
 }
 
 ElfFacts read_elf(std::string_view bytes) {

@@ -11,6 +11,6 @@ namespace abibot {
 inline constexpr std::uint64_t kHashedSegmentStart = 16384;
 
 /// `read_elf` on a file that is open already.
-ElfFacts facts_of(ElfFile file);
+ElfFacts facts_of(ElfFile file, OpenedNames opened = OpenedNames::read);
 
 }  // namespace abibot

@@ -8,15 +8,20 @@
 
 namespace abibot {
 
-/// What the catalogue says of one library. Both lists hold globs.
+/// What the catalogue says of one library. `preloads` and `sonames` hold globs.
 struct KnownLibrary {
   std::string name;
   /// The files that importing it loads, which extensions then find by soname.
   std::vector<std::string> preloads;
   /// The sonames that it provides. A module that lacks one of these is never taken for an optional one.
   std::vector<std::string> sonames;
+  /// As in the catalogue's entry.
+  std::vector<std::string> wheels;
+  std::vector<std::string> build_labels;
+  std::vector<std::string> api_tables;
+  std::map<int, std::string> api_modules;
 
-  void serialize(auto& archive) { archive(name, preloads, sonames); }
+  void serialize(auto& archive) { archive(name, preloads, sonames, wheels, build_labels, api_tables, api_modules); }
 };
 
 /// Where packages get loaded. glibc, the Python C API and the GPU driver are taken as present unless the search finds a
@@ -32,6 +37,8 @@ struct System {
 
   /// The absolute folders of LD_LIBRARY_PATH. An entry that is a file offers that library alone, to every binary.
   std::vector<std::string> library_path;
+  /// The entries of `library_path` that only the interpreter's RPATH gives. A file with a RUNPATH does not search them.
+  std::vector<std::string> inherited_folders;
   /// The entries of ld.so.cache for this machine: a soname and its path.
   std::map<std::string, std::string> cache;
   /// The folders of ld.so.conf. Give them only where there is no ld.so.cache, since the loader does not read them.
@@ -41,6 +48,9 @@ struct System {
   /// The absolute path of the Python interpreter. If it or a library of its own defines the C API, modules are held to
   /// that.
   std::string interpreter;
+  /// `2.39`, or empty if it is unknown; and the value of GLIBC_TUNABLES.
+  std::string glibc;
+  std::string tunables;
 
   std::vector<KnownLibrary> catalogue;
 

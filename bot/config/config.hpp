@@ -66,8 +66,13 @@ struct Library {
   /// For the headers in a wheel, an archive or an image: those that programs include, and the further include folders.
   std::vector<std::string> umbrella;
   std::vector<std::string> umbrella_include;
+  /// For a C API that extensions fetch as tables of functions: the tables' names, and for each major version the Python
+  /// module that serves them from then on.
+  std::vector<std::string> api_tables;
+  std::map<int, std::string> api_modules;
 
   void serialize(auto& archive) {
+    archive(api_tables, api_modules);
     archive(name, git, tags, headers, include, defines, language, standard, versioned, refs, crates, crate_path,
             build_check, bundled_with, bundled_unless, wheels, wheel_refs, companions, build_labels, backend_index,
             backend_wheels, module, preloads, sonames, dlopen, umbrella, umbrella_include);

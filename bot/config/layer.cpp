@@ -18,6 +18,16 @@ namespace {
 constexpr std::uint64_t kLargestCacheMb = std::uint64_t{1} << 30;
 constexpr std::size_t kMostBuildsOfRule = 256;
 
+std::map<int, std::string> texts_by_major(const Setting& all) {
+  std::map<int, std::string> texts;
+  all.each([&](const std::string& key, const Setting& value) {
+    const auto major = key.size() <= 4 ? parse_unsigned(key) : std::nullopt;
+    if (!major) value.refuse("must be named by a major version, such as `2`");
+    texts[static_cast<int>(*major)] = value.text();
+  });
+  return texts;
+}
+
 class LayerReader {
  public:
   LayerReader(Config& config, const ConfigLayer& layer) : config_(config), layer_(layer) {}
@@ -110,6 +120,8 @@ class LayerReader {
         Setting::key("preloads", entry.preloads),
         Setting::key("sonames", entry.sonames),
         Setting::key("dlopen", entry.dlopen),
+        Setting::key("api_tables", entry.api_tables),
+        {"api_modules", [&](const Setting& all) { entry.api_modules = texts_by_major(all); }},
         Setting::key("umbrella", entry.umbrella, config_value::inner_path),
         Setting::key("umbrella_include", entry.umbrella_include, config_value::inner_path),
     });

@@ -96,6 +96,14 @@ struct OutdatedBuild {
   Installed provider;
 };
 
+/// The binaries that a `COPY --from` takes from an image, at the paths that they get.
+struct CopiedBinaries {
+  StageCopy copy;
+  /// Null if that image was not read.
+  std::shared_ptr<const Package> files;
+  std::optional<Unchecked> gap;
+};
+
 /// One Python environment and the system around it. It holds what is installed, not whether that works.
 struct Environment {
   /// Without a name unless it comes from a repository, whose commit is `project`.
@@ -103,6 +111,8 @@ struct Environment {
   std::optional<Checkout> project;
   Runtime runtime;
   std::shared_ptr<const System> system;
+  /// The system's tree holds these too.
+  std::vector<CopiedBinaries> copied;
 
   /// As in a Recipe.
   std::string prefix;

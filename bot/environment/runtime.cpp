@@ -60,6 +60,7 @@ std::string base_reference(const Target& target) {
 Runtime read_runtime(const ImageSource& images, const Target& target, Layers layers) {
   if (!target.image && !target.recipe.unknown_base) return {};
   Runtime runtime{Runtime::State::unread, base_reference(target)};
+  runtime.layers = layers;
   const auto give_up = [&](const Error& error) {
     const Pin& pin = target.image ? *target.image : *target.recipe.unknown_base;
     runtime.gap = unchecked_by(error, {Subject::Kind::image, pin.name}, runtime.reference);

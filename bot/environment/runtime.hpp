@@ -12,6 +12,8 @@
 
 namespace abibot {
 
+enum class Layers { download, cached_only };
+
 /// What a target's image holds before the project installs anything.
 struct Runtime {
   enum class State {
@@ -34,6 +36,8 @@ struct Runtime {
   std::map<std::string, std::string> versions;
   /// Null unless it is read. It has the Packages, the loader's paths, and the Python and CUDA versions.
   std::shared_ptr<const Image> image;
+  /// How it was read, which holds for the images of the build's other stages too.
+  Layers layers = Layers::download;
 
   /// Whether `versions` can be relied on. Otherwise the declared requirements stand in for the image's contents.
   bool known() const { return state == State::read || state == State::stated; }
@@ -47,8 +51,6 @@ std::string cuda_major_of(const Target& target, const Runtime& runtime);
 
 /// The reference of the target's base image, with any unknown value as it is written; empty if it has none.
 std::string base_reference(const Target& target);
-
-enum class Layers { download, cached_only };
 
 /// Never throws for an image that is out of reach or broken.
 Runtime read_runtime(const ImageSource& images, const Target& target, Layers layers = Layers::download);

@@ -49,6 +49,7 @@ System runtime_system(const Config& config, const Target& target, const Runtime&
   extend(system.library_path, library_path_of(target, image));
   extend(system.configured_folders, newly_cached_folders(target, image));
   if (!target.cuda.empty()) system.cuda = target.cuda;
+  system.tunables = target.recipe.tunables.value_or(system.tunables);
   system.gpus = config.gpus;
   system.catalogue = known_libraries(config);
   return system;
@@ -57,7 +58,10 @@ System runtime_system(const Config& config, const Target& target, const Runtime&
 std::vector<KnownLibrary> known_libraries(const Config& config) {
   std::vector<KnownLibrary> known;
   known.reserve(config.libraries.size());
-  for (const auto& [name, library] : config.libraries) known.push_back({name, library.preloads, library.sonames});
+  for (const auto& [name, library] : config.libraries) {
+    known.push_back({name, library.preloads, library.sonames, library.wheels, library.build_labels, library.api_tables,
+                     library.api_modules});
+  }
   return known;
 }
 

@@ -21,6 +21,11 @@ struct Scope {
   bool whole = false;
   /// The image's own libraries are in question too.
   bool image = false;
+  /// What is copied from other stages is in question.
+  bool copies = false;
+  /// The file names of the libraries that the change removes, and of those that it only takes off the loader's path.
+  Names removed_libraries;
+  Names hidden_libraries;
   /// The catalogue entries whose SDK, crates and wheel are held to each other, and the names of those whose SDK moved.
   std::vector<const Library*> libraries;
   Names moved_sdks;

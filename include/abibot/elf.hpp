@@ -13,7 +13,7 @@
 namespace abibot {
 
 /// Goes into every cache key of ElfFacts. Raise it when they or their reader change.
-inline constexpr int kElfFactsVersion = 1;
+inline constexpr int kElfFactsVersion = 2;
 
 /// The hash of DT_GNU_HASH without its lowest bit, which is how an ELF file stores it.
 std::uint32_t symbol_hash(std::string_view name);
@@ -75,6 +75,25 @@ struct GpuCode {
   void serialize(auto& archive) { archive(ptx, architecture, suffix); }
 };
 
+/// What a file's constant strings tell of what it asks for at run time. Each list is sorted, and is read only from a
+/// file that imports a function which takes such names.
+struct ElfStrings {
+  /// The file names of libraries, if it imports `dlopen`.
+  std::vector<std::string> libraries;
+  /// If it serves Python: private modules (`acme.core._impl`) and tables of functions (`_ACME_API`).
+  std::vector<std::string> python_names;
+  /// The key under which a binding generator shares its registry of types, such as `__bind_internals_v4_gcc__`.
+  std::string internals;
+  /// Beside `internals`: the mangled classes whose run-time type it uses. It also spells the bare name of each of
+  /// `named_classes`, as the module that makes a Python class of one does.
+  std::vector<std::string> named_classes;
+  std::vector<std::string> other_classes;
+  /// A list passed its limit, and lacks some strings.
+  bool cut = false;
+
+  void serialize(auto& archive) { archive(libraries, python_names, internals, named_classes, other_classes, cut); }
+};
+
 /// What the dynamic loader sees of one file.
 struct ElfFacts {
   enum class Kind {
@@ -83,6 +102,9 @@ struct ElfFacts {
     /// A static program, an object file or debug information: nothing for the loader.
     other,
   };
+
+  /// What PT_GNU_STACK asks for. Without that header, x86-64 gets an executable stack and aarch64 does not.
+  enum class Stack { plain, executable, unstated };
 
   Kind kind = Kind::other;
   /// `x86_64` or `aarch64`. Of a file for any other machine nothing more is read.
@@ -98,6 +120,8 @@ struct ElfFacts {
   std::optional<std::string> runpath;
   /// Linked with `-z nodefaultlib`.
   bool no_default_folders = false;
+  Stack stack = Stack::plain;
+  ElfStrings strings;
 
   /// By the file's own version index. An index that it does not use has an empty name.
   std::vector<ElfVersion> versions;
@@ -115,6 +139,7 @@ struct ElfFacts {
   std::string gpu_problem;
 
   void serialize(auto& archive) {
+    archive(stack, strings);
     archive(kind, machine, size, build_id, soname, needed, rpath, runpath, no_default_folders, versions, names, imports,
             exports, buckets, gpu_code, gpu_problem);
   }
@@ -141,10 +166,13 @@ struct ElfReading {
 /// Whether the bytes start as an ELF file does.
 bool is_elf(std::string_view start);
 
-/// Parses in the calling process, so call it from a sandboxed task. Only the dynamic tables and the headers of GPU
-/// code are read, whatever the file's size, and section headers are not needed. Throws an Error that gives the cause,
-/// but no file name, if the file is no ELF file, is truncated or is corrupt.
-ElfFacts read_elf(int descriptor);
+/// Whether to search a file for `ElfStrings::libraries`, which only a comparison of two environments needs.
+enum class OpenedNames { read, skip };
+
+/// Parses in the calling process, so call it from a sandboxed task. Memory does not grow with the file's code or data,
+/// and section headers are not needed. Throws an Error that gives the cause, but no file name, if the file is no ELF
+/// file, is truncated or is corrupt.
+ElfFacts read_elf(int descriptor, OpenedNames opened = OpenedNames::read);
 ElfFacts read_elf(std::string_view bytes);
 
 }  // namespace abibot

@@ -137,6 +137,32 @@ struct Step {
   void serialize(auto& archive) { archive(action, location); }
 };
 
+/// One source of a `COPY --from`, with what is known of the stage that it comes from.
+struct StageCopy {
+  enum class Kind {
+    files,
+    /// A virtual environment, or a folder of what the stage's own Python has installed.
+    environment,
+    wheels,
+  };
+
+  Kind kind = Kind::files;
+  /// The image on which that stage is built.
+  Pin image;
+  std::string source;
+  std::string destination;
+  Location location;
+  /// Of an environment: the Python that filled it, unless the image decides that.
+  std::string python;
+  /// The stage runs commands, so its files may differ from its image's.
+  bool changed = false;
+  /// The stage compiles something, and nothing says that it links statically or against musl.
+  bool compiled = false;
+
+  bool operator==(const StageCopy&) const = default;
+  void serialize(auto& archive) { archive(kind, image, source, destination, location, python, changed, compiled); }
+};
+
 struct Recipe {
   /// Set if the base image's reference holds an unknown value: the reference with the known values filled in.
   std::optional<Pin> unknown_base;
@@ -146,9 +172,12 @@ struct Recipe {
   /// What the build changes of the variables and files through which a base image can steer its installs, in order,
   /// such as `PIP_CONSTRAINT=`. With it, two recipes that are equal without their image are equal on it too.
   std::vector<std::string> overrides;
+  std::vector<StageCopy> copies;
+  /// GLIBC_TUNABLES, if the build sets it for what it runs.
+  std::optional<std::string> tunables;
 
   bool operator==(const Recipe&) const = default;
-  void serialize(auto& archive) { archive(unknown_base, steps, prefix, overrides); }
+  void serialize(auto& archive) { archive(unknown_base, steps, prefix, overrides, copies, tunables); }
 };
 
 /// What the steps of a build inherit from an image that was read.

@@ -30,6 +30,12 @@ enum class Rule {
   duplicate_library,
   unresolvable,
   built_before_replacement,
+  c_api_mismatch,
+  internals_mismatch,
+  executable_stack,
+  load_order,
+  stage_mismatch,
+  python_mismatch,
 };
 
 enum class Severity { note, warning, error };

@@ -74,7 +74,13 @@ constexpr std::array kRuleNames = {"header-change",
                                    "pin-replaced",
                                    "duplicate-library",
                                    "unresolvable",
-                                   "built-before-replacement"};
+                                   "built-before-replacement",
+                                   "c-api-mismatch",
+                                   "internals-mismatch",
+                                   "executable-stack",
+                                   "load-order",
+                                   "stage-mismatch",
+                                   "python-mismatch"};
 
 }  // namespace
 

@@ -40,6 +40,7 @@ struct DiskCheck {
   bool all_rules = true;
 
   void serialize(auto& archive) {
+    archive(system.inherited_folders, system.glibc, system.tunables);
     archive(consumers, providers, all_rules, system.machine, system.complete, system.cache, system.default_folders,
             system.library_path, system.interpreter, system.catalogue, system.cuda, system.cuda_assumed, system.gpus);
   }
@@ -52,7 +53,7 @@ std::vector<SentReading> read_elf_files(const std::vector<std::string>& paths) {
       const Descriptor file = open_for_reading(paths[i]);
       std::array<char, 4> start{};
       if (pread(file.get(), start.data(), start.size(), 0) < 0) throw system_error("cannot read it");
-      if (is_elf({start.data(), start.size()})) readings[i].facts = read_elf(file.get());
+      if (is_elf({start.data(), start.size()})) readings[i].facts = read_elf(file.get(), OpenedNames::skip);
     } catch (const Error& error) {
       readings[i] = {.problem = error.what(),
                      .problem_kind = error.kind() == Error::Kind::limit ? error.kind() : Error::Kind::input};
