@@ -110,11 +110,28 @@ class ImageProbes {
   std::vector<std::string> options_;
 };
 
-/// What `pip show` should say in an image that was not read.
-std::string expected_version(const Runtime& runtime, const std::string& wheel, const std::string& declared) {
-  if (runtime.versions.contains(wheel)) return "Version: " + runtime.versions.at(wheel);
-  if (declared.empty()) return "the version that the image ships, if any";
-  return "Version: " + declared + ", or none if only your own build installs it";
+/// Asks an image that was not read for a wheel's version. Such an image may have no pip, and no Python either.
+Verification look_for_wheel(const Target& target, const Runtime& runtime, const std::string& wheel,
+                            const MovedLibrary& library) {
+  const auto script =
+      fmt::format("python3 -m pip show {} 2>/dev/null || find / -xdev -iname {}-\\*.dist-info | grep . || echo none",
+                  shell_quote(wheel), shell_quote(replace_all(wheel, "-", "_")));
+  const bool built = has_dockerfile(target);
+  const auto command = built ? build_command(target) + " && " + run_in(target, built_tag(target), "sh", {"-c", script})
+                             : in_image(target, "sh", {"-c", script});
+  const auto expect = [&](const std::string& sound, std::string_view broken) {
+    return Verification{target.name, command, outcomes(sound, broken)};
+  };
+  if (const auto stated = runtime.versions.find(wheel); !built && stated != runtime.versions.end())
+    return expect("Version: " + stated->second, "another version, or none");
+  if (!library.version.empty()) {
+    return built ? expect("Version: " + library.version, "another version, or none")
+                 : expect("Version: " + library.version + ", or none if only your own build installs it",
+                          "another version");
+  }
+  return expect(library.sdk_ref.empty() ? "none, or the version that it printed before this change"
+                                        : "none, or the version of the SDK " + library.sdk_ref,
+                "another version");
 }
 
 /// Each value is quoted for the shell, since a pull request names the targets and the images.
@@ -162,24 +179,15 @@ bool needs_driver(const Package& package) {
 std::vector<Verification> runtime_commands(const Config& config, const Target& target, const Runtime& runtime,
                                            const std::vector<MovedLibrary>& moved) {
   std::vector<Verification> commands;
-  for (const auto& [name, version] : moved) {
+  for (const MovedLibrary& each : moved) {
+    const std::string& name = each.name;
     const auto entry = config.libraries.find(name);
     const Library* known = entry != config.libraries.end() ? &entry->second : config.library_of_wheel(name);
     const Library library = known != nullptr ? *known : Library{.name = name, .wheels = {name}};
     if (runtime.image) {
       ImageProbes(target, runtime).probe(library, commands);
-    } else if (has_dockerfile(target) && !library.wheels.empty()) {
-      const std::string wheel = variant_wheel(library, target);
-      const auto script =
-          fmt::format("import importlib.metadata as m; print(\"Version:\", m.version({}))", python_string(wheel));
-      commands.push_back({target.name,
-                          build_command(target) + " && " + run_in(target, built_tag(target), "python3", {"-c", script}),
-                          outcomes(version.empty() ? "the version that you mean to ship" : "Version: " + version,
-                                   "another version, or none")});
-    } else if (target.image && !library.wheels.empty()) {
-      const std::string wheel = variant_wheel(library, target);
-      commands.push_back({target.name, in_image(target, "python3", {"-m", "pip", "show", wheel}),
-                          outcomes(expected_version(runtime, wheel, version), "another version")});
+    } else if ((has_dockerfile(target) || target.image) && !library.wheels.empty()) {
+      commands.push_back(look_for_wheel(target, runtime, variant_wheel(library, target), each));
     }
   }
   for (const auto& text : config.verify) {

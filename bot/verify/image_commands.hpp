@@ -21,6 +21,8 @@ struct MovedLibrary {
   std::string name;
   /// The version of its wheel that the report takes the target to run; empty if it takes none.
   std::string version;
+  /// The ref of the SDK that the target builds against; empty if there is none.
+  std::string sdk_ref;
 };
 
 /// The commands that confirm or refute what the report says of a target's image: `pip show` while the image is not

@@ -1,5 +1,6 @@
 """`abibot review` on the example: an SDK, its crate and its wheel."""
 
+import re
 import subprocess
 
 import pytest
@@ -62,8 +63,8 @@ def test_the_comment_leads_with_the_verdict_and_has_each_variants_command(review
     assert "`unsigned int` → `size_t`" in comment
     assert "cargo clean -p ferry-sys" in comment
     for tag, wheel in (("0.5-cu129", "ferry-cu12"), ("0.5-cu130", "ferry-cu13")):
-        command = f"docker run --rm --entrypoint python3 registry.example/chat:{tag} -m pip show {wheel}"
-        assert f"{command}\n# expect: if sound, Version: 2.0.0" in comment
+        command = f"docker run --rm --entrypoint sh registry.example/chat:{tag} -c 'python3 -m pip show {wheel} "
+        assert re.search(f"{command}.*\n# expect: if sound, Version: 2.0.0", comment)
 
 
 def test_the_suggested_pin_makes_the_review_green(review):

@@ -65,11 +65,12 @@ TEST_F(RuntimeTest, AnUnreadImageIsUncheckedAndGetsPipShow) {
   EXPECT_THAT(check().unchecked, ElementsAre(Unchecked{"r.example/a:1", "no answer", {"web/cuda13.0"}}));
   EXPECT_THAT(
       commands(),
-      ElementsAre("docker run --rm --entrypoint python3 r.example/a:1 -m pip show acme-cu13 # "
+      ElementsAre("docker run --rm --entrypoint sh r.example/a:1 -c 'python3 -m pip show acme-cu13 2>/dev/null || "
+                  "find / -xdev -iname acme_cu13-\\*.dist-info | grep . || echo none' # "
                   "if sound, Version: 2.0, or none if only your own build installs it; if broken, another version"));
   target.platform = "aarch64";
   target.image->name = "--privileged";
-  EXPECT_THAT(commands(), ElementsAre(HasSubstr("--platform linux/arm64 --entrypoint python3 -- --privileged:1 -m")));
+  EXPECT_THAT(commands(), ElementsAre(HasSubstr("--platform linux/arm64 --entrypoint sh -- --privileged:1 -c")));
 }
 
 TEST_F(RuntimeTest, ALibraryOffThePathIsAnErrorThatNamesItsFolder) {
