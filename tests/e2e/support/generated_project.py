@@ -1,50 +1,56 @@
 """Seeded indexes, and Dockerfiles that install from them in the many ways that pip and uv have."""
 
-import io
 import random
-import tarfile
 from collections.abc import Callable
 from pathlib import Path
 
 from support import acme
 from support.installers import PYTHON
 from support.python_index import NATIVE, Index
+from support.source_project import source_archive, source_project
 
 ACME = {"1.0": "old", "1.1": "old", "2.0": "new", "2.1": "new", "3.0rc1": "new"}
 KERNELS = {"0.3": "old", "0.4": "new", "0.5": "new"}
 RANGES = ["acme", "acme>=1.1", "acme<2", "acme>=2", "acme==1.0", "acme==2.0"]
 WANTED = [*RANGES, "acme>=1.0rc1", "acme~=1.0", "kernels", "kernels==0.3", "kernels==0.4", "kernels>=0.4"]
-WANTED += ["server", "server==1", "server[gpu]", "bundle", "bundle==1"]
+WANTED += ["server", "server==1", "server[gpu]", "bundle", "bundle==1", "torch", "torch==2.8"]
 PURE = "py3-none-any"
+BACKEND = "cu128"
+SOURCE_RELEASE = "9.0"
 CUTOFF = "2024-03-15T00:00:00Z"
 
 
-def fill_indexes(chance: random.Random, main: Index, other: Index) -> None:
-    """`kernels` is built on `acme`. `server` and the meta package `bundle` drag them along."""
+def fill_indexes(chance: random.Random, main: Index, other: Index, backend: Index) -> None:
+    """`kernels` is built on `acme`. `server`, `torch` and the meta package `bundle` drag them along."""
 
     def add(index: Index, name: str, rank: int, version: str, files: dict[str, bytes], requires: list[str]) -> None:
         tag = NATIVE if files else PURE
         index.add(name, version, files, requires, tag, uploaded=f"2024-0{rank + 2}-01T00:00:00Z")
 
     needs = {version: chance.choice(["", "acme", "acme", chance.choice(RANGES)]).split() for version in KERNELS}
-    for index, share in ((main, 0.95), (other, 0.4)):
+    backend.json = True
+    for index, share, label in ((main, 0.95, ""), (other, 0.4, chance.choice(["", "+cu128"]))):
         index.json = True
         for rank, (version, abi) in enumerate(ACME.items()):
             if chance.random() < share:
-                add(index, "acme", rank, version, acme.provider(abi, version), [])
+                add(index, "acme", rank, version + label, acme.provider(abi, version), [])
         for rank, (version, abi) in enumerate(KERNELS.items()):
             if chance.random() < share:
-                add(index, "kernels", rank, version, acme.extension("kernels", abi, version), needs[version])
+                add(index, "kernels", rank, version + label, acme.extension("kernels", abi, version), needs[version])
     for rank, version in enumerate("12"):
-        add(main, "server", rank, version, {}, [chance.choice(RANGES), "kernels; extra == 'gpu'"])
+        add(main, "server", rank, version, {}, [chance.choice([*RANGES, "torch"]), "kernels; extra == 'gpu'"])
         add(main, "bundle", rank, version, {}, [chance.choice(["kernels>=0.3", "kernels==0.3", "kernels==0.4"])])
+    for rank, version in enumerate(["2.8", "2.9"]):
+        add(main, "torch", rank, version, {}, [chance.choice(RANGES)])
+        if rank == 0 or chance.random() < 0.5:
+            add(backend, "torch", rank, f"{version}+{BACKEND}", {}, [chance.choice(RANGES)])
+    # Only torch and its relatives come from the backend's index.
+    add(backend, "acme", 0, "8.0", acme.provider("new", "8.0"), [])
 
 
 def add_source_archive(index: Index) -> None:
-    """A release that is newer than every wheel, and that nobody may take."""
-    path = index.folder / "acme-9.0.tar.gz"
-    with tarfile.open(path, "w:gz") as archive:
-        archive.addfile(tarfile.TarInfo("acme-9.0/PKG-INFO"), io.BytesIO())
+    """A release that is newer than every wheel."""
+    path = source_archive(index.folder, "acme", SOURCE_RELEASE, acme.provider("new", SOURCE_RELEASE))
     index.list(path, uploaded="2024-09-01T00:00:00Z")
 
 
@@ -57,7 +63,7 @@ class GeneratedProject:
         self.other = other
         self.files: dict[str, str] = {}
         self.prefixes = [folder.with_name("venv")]
-        self.has_archive = chance.random() < 0.1
+        self.has_archive = chance.random() < 0.15
         if self.has_archive:
             add_source_archive(main)
         venv = self.prefixes[0]
@@ -81,6 +87,11 @@ class GeneratedProject:
 
     def requirements(self) -> str:
         wanted = self.chance.sample(WANTED, self.chance.choice([1, 1, 2]))
+        if self.chance.random() < 0.1:
+            name = f"local{len(self.files)}"
+            project = source_project(name, "1", [self.chance.choice(RANGES)])
+            self.files |= {f"{name}/{path}": text for path, text in project.items()}
+            wanted.append(f"./{name}")
         return "-r " + self.file(*wanted) if self.chance.random() < 0.3 else " ".join(f"'{each}'" for each in wanted)
 
     def options(self, *own: str) -> str:
@@ -92,15 +103,17 @@ class GeneratedProject:
 
     def pip(self) -> None:
         options = self.options("--force-reinstall", "--pre", "-U --upgrade-strategy eager")
-        binary = "--only-binary=:all:" if self.has_archive else self.chance.choice(["", "--prefer-binary"])
+        binary = self.chance.choice(["", "--prefer-binary", "--only-binary=acme" if self.has_archive else ""])
         self.lines.append(f"RUN pip install {binary} {options} {self.requirements()}")
 
     def uv(self, command: str = "uv pip install") -> None:
         strategy = f"--index {self.other.url} --index-strategy unsafe-best-match"
         own = ["--reinstall", "--override LIST", f"--exclude-newer {CUTOFF}", "--prerelease allow", "-P acme", strategy]
         options = self.options(*own, f"--index other={self.other.url}")
-        binary = "--only-binary :all:" if self.has_archive else ""
-        self.lines.append(f"RUN {command} {binary} {options} {self.requirements()}")
+        binary = self.chance.choice(["", "--only-binary acme"]) if self.has_archive else ""
+        backend = f"--torch-backend {BACKEND} {self.chance.choice(['torch', 'server'])}"
+        backend = backend if self.chance.random() < 0.15 else ""
+        self.lines.append(f"RUN {command} {binary} {options} {backend} {self.requirements()}")
 
     def uninstall(self) -> None:
         tool = self.chance.choice(["pip uninstall -y", "uv pip uninstall"])
@@ -117,7 +130,7 @@ class GeneratedProject:
         url = self.other.url
         variables = [f"{name}={limit}" for name in ("PIP_CONSTRAINT", "UV_CONSTRAINT", "UV_OVERRIDE")]
         variables += [f"PIP_EXTRA_INDEX_URL={url}", f"UV_INDEX={url}", f"UV_EXCLUDE_NEWER={CUTOFF}", "PIP_PRE=1"]
-        lines = [f"ENV {each}" for each in variables]
+        lines = [f"ENV {each}" for each in [*variables, f"UV_TORCH_BACKEND={BACKEND}"]]
         lines += [f"RUN pip config set global.extra-index-url {url}", "uv.toml", "flat"]
         line = self.chance.choice(lines)
         if line.startswith(("ENV", "RUN")):

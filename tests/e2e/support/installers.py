@@ -38,7 +38,7 @@ class Installers:
     def image(self, name: str) -> str:
         return f"{self.host}/python:{name}"
 
-    def build(self, dockerfile: str, default_index: str, scratch: Path) -> str:
+    def build(self, dockerfile: str, default_index: str, scratch: Path, **variables: str) -> str:
         """What the failing line printed, or nothing. COPY is not needed, since WORKDIR is the repository itself."""
         settings = {
             "pip/pip.conf": f"[global]\nindex-url = {default_index}\ndisable-pip-version-check = true\ncompile = no\n",
@@ -52,7 +52,7 @@ class Installers:
             verb, _, rest = line.partition(" ")
             forms = {"RUN": f"({rest}) || exit", "ENV": f"export {rest}", "ARG": rest, "WORKDIR": f"cd {rest}"}
             script.append(forms.get(verb, ""))
-        environment = clean_environment(scratch) | {"XDG_CONFIG_DIRS": str(scratch)}
+        environment = clean_environment(scratch) | {"XDG_CONFIG_DIRS": str(scratch)} | variables
         environment["PATH"] = f"{self.folder}/bin:/usr/bin:/bin"
         if self.image("constrained") in dockerfile:
             environment["PIP_CONSTRAINT"] = str(self.constraint)

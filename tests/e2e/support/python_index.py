@@ -81,7 +81,9 @@ class Index:
             facts["upload-time"] = entry.get("uploaded")
             facts = {key: value for key, value in facts.items() if value is not None}
             hashes = {"sha256": entry["sha256"]} if self.hashes else {}
-            files.append({"filename": name, "url": url, "hashes": hashes, "core-metadata": self.metadata} | facts)
+            size = {"size": (self.folder / name).stat().st_size} if self.metadata else {}
+            described = {"filename": name, "url": url, "hashes": hashes, "core-metadata": self.metadata}
+            files.append(described | size | facts)
             facts |= {"dist-info-metadata": "true"} if self.metadata else {}
             attributes = "".join(attribute(key, value) for key, value in facts.items())
             fragment = f"#sha256={entry['sha256']}" if self.hashes else ""

@@ -33,6 +33,11 @@ class Response:
 Handler = Callable[[Request], Response | None]
 
 
+class Listener(ThreadingHTTPServer):
+    # With the default of 5, a client that opens many connections at once waits a second for most of them.
+    request_queue_size = 256
+
+
 class Server:
     """Answers with `handler`, or hangs up where that gives None, and records the requests.
 
@@ -89,7 +94,7 @@ class Server:
             def log_message(self, format: str, *args: object) -> None:
                 pass
 
-        self._httpd = ThreadingHTTPServer(("127.0.0.1", 0), Connection)
+        self._httpd = Listener(("127.0.0.1", 0), Connection)
         self.host = f"127.0.0.1:{self._httpd.server_port}"
         self.url = f"http://{self.host}"
         threading.Thread(target=self._httpd.serve_forever, args=(0.02,), daemon=True).start()
