@@ -11,6 +11,7 @@ from pathlib import Path
 from growth import growth_rows
 from images import image_rows
 from measure import HEAD, Row
+from network import latency_rows, sharing_rows
 from receiver import ReceiverFigures, receiver_rows
 from sdk import header_rows, quiet_rows, review_rows
 from wheels import folder_rows, wheel_rows
@@ -47,6 +48,8 @@ def main() -> None:
         (quiet_rows, ["dynamo", "pull"]),
         (receiver_rows, []),
         (growth_rows, []),
+        (latency_rows, []),
+        (sharing_rows, []),
     ]
     print_row(HEAD)
     print_row(["---"] * len(HEAD))
