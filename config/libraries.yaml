@@ -1,7 +1,7 @@
 # The built-in layer of the configuration: what abibot knows of libraries, and where it looks for them.
 #
 # A module that lacks one of an entry's `sonames` is an error, so libraries that wheels use through optional plug-ins,
-# such as the transports and codecs, list none.
+# such as the transports and codecs, list none or are `optional`.
 libraries:
   nixl:
     git: https://github.com/ai-dynamo/nixl
@@ -34,6 +34,7 @@ libraries:
   numpy:
     wheels: [numpy]
     module: numpy
+    common: true
     api_tables: [_ARRAY_API, _UFUNC_API]
     api_modules: {1: numpy.core._multiarray_umath, 2: numpy._core._multiarray_umath}
 
@@ -125,29 +126,35 @@ libraries:
 
   # These are numbered apart from CUDA, so one version stands for the wheel of either major.
   cudnn: {wheels: [nvidia-cudnn-cu12, nvidia-cudnn-cu13], sonames: ["libcudnn*.so*"]}
-  cusparselt: {wheels: [nvidia-cusparselt-cu12, nvidia-cusparselt-cu13]}
-  nvshmem: {wheels: [nvidia-nvshmem-cu12, nvidia-nvshmem-cu13]}
+  cusparselt: {wheels: [nvidia-cusparselt-cu12, nvidia-cusparselt-cu13], sonames: ["libcusparseLt.so*"], optional: true}
+  nvshmem: {wheels: [nvidia-nvshmem-cu12, nvidia-nvshmem-cu13], sonames: ["libnvshmem_host.so*"], optional: true}
+  cutensor: {wheels: [cutensor-cu12, cutensor-cu13], sonames: ["libcutensor.so*", "libcutensorMg.so*"], optional: true}
+  cudss: {wheels: [nvidia-cudss-cu12, nvidia-cudss-cu13], sonames: ["libcudss.so*"], optional: true}
 
   # The toolkit's own wheels. From CUDA 13 on they have no suffix, and a version holds for one major only, so each
-  # wheel is an entry of its own.
-  cuda-runtime-12: {wheels: [nvidia-cuda-runtime-cu12]}
+  # wheel is an entry of its own. Wheels that need one of them mostly need the runtime too, or import it on demand.
+  cuda-runtime-12: {wheels: [nvidia-cuda-runtime-cu12], sonames: [libcudart.so.12], optional: true}
   cuda-runtime: {wheels: [nvidia-cuda-runtime], sonames: ["libcudart.so*"]}
-  nvrtc-12: {wheels: [nvidia-cuda-nvrtc-cu12]}
-  nvrtc: {wheels: [nvidia-cuda-nvrtc]}
-  nvjitlink-12: {wheels: [nvidia-nvjitlink-cu12]}
-  nvjitlink: {wheels: [nvidia-nvjitlink]}
-  cupti-12: {wheels: [nvidia-cuda-cupti-cu12]}
-  cupti: {wheels: [nvidia-cuda-cupti]}
-  cublas-12: {wheels: [nvidia-cublas-cu12]}
-  cublas: {wheels: [nvidia-cublas]}
-  cufft-12: {wheels: [nvidia-cufft-cu12]}
-  cufft: {wheels: [nvidia-cufft]}
-  curand-12: {wheels: [nvidia-curand-cu12]}
-  curand: {wheels: [nvidia-curand]}
-  cusolver-12: {wheels: [nvidia-cusolver-cu12]}
-  cusolver: {wheels: [nvidia-cusolver]}
-  cusparse-12: {wheels: [nvidia-cusparse-cu12]}
-  cusparse: {wheels: [nvidia-cusparse]}
+  nvrtc-12: {wheels: [nvidia-cuda-nvrtc-cu12], sonames: [libnvrtc.so.12, "libnvrtc-builtins.so.12.*"], optional: true}
+  nvrtc: {wheels: [nvidia-cuda-nvrtc], sonames: [libnvrtc.so.13, "libnvrtc-builtins.so.13.*"], optional: true}
+  nvjitlink-12: {wheels: [nvidia-nvjitlink-cu12], sonames: [libnvJitLink.so.12], optional: true}
+  nvjitlink: {wheels: [nvidia-nvjitlink], sonames: [libnvJitLink.so.13], optional: true}
+  cupti-12: {wheels: [nvidia-cuda-cupti-cu12], sonames: [libcupti.so.12], optional: true}
+  cupti: {wheels: [nvidia-cuda-cupti], sonames: [libcupti.so.13], optional: true}
+  cublas-12: {wheels: [nvidia-cublas-cu12], sonames: [libcublas.so.12, libcublasLt.so.12], optional: true}
+  cublas: {wheels: [nvidia-cublas], sonames: [libcublas.so.13, libcublasLt.so.13], optional: true}
+  cufft-12: {wheels: [nvidia-cufft-cu12], sonames: [libcufft.so.11, libcufftw.so.11], optional: true}
+  cufft: {wheels: [nvidia-cufft], sonames: [libcufft.so.12, libcufftw.so.12], optional: true}
+  curand-12: {wheels: [nvidia-curand-cu12], sonames: [libcurand.so.10], optional: true}
+  curand: {wheels: [nvidia-curand], sonames: [libcurand.so.10], optional: true}
+  cusolver-12: {wheels: [nvidia-cusolver-cu12], sonames: [libcusolver.so.11, libcusolverMg.so.11], optional: true}
+  cusolver: {wheels: [nvidia-cusolver], sonames: [libcusolver.so.12, libcusolverMg.so.12], optional: true}
+  cusparse-12: {wheels: [nvidia-cusparse-cu12], sonames: [libcusparse.so.12], optional: true}
+  cusparse: {wheels: [nvidia-cusparse], sonames: [libcusparse.so.12], optional: true}
+  cufile-12: {wheels: [nvidia-cufile-cu12], sonames: [libcufile.so.0], optional: true}
+  cufile: {wheels: [nvidia-cufile], sonames: [libcufile.so.0], optional: true}
+  nvjpeg-12: {wheels: [nvidia-nvjpeg-cu12], sonames: [libnvjpeg.so.12], optional: true}
+  nvjpeg: {wheels: [nvidia-nvjpeg], sonames: [libnvjpeg.so.13], optional: true}
 
   # Each release of these crates fits one range of a library whose headers are in no repository that abibot reads.
   libtorch: {crates: [tch, torch-sys]}

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <vector>
-
 #include "abibot/elf.hpp"
 #include "analyzers/elf/elf_file.hpp"
 
 namespace abibot {
 
-/// The kinds of GPU code in the file's CUDA fat binaries, from their entry headers alone. Throws Error if one is
+/// Sets `fat_binaries` and `gpu_code` from the entry headers of the file's CUDA fat binaries. Throws Error if one is
 /// damaged.
-std::vector<GpuCode> read_gpu_code(const ElfFile& file);
+void read_gpu_code(const ElfFile& file, ElfFacts& facts);
 
 }  // namespace abibot

@@ -169,7 +169,7 @@ ElfFacts facts_of(ElfFile file, OpenedNames opened) {
   facts.stack = stack_asked_by(file);
   facts.strings = read_strings(file, facts, opened);
   try {
-    facts.gpu_code = read_gpu_code(file);
+    read_gpu_code(file, facts);
   } catch (const Error& error) {
     facts.gpu_problem = error.what();
   }

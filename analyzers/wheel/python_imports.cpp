@@ -38,7 +38,7 @@ bool is_extension_module(const Binary& binary) {
 
 bool is_catalogued(const System& system, std::string_view soname) {
   return std::ranges::any_of(system.catalogue, [&](const KnownLibrary& library) {
-    return matches_any(library.sonames, soname) || matches_any(library.preloads, soname);
+    return (!library.optional && matches_any(library.sonames, soname)) || matches_any(library.preloads, soname);
   });
 }
 

@@ -20,8 +20,14 @@ struct KnownLibrary {
   std::vector<std::string> build_labels;
   std::vector<std::string> api_tables;
   std::map<int, std::string> api_modules;
+  /// Its `sonames` only say whose a library is.
+  bool optional = false;
+  /// The files that importing it loads with RTLD_GLOBAL, whose symbols extensions use without linking them.
+  std::vector<std::string> globals;
 
-  void serialize(auto& archive) { archive(name, preloads, sonames, wheels, build_labels, api_tables, api_modules); }
+  void serialize(auto& archive) {
+    archive(name, preloads, sonames, wheels, build_labels, api_tables, api_modules, optional, globals);
+  }
 };
 
 /// Where packages get loaded. glibc, the Python C API and the GPU driver are taken as present unless the search finds a
@@ -58,6 +64,8 @@ struct System {
   std::string cuda;
   /// The CUDA libraries of that major version are taken as present, as they are for an image that was not read.
   bool cuda_assumed = false;
+  /// The CUDA version, such as `12.8`, of the oldest driver that the image starts on; empty if it does not say.
+  std::string driver;
   /// Such as `sm_90`.
   std::vector<std::string> gpus;
 };

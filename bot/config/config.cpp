@@ -70,6 +70,13 @@ const Library* Config::library_of_wheel(std::string_view distribution) const {
   return nullptr;
 }
 
+const Library* Config::library_in_lockstep(const std::string& distribution) const {
+  for (const auto& [name, library] : libraries) {
+    if (library.lockstep.wheels.contains(distribution)) return &library;
+  }
+  return nullptr;
+}
+
 std::string parse_repository_config(std::string_view bytes) {
   DataNode document;
   naming_file(std::string(kRepositoryConfig), [&] { document = parse_yaml(decode_text(bytes)); });

@@ -14,6 +14,29 @@
 
 namespace abibot {
 
+/// A check that a library makes at import: that other distributions, if they are installed, have its own version.
+struct Lockstep {
+  /// Local labels never count.
+  enum class Match {
+    exact,
+    /// The other's version may go on, as `1.2.post1` does after `1.2`.
+    prefix,
+    /// Only the leading numbers count.
+    release,
+    /// The other's leading numbers may also be lower.
+    at_most,
+  };
+
+  /// By normalised name.
+  std::map<std::string, Match> wheels;
+  /// The first release that checks; empty if all do.
+  std::string since;
+  /// The environment variable that turns the check off, if there is one.
+  std::string unless;
+
+  void serialize(auto& archive) { archive(wheels, since, unless); }
+};
+
 /// One upstream native library, seen through its SDK ref, crates and wheels.
 struct Library {
   std::string name;
@@ -61,6 +84,14 @@ struct Library {
   std::vector<std::string> preloads;
   /// Globs over the sonames that the library provides.
   std::vector<std::string> sonames;
+  /// Wheels reach it through optional modules, and images hold second copies by design. So `sonames` only says whose a
+  /// library is.
+  bool optional = false;
+  /// Globs over the libraries that importing it loads with RTLD_GLOBAL, so that extensions need not link them.
+  std::vector<std::string> globals;
+  /// Projects of every kind install it, so its pin is no sign of a native build, and a second copy is normal.
+  bool common = false;
+  Lockstep lockstep;
   /// Libraries that are opened by bare name, and so must be on the loader's path.
   std::vector<std::string> dlopen;
   /// For the headers in a wheel, an archive or an image: those that programs include, and the further include folders.
@@ -73,6 +104,7 @@ struct Library {
 
   void serialize(auto& archive) {
     archive(api_tables, api_modules);
+    archive(optional, globals, common, lockstep);
     archive(name, git, tags, headers, include, defines, language, standard, versioned, refs, crates, crate_path,
             build_check, bundled_with, bundled_unless, wheels, wheel_refs, companions, build_labels, backend_index,
             backend_wheels, module, preloads, sonames, dlopen, umbrella, umbrella_include);
@@ -172,6 +204,8 @@ struct Config {
   /// The entry that lists the crate or the normalised distribution name; null if none does.
   const Library* library_of_crate(std::string_view crate) const;
   const Library* library_of_wheel(std::string_view distribution) const;
+  /// The entry whose wheel holds the distribution to its own version; null if none does.
+  const Library* library_in_lockstep(const std::string& distribution) const;
 };
 
 inline constexpr std::string_view kRepositoryConfig = ".github/abibot.yaml";

@@ -28,6 +28,23 @@ std::map<int, std::string> texts_by_major(const Setting& all) {
   return texts;
 }
 
+void read_lockstep(const Setting& value, Lockstep& lockstep) {
+  const auto wheels = [&](const Setting& all) {
+    using enum Lockstep::Match;
+    const std::map<std::string, Lockstep::Match> matches = {
+        {"exact", exact}, {"prefix", prefix}, {"release", release}, {"at-most", at_most}};
+    lockstep.wheels.clear();
+    all.each([&](const std::string& name, const Setting& written) {
+      const auto match = matches.find(written.text(lower));
+      if (match == matches.end()) written.refuse("must be `exact`, `prefix`, `release` or `at-most`");
+      lockstep.wheels[normalize_name(name)] = match->second;
+    });
+  };
+  value.read({{"wheels", wheels},
+              Setting::key("since", lockstep.since, config_value::python_version),
+              Setting::key("unless", lockstep.unless)});
+}
+
 class LayerReader {
  public:
   LayerReader(Config& config, const ConfigLayer& layer) : config_(config), layer_(layer) {}
@@ -119,6 +136,10 @@ class LayerReader {
         Setting::key("module", entry.module),
         Setting::key("preloads", entry.preloads),
         Setting::key("sonames", entry.sonames),
+        {"optional", [&](const Setting& flag) { entry.optional = flag.text(config_value::boolean) == "true"; }},
+        Setting::key("globals", entry.globals),
+        {"common", [&](const Setting& flag) { entry.common = flag.text(config_value::boolean) == "true"; }},
+        {"lockstep", [&](const Setting& check) { read_lockstep(check, entry.lockstep); }},
         Setting::key("dlopen", entry.dlopen),
         Setting::key("api_tables", entry.api_tables),
         {"api_modules", [&](const Setting& all) { entry.api_modules = texts_by_major(all); }},

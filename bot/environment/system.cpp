@@ -60,7 +60,7 @@ std::vector<KnownLibrary> known_libraries(const Config& config) {
   known.reserve(config.libraries.size());
   for (const auto& [name, library] : config.libraries) {
     known.push_back({name, library.preloads, library.sonames, library.wheels, library.build_labels, library.api_tables,
-                     library.api_modules});
+                     library.api_modules, library.optional, library.globals});
   }
   return known;
 }

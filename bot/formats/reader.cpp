@@ -62,7 +62,7 @@ void name_library(Pin& pin, const Config& config) {
   const Library* library = pin.kind == PinKind::crate   ? config.library_of_crate(pin.name)
                            : pin.kind == PinKind::wheel ? config.library_of_wheel(pin.name)
                                                         : nullptr;
-  if (library != nullptr) pin.library = library->name;
+  if (library != nullptr && !library->common) pin.library = library->name;
 }
 
 void for_each_pin(FilePins& file, const std::function<void(Pin&)>& visit) {

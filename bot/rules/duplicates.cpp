@@ -16,7 +16,7 @@ void add_hidden_wheels(Report& report, const Config& config, const Image& image)
   for (const auto& hidden : image.hidden) {
     const Library* library = config.library_of_wheel(hidden.name);
     const Package* winner = image.find(hidden.name);
-    if (library == nullptr || (winner != nullptr && winner->version == hidden.version)) continue;
+    if (library == nullptr || library->common || (winner != nullptr && winner->version == hidden.version)) continue;
     if (winner == nullptr) {
       report.checked.push_back(fmt::format("{} in {} belongs to another Python environment and was left out.",
                                            code(hidden.label()), code(hidden.root)));
@@ -42,7 +42,8 @@ Report check_duplicates(const RuleInput& input) {
   Report report;
   for (const auto& [name, library] : input.readers.config.libraries) {
     try {
-      if (!library.sonames.empty()) report.append(find_duplicates(library.sonames, packages, *environment.system));
+      if (!library.sonames.empty() && !library.optional)
+        report.append(find_duplicates(library.sonames, packages, *environment.system));
     } catch (const Error& error) {
       report.unchecked.push_back(unchecked_by(error, {Subject::Kind::library, name}, "the copies of " + name));
     }

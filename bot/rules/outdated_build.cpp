@@ -10,7 +10,8 @@ namespace abibot {
 namespace {
 
 bool offers_libraries(const RuleInput& input, const Installed& provider) {
-  if (input.readers.config.library_of_wheel(provider.name) != nullptr) return true;
+  const Library* library = input.readers.config.library_of_wheel(provider.name);
+  if (library != nullptr && !library->sonames.empty()) return true;
   try {
     const auto package = package_of(input.readers.python, provider);
     return package && !libraries_of(*package).empty();

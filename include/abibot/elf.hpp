@@ -13,7 +13,7 @@
 namespace abibot {
 
 /// Goes into every cache key of ElfFacts. Raise it when they or their reader change.
-inline constexpr int kElfFactsVersion = 2;
+inline constexpr int kElfFactsVersion = 3;
 
 /// The hash of DT_GNU_HASH without its lowest bit, which is how an ELF file stores it.
 std::uint32_t symbol_hash(std::string_view name);
@@ -70,9 +70,22 @@ struct GpuCode {
   int architecture = 0;
   /// `a` for that architecture alone, `f` for its family, else 0.
   char suffix = 0;
+  /// 88 for PTX ISA 8.8; 0 for machine code.
+  int ptx_version = 0;
 
   auto operator<=>(const GpuCode&) const = default;
-  void serialize(auto& archive) { archive(ptx, architecture, suffix); }
+  void serialize(auto& archive) { archive(ptx, architecture, suffix, ptx_version); }
+};
+
+/// The CUDA fat binaries of a file that hold the same kinds of code. Each has the kernels of one source file, and the
+/// driver picks an entry from each by itself.
+struct FatBinaries {
+  /// Sorted, each kind once.
+  std::vector<GpuCode> code;
+  std::uint64_t count = 0;
+
+  bool operator==(const FatBinaries&) const = default;
+  void serialize(auto& archive) { archive(code, count); }
 };
 
 /// What a file's constant strings tell of what it asks for at run time. Each list is sorted, and is read only from a
@@ -133,7 +146,9 @@ struct ElfFacts {
   ElfSymbols exports;
   std::vector<std::uint32_t> buckets;
 
-  /// Sorted, each kind once.
+  /// Without those that are too small to hold a kernel.
+  std::vector<FatBinaries> fat_binaries;
+  /// What they hold together: sorted, each kind once.
   std::vector<GpuCode> gpu_code;
   /// Why `gpu_code` may be incomplete; empty if it is not.
   std::string gpu_problem;
@@ -141,7 +156,7 @@ struct ElfFacts {
   void serialize(auto& archive) {
     archive(stack, strings);
     archive(kind, machine, size, build_id, soname, needed, rpath, runpath, no_default_folders, versions, names, imports,
-            exports, buckets, gpu_code, gpu_problem);
+            exports, buckets, fat_binaries, gpu_code, gpu_problem);
   }
 
   std::string_view name(const ElfSymbol& symbol) const;

@@ -36,6 +36,11 @@ enum class Rule {
   load_order,
   stage_mismatch,
   python_mismatch,
+  version_mismatch,
+  gpu_code_dropped,
+  ptx_too_new,
+  newer_driver,
+  load_failure,
 };
 
 enum class Severity { note, warning, error };

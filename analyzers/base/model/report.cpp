@@ -80,7 +80,12 @@ constexpr std::array kRuleNames = {"header-change",
                                    "executable-stack",
                                    "load-order",
                                    "stage-mismatch",
-                                   "python-mismatch"};
+                                   "python-mismatch",
+                                   "version-mismatch",
+                                   "gpu-code-dropped",
+                                   "ptx-too-new",
+                                   "newer-driver",
+                                   "load-failure"};
 
 }  // namespace
 
