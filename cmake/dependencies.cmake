@@ -15,6 +15,19 @@ find_package(yaml-cpp CONFIG REQUIRED)
 find_package(LLVM 19.1 CONFIG REQUIRED HINTS /usr/lib/llvm-19/lib/cmake/llvm)
 find_package(Clang CONFIG REQUIRED PATHS ${LLVM_LIBRARY_DIR}/cmake/clang NO_DEFAULT_PATH)
 
+# Clang's front end alone is a fifth of the size of its shared libraries, which hold every back end, and starts sooner.
+add_library(clang_frontend INTERFACE)
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  # In one program, LLVM's own code would call our instrumented copies of its allocator, which ASan takes for misuse.
+  target_link_libraries(clang_frontend INTERFACE clang-cpp LLVM)
+else()
+  # These are named as files because their targets would bring the shared LLVM along.
+  set(parts Frontend Driver Parse Serialization Sema APINotes Edit Analysis ASTMatchers AST Lex Basic Support)
+  list(TRANSFORM parts REPLACE ".+" "$<TARGET_FILE:clang\\0>")
+  target_link_libraries(clang_frontend INTERFACE ${parts} LLVMFrontendHLSL LLVMFrontendOpenMP LLVMOption
+                                                 LLVMProfileData LLVMWindowsDriver)
+endif()
+
 pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(cmark REQUIRED IMPORTED_TARGET libcmark-gfm)
 pkg_check_modules(elf REQUIRED IMPORTED_TARGET libelf)

@@ -12,6 +12,14 @@ set(helpers abibot-clang abibot-fetch abibot-parse)
 install(TARGETS abibot)
 install(TARGETS ${helpers} DESTINATION ${helper_folder})
 
+# A release names the repository that publishes it, for `abibot init --workflow`.
+install(CODE "set(origin \"${helper_folder}/origin\")")
+install(CODE [[
+  if(NOT "$ENV{ABIBOT_REPOSITORY}" STREQUAL "")
+    file(WRITE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/${origin}" "$ENV{ABIBOT_REPOSITORY}")
+  endif()
+]])
+
 add_library(abibot_helper_folder STATIC cmake/helper_folder.cpp)
 target_compile_definitions(abibot_helper_folder PRIVATE ABIBOT_HELPER_FOLDER="${CMAKE_INSTALL_FULL_LIBEXECDIR}/abibot")
 target_link_libraries(abibot_sandbox PRIVATE $<BUILD_INTERFACE:abibot_helper_folder>)
@@ -51,6 +59,7 @@ foreach(library IN LISTS libraries)
   endif()
 endforeach()
 
+add_dependencies(installable ${analyzers})
 add_library(abibot_analyzers INTERFACE)
 set_target_properties(abibot_analyzers PROPERTIES EXPORT_NAME analyzers)
 target_link_libraries(abibot_analyzers INTERFACE ${analyzers})
@@ -68,6 +77,12 @@ configure_package_config_file(cmake/abibotConfig.cmake.in package/abibotConfig.c
 write_basic_package_version_file(package/abibotConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/package/abibotConfig.cmake ${PROJECT_BINARY_DIR}/package/abibotConfigVersion.cmake
               cmake/helper_folder.cpp DESTINATION ${package_folder})
+
+# What deploy/package/portable.py adds to the archive and the wheel.
+
+add_library(abibot-glibc SHARED deploy/package/newer_glibc.cpp)
+target_link_options(abibot-glibc PRIVATE LINKER:--as-needed)
+add_dependencies(installable abibot-glibc)
 
 # The Debian package.
 

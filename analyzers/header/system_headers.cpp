@@ -7,6 +7,7 @@
 #include <sys/utsname.h>
 
 #include "abibot/error.hpp"
+#include "analyzers/base/sandbox/helpers.hpp"
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 
@@ -28,6 +29,13 @@ std::uint64_t newest_release(const std::string& folder) {
   return newest;
 }
 
+/// The folder in which the archive and the wheel carry the system's headers, so that none is read from the host.
+/// Empty in any other installation.
+std::string bundled_system_root() {
+  std::string root = helper_program("abibot-clang").replace_filename("sysroot");
+  return path_exists(root) ? root : "";
+}
+
 constexpr std::string_view kRuntimeNames =
     "aio alloca assert byteswap complex ctype dirent dlfcn elf endian errno execinfo fcntl features fenv fnmatch "
     "getopt glob grp iconv ifaddrs inttypes langinfo libgen libintl limits link locale malloc math memory netdb poll "
@@ -36,6 +44,10 @@ constexpr std::string_view kRuntimeNames =
 constexpr std::string_view kRuntimeFolders = "arpa asm asm-generic bits gnu linux net netinet sys";
 
 }  // namespace
+
+std::string header_reader_key() {
+  return fmt::format("{}{}", kHeaderReaderVersion, bundled_system_root().empty() ? "" : "-bundled");
+}
 
 SystemHeaders system_headers(std::string_view platform) {
   if (platform != "x86_64" && platform != "aarch64") {
@@ -46,21 +58,24 @@ SystemHeaders system_headers(std::string_view platform) {
   uname(&machine);
   const bool native = platform == machine.machine;
   SystemHeaders system{fmt::format("{}-linux-gnu", platform)};
-  const std::string root = native ? "/usr/include" : fmt::format("/usr/{}/include", system.triple);
+  const std::string bundled = bundled_system_root();
+  const std::string common = bundled + "/usr/include";
+  const std::string compiler = bundled + ABIBOT_CLANG_HEADERS;
+  const std::string root = native ? common : fmt::format("{}/usr/{}/include", bundled, system.triple);
   const auto require = [&](bool present, std::string_view package) {
     if (present) return;
     throw Error(fmt::format("the system's headers for {} are not installed: install {}", platform, package),
                 Error::Kind::unavailable);
   };
   const auto release = newest_release(root + "/c++");
-  require(path_exists(ABIBOT_CLANG_HEADERS "/stddef.h"), "libclang-common-19-dev");
+  require(path_exists(compiler + "/stddef.h"), "libclang-common-19-dev");
   require(release != 0,
           native ? "g++" : fmt::format("libstdc++-12-dev-{}-cross", platform == "aarch64" ? "arm64" : "amd64"));
 
   const std::string cxx = fmt::format("{}/c++/{}", root, release);
   system.cxx = {cxx, native ? fmt::format("{}/{}/c++/{}", root, system.triple, release) : cxx + "/" + system.triple,
                 cxx + "/backward"};
-  system.c = {ABIBOT_CLANG_HEADERS, native ? root + "/" + system.triple : root, "/usr/include"};
+  system.c = {compiler, native ? root + "/" + system.triple : root, common};
   return system;
 }
 

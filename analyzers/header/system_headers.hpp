@@ -16,6 +16,9 @@ struct SystemHeaders {
   std::vector<std::string> c;
 };
 
+/// For cache keys: the reader's version, and whether the system's headers are the installation's own or the host's.
+std::string header_reader_key();
+
 /// Throws an Error that names the package to install if the platform's headers are absent.
 SystemHeaders system_headers(std::string_view platform);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/base/sandbox/helpers.hpp"
 #include "analyzers/base/system/files.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/forge/payload.hpp"
@@ -25,11 +26,20 @@ bool is_plain_ref(const std::string& ref) {
   return !ref.empty() && percent_encode(ref, "/") == ref;
 }
 
+/// A release's packages hold the name of the repository that made them; see cmake/install.cmake.
+std::string publishing_repository() {
+  const auto file = helper_program("abibot-parse").replace_filename("origin");
+  if (std::filesystem::exists(file)) return read_file(file);
+  throw Error("this abibot is not from a release, so name the repository that publishes it: --workflow OWNER/NAME",
+              Error::Kind::usage);
+}
+
 }  // namespace
 
-std::filesystem::path write_workflow_file(const GitRepository& repository, const std::string& copy) {
+std::filesystem::path write_workflow_file(const GitRepository& repository, std::string copy) {
+  if (copy.empty()) copy = publishing_repository();
   const std::size_t at = copy.find('@');
-  const std::string ref = at == std::string::npos ? "main" : copy.substr(at + 1);
+  const std::string ref = at == std::string::npos ? "v" ABIBOT_VERSION : copy.substr(at + 1);
   require_repository_name(copy.substr(0, at));
   if (!is_plain_ref(ref)) throw Error(code(ref) + " is not the name of a tag, branch or commit", Error::Kind::usage);
   const auto folder = repository.work_folder();

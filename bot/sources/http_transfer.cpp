@@ -1,7 +1,6 @@
 #include "bot/sources/http_transfer.hpp"
 
 #include <array>
-#include <cstdlib>
 #include <exception>
 
 #include <curl/curl.h>
@@ -9,6 +8,7 @@
 
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
+#include "bot/sources/certificates.hpp"
 #include "bot/sources/host_gate.hpp"
 #include "bot/sources/url.hpp"
 
@@ -20,6 +20,10 @@ constexpr long kLeastSpeed = 1024;
 constexpr std::size_t kErrorBodyLimit = std::size_t{1} << 20;
 
 using CurlList = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
+
+const char* c_string_or_null(const std::string& text) {
+  return text.empty() ? nullptr : text.c_str();
+}
 
 class Transfer {
  public:
@@ -67,7 +71,9 @@ class Transfer {
     set(CURLOPT_CONNECTTIMEOUT, static_cast<long>(request.timeout.count()));
     set(CURLOPT_LOW_SPEED_TIME, static_cast<long>(request.timeout.count()));
     set(CURLOPT_LOW_SPEED_LIMIT, kLeastSpeed);
-    if (const char* certificates = std::getenv("SSL_CERT_FILE")) set(CURLOPT_CAINFO, certificates);
+    const Certificates trusted = host_certificates();
+    for (const auto option : {CURLOPT_CAINFO, CURLOPT_PROXY_CAINFO}) set(option, c_string_or_null(trusted.file));
+    for (const auto option : {CURLOPT_CAPATH, CURLOPT_PROXY_CAPATH}) set(option, trusted.folder.c_str());
     if (request.method == "HEAD") {
       set(CURLOPT_NOBODY, 1L);
     } else if (request.method != "GET") {

@@ -12,10 +12,16 @@ inputs:
     description: For the token of an App of your own, the name that it writes under, such as `my-app[bot]`
     default: ""
   image:
-    description: A container image of abibot. Without one, and without abibot on PATH, it is built once and cached.
+    description: A container image of abibot. Without one, and without abibot on PATH, this version's release is downloaded.
     default: ""
   config:
     description: The path of an operator's configuration. It is trusted, so it must not come from the pull request.
+    default: ""
+  releases:
+    description: The address of a mirror of the releases, with a folder for each tag
+    default: ""
+  sha256:
+    description: The checksum that the archive must have, in place of the one that the release lists
     default: ""
 
 outputs:
@@ -26,25 +32,14 @@ outputs:
 runs:
   using: composite
   steps:
-    - id: source
-      shell: bash
-      run: '"$GITHUB_ACTION_PATH/run.sh" key'
+    # This comes first because another action's step can change what `action_repository` names.
+    - shell: bash
+      run: '"$GITHUB_ACTION_PATH/run.sh" install'
       env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
         INPUT_IMAGE: ${{ inputs.image }}
-    - if: steps.source.outputs.key != ''
-      id: built
-      uses: actions/cache/restore@v4
-      with:
-        path: ${{ runner.temp }}/abibot-image
-        key: abibot-image-${{ steps.source.outputs.key }}
-    - if: steps.source.outputs.key != '' && steps.built.outputs.cache-hit != 'true'
-      shell: bash
-      run: '"$GITHUB_ACTION_PATH/run.sh" build'
-    - if: steps.source.outputs.key != '' && steps.built.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
-      with:
-        path: ${{ runner.temp }}/abibot-image
-        key: abibot-image-${{ steps.source.outputs.key }}
+        INPUT_RELEASES: ${{ inputs.releases }}
+        INPUT_SHA256: ${{ inputs.sha256 }}
     - uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/abibot-cache

@@ -2,10 +2,16 @@
 FROM debian:12-slim AS build
 WORKDIR /src
 COPY . .
+# The repository on GitHub that publishes this build, as OWNER/NAME.
+ARG ABIBOT_REPOSITORY=""
 RUN ./dev package
 
+# With `--target packages --output dist`, this makes the packages on any machine that has Docker.
+FROM scratch AS packages
+COPY --from=build /src/build/abibot_*.deb /src/build/abibot-*.tar.gz /src/build/abibot-*.whl /
+
 FROM debian:12-slim
-RUN --mount=from=build,source=/src/build,target=/packages \
+RUN --mount=from=packages,target=/packages \
     apt-get update \
  && apt-get install --yes --no-install-recommends /packages/abibot_*.deb \
  && rm -rf /var/lib/apt/lists/* \

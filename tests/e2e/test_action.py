@@ -1,21 +1,25 @@
 """abibot in a workflow: the checkout that Actions makes, a fork's token, and the Action's own script."""
 
+import base64
 import json
 import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 import yaml
-from support.bot import BREAK
+from support.action import run_action
+from support.bot import BREAK, local_sources
 from support.example import BREAKING, MENDING
+from support.files import write_files, write_programs
 from support.github_state import READ_ONLY_TOKEN, WORKFLOW_TOKEN
-from support.program import CONFIG, PROGRAM, ROOT, clean_environment
+from support.program import CONFIG, PROGRAM, ROOT
 from support.repository import Repository
-from support.server import Response
-from support.tools import require_tool
+from support.server import Response, folder_handler
+from support.tools import output_of, require_bubblewrap, require_tool
 
 
 def checkout(bot, depth, *options):
@@ -113,14 +117,6 @@ def test_a_wrong_call_says_what_is_missing(bot):
         assert message in result.err
 
 
-def run_action(bot, env, cwd=None, **inputs):
-    folder = bot.program.home
-    env = clean_environment(folder) | {"RUNNER_TEMP": str(folder)} | env
-    env |= {f"INPUT_{name.upper()}": str(value) for name, value in inputs.items()}
-    command = [ROOT / "deploy/action/run.sh", "run"]
-    return subprocess.run(command, env=env, cwd=cwd or folder, capture_output=True, text=True)
-
-
 @pytest.mark.parametrize(("fail_on", "status"), [("error", 1), ("never", 0)])
 def test_the_step_fails_as_fail_on_says(bot, fail_on, status):
     bot.push(BREAKING)
@@ -151,20 +147,91 @@ def test_a_push_fills_the_cache_and_passes_whatever_the_branch_holds(bot):
     assert any(b"wrapper.cpp" in entry.read_bytes() for entry in (cache / "entries").iterdir() if entry.is_file())
 
 
-def test_a_container_gets_inputs_as_words_and_the_token_by_name(bot, tmp_path):
+@pytest.mark.parametrize("event", ["pull_request", "push", "schedule"])
+def test_release_pages_are_read_with_the_token(bot, http_server, event):
+    forge = bot.github.server.handler
+    bot.github.server.handler = lambda each: Response(200, b"[]") if each.path.endswith("/releases") else forge(each)
+    project = bot.example.project
+    bot.push({"requirements.txt": "kernels==1.0\n"})
+    if event == "pull_request":
+        env = bot.pull_workflow()
+    else:
+        push = bot.github.event("", ref="refs/heads/main", after=project.commit({"requirements.txt": "kernels==1.0\n"}))
+        env = bot.workflow(event, push, WORKFLOW_TOKEN)
+    settings = local_sources(bot.example, http_server(lambda _: Response(404)).url)
+    settings["sources"]["python"] = [f"{bot.github.api_url}/repos/acme/wheels/releases"]
+    env["PATH"] = f"{PROGRAM.parent}:{os.defpath}"
+    command = "stale" if event == "schedule" else "review"
+    done = run_action(bot, env, cwd=project.path, config=bot.program.config(settings), command=command)
+    assert done.returncode == (event == "pull_request"), done.stderr
+    logins = {each.headers["Authorization"] for each in bot.github.server.requests if each.path.endswith("/releases")}
+    assert logins == {"Basic " + base64.b64encode(f"x-access-token:{WORKFLOW_TOKEN}".encode()).decode()}
+
+
+def test_a_container_gets_what_the_configuration_names_and_no_more(bot, http_server, tmp_path):
+    require_bubblewrap()
+    bot.push(BREAKING)
+    outside = tmp_path / "outside"
+    settings = bot.example.settings(stated_images=True)
+    settings["credentials"] = [
+        {"host": "one.example", "secret_env": "INDEX_LOGIN"},
+        {"host": "two.example", "secret_file": "login"},
+    ]
+    docker = f'#!/bin/sh\nexec {sys.executable} {ROOT}/tests/e2e/support/docker_program.py "$@"\n'
+    files = {"a $(b).yaml": json.dumps(settings), "login": "from a file", "docker/config.json": "{}", "unnamed": ""}
+    write_files(outside, files)
+    write_programs(outside / "bin", {"docker": docker})
+    passed = {"INDEX_LOGIN": "from a variable", "https_proxy": http_server(lambda _: None).url, "no_proxy": "127.0.0.1"}
+    env = bot.pull_workflow() | passed | {"UNNAMED": "1", "DOCKER_CONFIG": str(outside / "docker")}
+    env |= {"PATH": f"{outside}/bin:{os.defpath}", "IMAGE_PROGRAM": str(PROGRAM), "IMAGE_LOG": str(tmp_path / "log")}
+    workspace = bot.program.home / "workspace"
+    workspace.mkdir()
+
+    done = run_action(bot, env, cwd=workspace, image="registry.example/abibot", config=outside / "a $(b).yaml")
+    assert done.returncode == 1, done.stderr
+    assert BREAK in bot.comment()
+    given = json.loads((tmp_path / "log").read_text())
+    assert passed.items() <= given["variables"].items() and "UNNAMED" not in given["variables"]
+    assert {path for path in given["paths"] if path.startswith(str(outside))} == {
+        str(outside / name) for name in files if name != "unnamed"
+    }
+    assert not any(secret in word for word in given["words"] for secret in (WORKFLOW_TOKEN, "from a variable"))
+
+
+def test_an_unknown_command_is_refused(bot):
     bot.push({})
-    docker = tmp_path / "docker"
-    docker.write_text('#!/bin/sh\nprintf "%s\\n" "$@"\nexit 3\n')
-    docker.chmod(0o755)
-    env = bot.pull_workflow() | {"PATH": f"{tmp_path}:{os.defpath}", "ABIBOT_TOKEN": WORKFLOW_TOKEN}
-    done = run_action(bot, env, image="registry.example/abibot", command="stale", config="a $(b).yaml")
-    words = done.stdout.splitlines()
-    assert done.returncode == 3
-    assert words[words.index("registry.example/abibot") :][1:3] == ["stale", "--post"]
-    assert words[-1] == "a $(b).yaml"
-    assert "ABIBOT_TOKEN" in words
-    assert WORKFLOW_TOKEN not in done.stdout
-    assert run_action(bot, env, command="other").returncode == 2
+    done = run_action(bot, bot.pull_workflow() | {"PATH": f"{PROGRAM.parent}:{os.defpath}"}, command="other")
+    assert (done.returncode, done.stdout) == (2, "::error::the input 'command' is 'review' or 'stale'\n")
+
+
+@pytest.fixture
+def mirror(tmp_path, http_server, abibot):
+    """A release whose program only says that it ran, with the archive's checksum and the address of the releases."""
+    version = abibot("--version").out.split()[1]
+    write_programs(tmp_path / "tree/bin", {"abibot": "#!/bin/sh\necho ran\n"})
+    (tmp_path / f"releases/v{version}").mkdir(parents=True)
+    archive = tmp_path / f"releases/v{version}/abibot-{version}-linux-{os.uname().machine}.tar.gz"
+    output_of("tar", "-czf", archive, "-C", tmp_path, "tree")
+    sums = output_of("sha256sum", archive.name, cwd=archive.parent)
+    archive.with_name("SHA256SUMS").write_text(sums)
+    return archive, sums.split()[0], http_server(folder_handler(tmp_path / "releases")).url
+
+
+@pytest.mark.parametrize("fault", ["changed", "unlisted", "not the pinned one", "absent"])
+def test_an_archive_that_cannot_be_verified_is_not_run(bot, mirror, fault):
+    archive, checksum, url = mirror
+    bot.push({})
+    env = bot.pull_workflow() | {"PATH": os.defpath}
+    assert "ran" in run_action(bot, env, releases=url, sha256=f"sha256:{checksum.upper()} ").stdout.split()
+    if fault == "changed":
+        archive.write_bytes(archive.read_bytes() + bytes(512))
+    elif fault == "unlisted":
+        archive.with_name("SHA256SUMS").write_text(f"{checksum}  another.tar.gz\n")
+    elif fault == "absent":
+        archive.unlink()
+    done = run_action(bot, env, releases=url, sha256="0" * 64 if fault == "not the pinned one" else "")
+    assert done.returncode == 2 and "ran" not in done.stdout.split()
+    assert ("cannot download" if fault == "absent" else "has the checksum") in done.stdout
 
 
 def test_init_writes_a_workflow_that_actionlint_accepts_with_the_action(abibot, repository):
@@ -173,6 +240,7 @@ def test_init_writes_a_workflow_that_actionlint_accepts_with_the_action(abibot, 
     repository.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/trunk")
     init = ["init", "--repo", repository.path, "--workflow"]
     assert [abibot(*init, copy).status for copy in ("acme", "acme/abibot@a b", "acme/abibot@v1")] == [2, 2, 0]
+    assert "not from a release" in abibot(*init).err
     file = repository.path / ".github/workflows/abibot.yml"
     assert 'branches: ["trunk"]' in file.read_text()
 

@@ -7,7 +7,7 @@ import pytest
 from support.program import ROOT
 
 COMMANDS = ["review", "pins", "headers", "wheel", "explain", "match", "stale", "serve", "init", "doctor"]
-COMMANDS += ["register"]
+COMMANDS += ["register", "check"]
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -99,6 +99,12 @@ def test_a_harmless_bump_is_green(project):
     assert project.registry.digest("batch:harmless") in result.out
 
 
+def test_pinning_a_tag_to_its_own_digest_is_no_move(project):
+    report = project.review("newer@" + project.registry.digest("batch:newer"), before="newer").json
+    assert (report["summary"], report["findings"], report["verify"]) == ("No native pin moves.", [], [])
+    assert new_errors(project.review("good@" + project.registry.digest("batch:newer")))
+
+
 def test_going_back_is_a_fix(project):
     report = project.review("good", before="newer").json
     assert (report["verdict"], {finding["status"] for finding in report["findings"]}) == ("ok", {"fixed"})

@@ -5,10 +5,8 @@ import re
 
 import pytest
 from support.example import BREAKING
-from support.program import PROGRAM, ROOT, clean_environment
+from support.program import BUILD, PROGRAM, ROOT, clean_environment
 from support.tools import output_of, require_tool, run
-
-BUILD = PROGRAM.parents[1]
 
 CONSUMER_PROJECT = """
 cmake_minimum_required(VERSION 3.25)
@@ -60,7 +58,7 @@ def test_the_parser_loads_no_library_for_the_network():
 
 def test_the_package_names_what_the_programs_need(package):
     depends = re.findall(r"(?:^|[,|] )([^ ,\n]+)", output_of("dpkg-deb", "--field", package, "Depends"))
-    assert {"libclang-cpp19", "libclang-common-19-dev", "libcpprest2.10", "libstdc++-dev"} <= set(depends)
+    assert {"libgit2-1.5", "libclang-common-19-dev", "libcpprest2.10", "libstdc++-dev"} <= set(depends)
 
 
 def test_the_installed_program_reviews_with_its_own_helpers(prefix, example, abibot):

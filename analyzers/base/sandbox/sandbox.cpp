@@ -4,7 +4,6 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
-#include <filesystem>
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -15,28 +14,12 @@
 
 #include "analyzers/base/sandbox/channel.hpp"
 #include "analyzers/base/sandbox/file_broker.hpp"
+#include "analyzers/base/sandbox/helpers.hpp"
 #include "analyzers/base/system/files.hpp"
 
 namespace abibot {
 
-/// Defined in cmake/helper_folder.cpp.
-const char* installed_helper_folder();
-
 namespace {
-
-std::string find_child_program(const std::string& name) {
-  std::error_code unknown;
-  const auto own = std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path();
-  const char* chosen = std::getenv("ABIBOT_LIBEXEC");
-  for (const std::filesystem::path& folder :
-       {chosen != nullptr ? std::filesystem::path(chosen) : own, own / "../libexec/abibot",
-        std::filesystem::path(installed_helper_folder())}) {
-    if (access((folder / name).c_str(), X_OK) == 0) return folder / name;
-  }
-  throw Error(fmt::format("cannot find the program {} beside abibot or in {}; set ABIBOT_LIBEXEC to its folder", name,
-                          installed_helper_folder()),
-              Error::Kind::unavailable);
-}
 
 std::vector<std::string> child_environment() {
   std::vector<std::string> variables;
@@ -56,7 +39,7 @@ std::vector<char*> c_strings(std::vector<std::string>& words) {
 class Child {
  public:
   Child(const Task& task, int socket, int file_socket) {
-    std::vector<std::string> arguments = {find_child_program(task.program), task.name,
+    std::vector<std::string> arguments = {helper_program(task.program), task.name,
                                           std::to_string(task.limits.memory_mb), std::to_string(task.files.size())};
     auto environment = child_environment();
 

@@ -23,13 +23,13 @@ class ConfinedFileSystem : public llvm::vfs::FileSystem {
     extend(folders, system.cxx);
     for (const auto& folder : folders) {
       llvm::SmallString<128> real;
-      if (!disk_->getRealPath(folder, real)) allowed_.push_back(real.str().str() + "/");
+      if (!disk_->getRealPath(folder, real)) allowed_.push_back(real.str().str());
     }
   }
 
   llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine& path) override {
     const std::string name = normalised(path);
-    if (!name.starts_with("/abibot/")) return is_allowed(path) ? disk_->status(path) : absent();
+    if (!is_in_memory(name)) return is_allowed(path) ? disk_->status(path) : absent();
     if (mount(name)) return renamed(memory_->status(name), path);
     // Clang asks for a file's folder before it asks for the file, so whatever is no file here is a folder.
     return llvm::vfs::Status(path, llvm::sys::fs::UniqueID(0, std::hash<std::string>()(name)), {}, 0, 0, 0,
@@ -38,7 +38,7 @@ class ConfinedFileSystem : public llvm::vfs::FileSystem {
 
   llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine& path) override {
     const std::string name = normalised(path);
-    if (name.starts_with("/abibot/")) return mount(name) ? memory_->openFileForRead(name) : absent();
+    if (is_in_memory(name)) return mount(name) ? memory_->openFileForRead(name) : absent();
     return is_allowed(path) ? disk_->openFileForRead(path) : absent();
   }
 
@@ -64,9 +64,15 @@ class ConfinedFileSystem : public llvm::vfs::FileSystem {
   bool is_allowed(const llvm::Twine& path) const {
     llvm::SmallString<128> real;
     if (!llvm::sys::path::is_absolute(path) || !disk_->exists(path) || disk_->getRealPath(path, real)) return false;
-    real += "/";
-    return std::ranges::any_of(allowed_, [&](const std::string& folder) { return real.starts_with(folder); });
+    return lies_in_allowed(real.str());
   }
+
+  bool lies_in_allowed(std::string_view name) const {
+    return std::ranges::any_of(allowed_, [&](const std::string& folder) { return lies_in(name, folder); });
+  }
+
+  /// An archive that is unpacked in `/abibot` has its system headers there, on disk.
+  bool is_in_memory(const std::string& name) const { return name.starts_with("/abibot/") && !lies_in_allowed(name); }
 
   /// The text of a file in one of the two include folders.
   std::string found_text(std::string_view name, bool first) const {

@@ -7,6 +7,7 @@
 #include "bot/cli/command.hpp"
 #include "bot/cli/fix.hpp"
 #include "bot/environment/local/prefix.hpp"
+#include "bot/jobs/standalone.hpp"
 #include "bot/sources/open_sources.hpp"
 
 namespace abibot {
@@ -19,13 +20,20 @@ void refuse_beside(const Arguments& arguments, const std::string& given, std::in
   }
 }
 
+/// A workflow's token serves as it does in a review, so that the default branch can cache all that reviews will read.
+Sources sources_to_check(const Settings& settings, const GitRepository& repository, const std::string& commit) {
+  const ForgeAddress address = workflow_address();
+  if (address.repository.name.empty() || settings.offline) return open_sources(settings, repository, commit);
+  return job_sources(open_standalone_job(address, settings, false), repository, commit);
+}
+
 Exit check_commit(const Arguments& arguments) {
   const GitRepository repository(arguments.value("--repo", "."));
   if (arguments.has("--fix")) require_work_tree(repository);
   const bool as_it_stands = !arguments.has("--rev") && repository.work_folder();
   const std::string commit =
       as_it_stands ? repository.commit_work_tree() : repository.commit(arguments.value("--rev", "HEAD"));
-  const Report report = check_repository(open_sources(arguments.settings(), repository, commit), repository, commit,
+  const Report report = check_repository(sources_to_check(arguments.settings(), repository, commit), repository, commit,
                                          arguments.value("--target"));
   const Exit status = print_report(arguments, report);
   if (arguments.has("--fix")) write_plan(repository, report);

@@ -22,10 +22,13 @@ Exit print_starting_config(const Arguments& arguments) {
 
 Command init_command() {
   return {.name = "init",
-          .summary = "Print a starting configuration for a repository",
+          .summary = "Print a starting configuration for a repository, or write its workflow",
           .options = {{"--repo", "DIR", "The repository (default: the current folder)"},
                       {"--rev", "REV", "The commit to read (default: HEAD)"},
-                      {"--workflow", "OWNER/NAME[@REF]", "Write the GitHub workflow instead, for this copy of abibot"}},
+                      {.name = "--workflow",
+                       .value = "OWNER/NAME[@REF]",
+                       .help = "Write the GitHub workflow instead, for this copy of abibot (default: this release)",
+                       .value_optional = true}},
           .formats = {},
           .run = print_starting_config};
 }

@@ -10,6 +10,7 @@
 #include "analyzers/base/text/text.hpp"
 #include "analyzers/header/generated.hpp"
 #include "analyzers/header/header_files.hpp"
+#include "analyzers/header/system_headers.hpp"
 
 namespace abibot {
 namespace {
@@ -24,7 +25,7 @@ std::string header_folder_key(const std::string& folder) {
 }
 
 std::string model_key(const std::string& source_key, const HeaderOptions& options) {
-  std::string key = fmt::format("headers/{}/{}/{}", kHeaderReaderVersion, source_key, sha256_hex(encode(options)));
+  std::string key = fmt::format("headers/{}/{}/{}", header_reader_key(), source_key, sha256_hex(encode(options)));
   for (const auto& folder : options.system_include) {
     if (std::filesystem::is_directory(folder)) key += "/" + header_folder_key(folder);
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "analyzers/base/digest/digest.hpp"
+#include "analyzers/header/system_headers.hpp"
 #include "bot/sources/headers/headers.hpp"
 #include "bot/version/tag.hpp"
 
@@ -46,7 +47,7 @@ const HeaderChanges& SdkFacts::changes(const Sdk& built, const Sdk& run) const {
 }
 
 const Binding& SdkFacts::binding(const Crate& crate, const Sdk& sdk) const {
-  const auto key = fmt::format("binding/{}.{}/{}/{}", kHeaderReaderVersion, kBindingVersion, crate.key, key_of(sdk));
+  const auto key = fmt::format("binding/{}.{}/{}/{}", header_reader_key(), kBindingVersion, crate.key, key_of(sdk));
   return bindings_.get(key, [&] {
     return upstream_.sources().cache.remember<Binding>(key, [&] {
       const auto files = crate.files();

@@ -31,3 +31,9 @@ def zipped(files: Mapping[str, bytes | str]) -> bytes:
         for name, content in files.items():
             archive.writestr(name, content)
     return buffer.getvalue()
+
+
+def write_programs(folder: Path, scripts: Files) -> None:
+    write_files(folder, scripts)
+    for name in scripts:
+        (folder / name).chmod(0o755)

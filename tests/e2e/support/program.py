@@ -9,6 +9,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[3]
 PROGRAM = Path(os.environ.get("ABIBOT", ROOT / "build/bin/abibot"))
+BUILD = PROGRAM.parents[1]
 # A repository's own configuration.
 CONFIG = ".github/abibot.yaml"
 

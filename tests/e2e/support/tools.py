@@ -32,3 +32,11 @@ def output_of(*command: Any, **options: Any) -> str:
     done = run(*command, **options)
     assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
     return done.stdout
+
+
+def require_bubblewrap() -> str:
+    """The path of bwrap, on a machine that lets it make namespaces."""
+    path = require_tool("bwrap")
+    if (done := run(path, "--ro-bind", "/", "/", "--proc", "/proc", "true")).returncode != 0:
+        cannot_run(done.stderr)
+    return path
