@@ -48,10 +48,11 @@ void sum_up(const std::string& subject, const Modules& modules, Report& report) 
   std::set<std::string> assumed;
   std::set<std::string> preloaded;
   std::vector<std::string> passed_over;
+  std::vector<std::string> plug_ins;
   bool sound = true;
   for (const Module& module : modules) {
     if (module.passed_over) {
-      passed_over.push_back(code(module.root().object()));
+      (module.optional ? plug_ins : passed_over).push_back(code(module.root().object()));
       continue;
     }
     sound = sound && module.faults.empty();
@@ -73,6 +74,7 @@ void sum_up(const std::string& subject, const Modules& modules, Report& report) 
     sentence += fmt::format(" Taken as loaded before: {}.", prose_list({preloaded.begin(), preloaded.end()}));
   if (!passed_over.empty())
     sentence += fmt::format(" Left out as builds for other systems: {}.", prose_list(passed_over));
+  if (!plug_ins.empty()) sentence += fmt::format(" Left out as optional plug-ins: {}.", prose_list(plug_ins));
   report.checked.push_back(std::move(sentence));
 }
 
@@ -107,6 +109,9 @@ Report check_packages(const std::vector<Package>& consumers, const std::vector<P
     sum_up((complete ? "" : "the readable files of ") + code(consumer->label()), modules, report);
     if (modules.empty() && complete && !system.is_this_machine())
       report.checked.push_back(code(consumer->label()) + " holds nothing for the dynamic loader.");
+    report_api_mismatches(space, *consumer, modules, further);
+    report_internals(space, *consumer, modules, further);
+    report_lost_libraries(space, *consumer, modules, options.lost, further);
     if (!options.all_rules) continue;
     report_cuda_mismatch(*consumer, modules, further);
     report_gpu_code(system, *consumer, modules, further);
@@ -114,6 +119,7 @@ Report check_packages(const std::vector<Package>& consumers, const std::vector<P
     report_duplicates(space, *consumer, modules, further);
   }
   report_faults(space, chosen, {options.explain, options.explain, options.sandboxed}, report);
+  report_load_order(space, imports, chosen, report);
   extend(report.findings, further.findings);
   extend(report.unchecked, further.unchecked);
   extend(report.unchecked, imports.unread());
@@ -149,11 +155,37 @@ Opened open_by_name(const std::string& name, const std::vector<Package>& package
   Modules modules(1);
   modules[0].map = load_binary(space, library);
   modules[0].faults = FaultFinder(imports).find(modules[0].map, false);
+  extend(modules[0].faults, stack_faults(system, imports, modules[0].map));
   report_faults(space, {&modules[0]}, {}, opened.report);
   report_copies(space, name, copies, true, opened.report);
   sum_up(code(opened.path), modules, opened.report);
   extend(opened.report.unchecked, imports.unread());
   return opened;
+}
+
+std::set<std::string> libraries_on_path(const std::set<std::string>& names, const std::vector<const Package*>& packages,
+                                        const System& system) {
+  FileSpace space(packages, system);
+  auto found = names;
+  std::erase_if(found, [&](const std::string& name) { return copies_on_path(space, {}, 0, name).empty(); });
+  return found;
+}
+
+std::vector<LoadedLibrary> loaded_libraries(const Package& consumer, const std::vector<const Package*>& packages,
+                                            const System& system) {
+  FileSpace space(packages, system);
+  space.read(space.binaries(consumer));
+  PythonImports imports(space);
+  std::vector<LoadedLibrary> libraries;
+  for (Binary* binary : space.binaries(consumer)) {
+    if (!is_loadable(system, *binary)) continue;
+    const LinkMap map = load_binary(space, *binary, imports.before(consumer));
+    for (const auto& dependency : map.front().dependencies) {
+      if (dependency.mapped())
+        libraries.push_back({std::string(dependency.name), dependency.binary->path, dependency.binary->package});
+    }
+  }
+  return libraries;
 }
 
 }  // namespace abibot

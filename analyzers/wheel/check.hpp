@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,13 @@
 
 namespace abibot {
 
+/// The file names of libraries that were found before a change.
+struct LostLibraries {
+  std::set<std::string> removed;
+  /// These are still there, off the loader's path.
+  std::set<std::string> hidden;
+};
+
 struct CheckOptions {
   /// Finds the nearest provided symbol and parameter names, in a child process. Without it, symbols stay mangled.
   bool explain = true;
@@ -22,6 +30,7 @@ struct CheckOptions {
   bool all_rules = true;
   /// The caller is a sandboxed task itself, so no further child is needed.
   bool sandboxed = false;
+  LostLibraries lost;
 };
 
 /// Loads every binary of the consumers as glibc would. Of the providers, only the libraries that are reached are read
@@ -46,6 +55,23 @@ struct Opened {
 };
 
 Opened open_by_name(const std::string& name, const std::vector<Package>& packages, const System& system);
+
+/// Those of the names that such a program finds. No file is read.
+std::set<std::string> libraries_on_path(const std::set<std::string>& names, const std::vector<const Package*>& packages,
+                                        const System& system);
+
+/// A library that the loader maps for a binary.
+struct LoadedLibrary {
+  /// As the binary names it.
+  std::string name;
+  /// Absolute.
+  std::string path;
+  const Package* package = nullptr;
+};
+
+/// What the consumer's own DT_NEEDED entries lead to. The consumer must be one of the packages.
+std::vector<LoadedLibrary> loaded_libraries(const Package& consumer, const std::vector<const Package*>& packages,
+                                            const System& system);
 
 /// `duplicate-library` for each soname matching one of the globs that different files answer to, and for each path of
 /// a binary that two packages install with different contents.

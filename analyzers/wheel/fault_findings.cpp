@@ -49,7 +49,7 @@ std::string owner_label(const Binary& binary) {
   return code(binary.package->version.empty() ? std::string(base_name(binary.path)) : binary.package->label());
 }
 
-/// The fields that all three rules share. The message ends where the needed thing is named.
+/// The fields that all these rules share. The message ends where the needed thing is named.
 Finding start_finding(const Failure& failure) {
   const Binary& object = *failure.fault.object->binary;
   const Binary& root = failure.module->root();
@@ -150,6 +150,8 @@ void report_faults(FileSpace& space, const std::vector<const Module*>& modules, 
     Finding finding = start_finding(failure);
     if (fault.rule == Rule::missing_library) {
       finish_library(space, failure, finding);
+    } else if (fault.rule == Rule::executable_stack) {
+      describe_stack_fault(space.system(), *fault.object->binary, finding);
     } else if (fault.rule == Rule::missing_version) {
       const Binary* library = fault.object->dependency(fault.library)->binary;
       finding.message += fmt::format("version {} of {}. {}", code(fault.version), code(fault.library),
@@ -158,7 +160,7 @@ void report_faults(FileSpace& space, const std::vector<const Module*>& modules, 
       finish_symbol(failure, wanted[next], nearest[next], options.demangle, finding);
       ++next;
     }
-    if (fault.rule != Rule::missing_library && options.demangle) note_shadowed(space, failure, finding);
+    if (!(fault.version.empty() && fault.symbol.empty()) && options.demangle) note_shadowed(space, failure, finding);
     // conda ships a package with all its modules, and their libraries as separate packages that few people install.
     if (failure.module->optional && space.system().is_this_machine()) finding.severity = Severity::note;
     if (!failure.module->excuse.empty()) finding.message += " " + failure.module->excuse;

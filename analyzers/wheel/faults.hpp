@@ -14,7 +14,7 @@ namespace abibot {
 
 /// A reason for the loader to refuse. Its views point into the facts of `object`.
 struct Fault {
-  /// `missing_library`, `missing_version` or `missing_symbol`.
+  /// `missing_library`, `missing_version`, `missing_symbol` or `executable_stack`.
   Rule rule = Rule::missing_library;
   const Loaded* object = nullptr;
   /// For a symbol, empty unless it names a version.

@@ -68,6 +68,42 @@ bool is_sound(const Module* module) {
   return module->faults.empty();
 }
 
+/// `126` for CUDA 12.6: by the wheel that holds its runtime, else by the label of a package that loads libraries for
+/// others, else by the system. Empty if no minor version is known.
+std::string cuda_digits(FileSpace& space, int major) {
+  const auto digits_of = [&](std::string_view version) {
+    const auto parts = split(version, '.');
+    return parts.size() > 1 && cuda_major_in(version) == major ? std::string(parts[0]) + std::string(parts[1]) : "";
+  };
+  for (const auto& runtime : space.with_stem("libcudart")) {
+    const Package& holder = *runtime.binary->package;
+    if (contains(holder.name, "cuda-runtime") && !digits_of(holder.version).empty()) return digits_of(holder.version);
+  }
+  for (const KnownLibrary& library : space.system().catalogue) {
+    const auto package = std::ranges::find(space.packages(), library.name, &Package::name);
+    if (library.preloads.empty() || package == space.packages().end()) continue;
+    const auto words = path_words((*package)->version);
+    if (const auto label = std::ranges::find(words, "cu"); words.end() - label > 1) return label[1];
+  }
+  return digits_of(space.system().cuda);
+}
+
+/// Where the names hold CUDA's minor version, the package opens the file for the version at hand, and no other.
+bool select_by_cuda_version(FileSpace& space, const Family& family) {
+  bool any = false;
+  for (Module* module : family) {
+    if (family.size() < 2 || module->cuda == 0 || module->other_cuda()) continue;
+    const auto words = path_words(module->root().member);
+    const auto digits = cuda_digits(space, module->cuda);
+    module->selected = std::ranges::adjacent_find(words, [&](const std::string& word, const std::string& next) {
+                         return (word == "cuda" || word == "cu") && next == digits;
+                       }) != words.end();
+    any = any || module->selected;
+  }
+  for (Module* module : any ? family : Family()) module->passed_over = !module->selected;
+  return any;
+}
+
 /// The builds for the system's CUDA version if there are any, else those that load, else all.
 void choose_in_family(const Family& family) {
   const auto same_cuda = [](const Module* module) { return module->cuda != 0 && module->cuda == module->system_cuda; };
@@ -111,12 +147,46 @@ void excuse_plugin(FileSpace& space, Module& module) {
   }
 }
 
-}  // namespace
+/// In a package without Python modules: a file that a sound library opens if the system has what it needs, such as
+/// `libacme_rdma.so` or `acme_transport_mpi.so` beside `libacme.so`.
+bool is_vendor_plug_in(const System& system, const Module& module, const Modules& modules) {
+  const auto is_extra = [&](const Fault& fault) {
+    return fault.rule == Rule::missing_library && !is_system_library(fault.library) &&
+           !is_cuda_library(fault.library) && !is_catalogued(system, fault.library);
+  };
+  const auto name = base_name(module.root().member);
+  const auto is_its_host = [&](const Module& other) {
+    const auto host = library_stem(base_name(other.root().member));
+    return is_sound(&other) && host.starts_with("lib") &&
+           (!name.starts_with("lib") || name.starts_with(std::string(host) + "_") ||
+            contains(module.root().member, "plugin"));
+  };
+  return module.root().facts()->kind == ElfFacts::Kind::library && std::ranges::all_of(module.faults, is_extra) &&
+         std::ranges::any_of(modules, is_its_host) &&
+         std::ranges::none_of(modules, [](const Module& other) { return is_extension_module(other.root()); });
+}
 
-void judge_modules(FileSpace& space, PythonImports& imports, Modules& modules) {
+/// A file with a RUNPATH does not search the interpreter's folders, but takes what an earlier import has loaded there.
+void excuse_by_earlier_import(FileSpace& space, Module& module) {
+  const Binary* copy = nullptr;
+  const auto is_served = [&](const Fault& fault) {
+    return !fault.library.empty() &&
+           std::ranges::any_of(space.system().inherited_folders, [&](const std::string& folder) {
+             Binary* other = space.find(folder + "/" + std::string(fault.library));
+             if (other == nullptr || space.facts(*other) == nullptr) return false;
+             copy = other;
+             return fault.symbol.empty()
+                        ? fault.version.empty() || other->facts()->defines_version(fault.version)
+                        : other->facts()->provides(fault.symbol, symbol_hash(fault.symbol), fault.version);
+           });
+  };
+  if (std::ranges::all_of(module.faults, is_served) && copy != nullptr && module.excuse.empty())
+    module.excuse = fmt::format("It does no harm where an earlier import has loaded {}.", code(copy->path));
+}
+
+void judge_among_siblings(FileSpace& space, PythonImports& imports, Modules& modules) {
   const auto is_extension = [](const Module& module) { return is_extension_module(module.root()); };
   const auto is_program = [](const Module& module) { return module.root().facts()->kind == ElfFacts::Kind::program; };
-  for (Module& module : modules) module.family = module.root().member;
   if (modules.size() < 2) return;
   if (modules.front().root().package->version.empty() && std::ranges::none_of(modules, is_extension)) return;
 
@@ -128,7 +198,12 @@ void judge_modules(FileSpace& space, PythonImports& imports, Modules& modules) {
     families[module.family].push_back(&module);
     numbered[family_name(space, module.root().member, true)].push_back(&module);
   }
-  for (const auto& [name, family] : families) choose_in_family(family);
+  for (auto& [name, family] : families) {
+    Family contenders = family;
+    if (select_by_cuda_version(space, family))
+      std::erase_if(contenders, [](const Module* one) { return !one->selected; });
+    choose_in_family(contenders);
+  }
   for (Module& module : modules) {
     module.passed_over = module.passed_over && !imports.always_imported(module.root());
   }
@@ -148,15 +223,26 @@ void judge_modules(FileSpace& space, PythonImports& imports, Modules& modules) {
       if (families.at(module.family).size() > 1) module.excuse.clear();
     } else if (!module.excuse.empty()) {
       continue;
-    } else if (sound != alike.end() && (lacks_library(module) || !is_extension(module))) {
+    } else if (is_vendor_plug_in(space.system(), module, modules)) {
+      module.passed_over = module.optional = true;
+    } else if (sound != alike.end() && !module.selected && (lacks_library(module) || !is_extension(module))) {
       module.excuse = fmt::format("It does no harm where {} is chosen instead.", code((*sound)->root().member));
     } else if (is_program(module) && sound_library) {
       module.excuse = "Only this program is affected, and not the package's modules.";
-    } else if (unexpected && (is_extension(module) ? sound_extension : sound_library)) {
+    } else if (unexpected && (is_extension(module) ? sound_extension : sound_library) && !module.selected &&
+               !imports.mostly_imported(module.root())) {
       module.optional = true;
       module.excuse = "The module looks optional: the package's other modules resolve without it.";
     }
   }
+}
+
+}  // namespace
+
+void judge_modules(FileSpace& space, PythonImports& imports, Modules& modules) {
+  for (Module& module : modules) module.family = module.root().member;
+  judge_among_siblings(space, imports, modules);
+  for (Module& module : modules) excuse_by_earlier_import(space, module);
 }
 
 }  // namespace abibot

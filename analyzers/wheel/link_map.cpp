@@ -56,6 +56,7 @@ class LibrarySearch {
     defaults_ = !facts.no_default_folders;
     if (facts.runpath) {
       add_search_path(space, requester_, *facts.runpath, runpath_);
+      skipped_ = space.system().inherited_folders;
       return;
     }
     for (std::optional<std::size_t> at = requester; at; at = map[*at].loader) {
@@ -81,7 +82,13 @@ class LibrarySearch {
       return;
     }
     if (in_any(rpath_)) return;
+    auto skipped = skipped_;
     for (const auto& entry : system.library_path) {
+      // LD_LIBRARY_PATH may name the same folder again.
+      if (const auto inherited = std::ranges::find(skipped, entry); inherited != skipped.end()) {
+        skipped.erase(inherited);
+        continue;
+      }
       Binary* file = space_.find(entry);
       if (file == nullptr
               ? in(space_.folder(entry), name)
@@ -113,6 +120,7 @@ class LibrarySearch {
   Loaded requester_;
   std::vector<Folder> rpath_;
   std::vector<Folder> runpath_;
+  std::vector<std::string> skipped_;
   bool defaults_ = true;
 };
 

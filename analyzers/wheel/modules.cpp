@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <set>
 
+#include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "analyzers/wheel/cuda.hpp"
 #include "analyzers/wheel/platform.hpp"
+#include "analyzers/wheel/rules.hpp"
 
 namespace abibot {
 namespace {
@@ -75,6 +77,7 @@ Modules load_modules(FileSpace& space, PythonImports& imports, FaultFinder& find
     for (const Loaded& object : module.map) reached.insert(object.binary);
     read_cuda(space, consumer, module);
     module.faults = finder.find(module.map, python && library);
+    if (python && library) extend(module.faults, stack_faults(space.system(), imports, module.map));
   }
   return modules;
 }

@@ -21,8 +21,10 @@ struct Module {
   /// Equal for the builds among which the package chooses one at import.
   std::string family;
 
-  /// Another of its family is the one to be loaded.
+  /// Another of its family is the one to be loaded, or it is `optional` and a vendor's plug-in.
   bool passed_over = false;
+  /// Its name holds the very CUDA version that the environment has, so no other of its family stands in for it.
+  bool selected = false;
   /// A sentence on why its faults may do no harm, which makes them warnings. Empty if they are errors.
   std::string excuse;
   /// It lacks a library that nothing else of the package needs.

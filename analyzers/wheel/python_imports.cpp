@@ -1,12 +1,14 @@
 #include "analyzers/wheel/python_imports.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
 
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "analyzers/symbol/name_path.hpp"
 #include "analyzers/wheel/cuda.hpp"
+#include "analyzers/wheel/import_graph.hpp"
 #include "analyzers/wheel/platform.hpp"
 
 namespace abibot {
@@ -15,10 +17,40 @@ namespace {
 /// A provider's file whose name gives no hint of its soname is read only if it is this small.
 constexpr std::uint64_t kUnhintedFileSize = 4 << 20;
 
+/// The imports of a package with more Python source than this are not followed.
+constexpr std::size_t kFollowedFileLimit = 2000;
+constexpr std::uint64_t kFollowedSizeLimit = 32 << 20;
+
+bool names_package(const std::string& requirement, const Package& package) {
+  return normalize_name(requirement.substr(0, requirement.find_first_of(" ([<>=!~;@"))) == package.name;
+}
+
 bool requires_package(const Package& user, const Package& other) {
-  return std::ranges::any_of(user.requires_dist, [&](const std::string& line) {
-    return normalize_name(line.substr(0, line.find_first_of(" ([<>=!~;@"))) == other.name;
-  });
+  return std::ranges::any_of(user.requires_dist, [&](const std::string& line) { return names_package(line, other); });
+}
+
+/// The Python files below one of the package's top folders, without its tests; none if they pass the limits.
+std::vector<std::string> python_files_in(const Package& package, const std::string& top) {
+  std::vector<std::string> paths;
+  std::uint64_t size = 0;
+  const auto add = [&](std::string path, std::uint64_t bytes) {
+    if (!path.ends_with(".py") || !lies_in(path, top) || contains(path, "/tests/")) return;
+    paths.push_back(std::move(path));
+    size += bytes;
+  };
+  if (package.on_disk) {
+    namespace fs = std::filesystem;
+    std::error_code failure;
+    std::error_code gone;
+    for (fs::recursive_directory_iterator at(fs::path(package.root) / top, failure), end;
+         !failure && at != end && paths.size() <= kFollowedFileLimit; at.increment(failure)) {
+      if (at->is_regular_file(gone)) add(at->path().lexically_relative(package.root), at->file_size(gone));
+    }
+  } else {
+    for (const auto& [path, file] : package.files) add(path, file.size);
+  }
+  if (paths.size() > kFollowedFileLimit || size > kFollowedSizeLimit) paths.clear();
+  return paths;
 }
 
 bool has_word(std::string_view text, std::string_view word) {
@@ -34,6 +66,17 @@ bool has_word(std::string_view text, std::string_view word) {
 bool is_extension_module(const Binary& binary) {
   const auto name = base_name(binary.path);
   return binary.facts() != nullptr && binary.facts()->provides("PyInit_" + std::string(name.substr(0, name.find('.'))));
+}
+
+bool is_named_as_module(std::string_view path) {
+  const auto name = base_name(path);
+  return name.ends_with(".so") && (!name.starts_with("lib") || contains(name, ".cpython-") || contains(name, ".abi3."));
+}
+
+bool always_requires(const Package& user, const Package& other) {
+  return std::ranges::any_of(user.requires_dist, [&](const std::string& line) {
+    return names_package(line, other) && !contains(line.substr(std::min(line.find(';'), line.size())), "extra");
+  });
 }
 
 bool is_catalogued(const System& system, std::string_view soname) {
@@ -179,6 +222,20 @@ const FileTree& PythonImports::init_files(const Package& package) {
 
 bool PythonImports::code_names(const Package& package, std::string_view word) {
   return std::ranges::any_of(init_files(package), [&](const auto& file) { return has_word(file.second, word); });
+}
+
+bool PythonImports::mostly_imported(const Binary& module) {
+  const Package& package = *module.package;
+  const auto slash = module.member.find('/');
+  if (slash == std::string::npos || slash == 0 || !package.read_files || !is_extension_module(module)) return false;
+  const auto [entry, first] = sources_.try_emplace({&package, module.member.substr(0, slash)});
+  try {
+    if (first) entry->second = package.read_files(python_files_in(package, entry->first.second));
+  } catch (const Error& error) {
+    unread_.push_back(unchecked_by(error, {Subject::Kind::distribution, package.name},
+                                   "the Python files of " + code(package.label())));
+  }
+  return is_imported_by_most(entry->second, python_module_of(module.member));
 }
 
 bool PythonImports::always_imported(const Binary& module) {

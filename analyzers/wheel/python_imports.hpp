@@ -12,6 +12,10 @@ namespace abibot {
 
 /// Whether it defines the function through which Python imports it.
 bool is_extension_module(const Binary& binary);
+/// Whether a path is named like such a module, and not like a library.
+bool is_named_as_module(std::string_view path);
+/// Whether `user` requires `other`, and not only for an extra.
+bool always_requires(const Package& user, const Package& other);
 /// Whether the catalogue lists a soname as one of a library's own.
 bool is_catalogued(const System& system, std::string_view soname);
 
@@ -29,6 +33,8 @@ class PythonImports {
   const LinkMap& interpreter();
   /// Whether a statement at the top level of an `__init__.py` above the file names it, so that any import loads it.
   bool always_imported(const Binary& module);
+  /// Whether its package's `__init__.py`, or most of the other Python files, come to import it. This reads them all.
+  bool mostly_imported(const Binary& module);
 
   /// The packages whose `__init__.py` files were needed and could not be fetched.
   const std::vector<Unchecked>& unread() const { return unread_; }
@@ -45,6 +51,7 @@ class PythonImports {
   std::vector<Binary*> preloads_;
   std::map<const Binary*, LinkMap> closures_;
   std::map<const Package*, FileTree> init_files_;
+  std::map<std::pair<const Package*, std::string>, FileTree> sources_;
   std::map<std::pair<const Package*, std::string>, Dependency> answers_;
   std::optional<LinkMap> interpreter_;
   std::vector<Unchecked> unread_;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "abibot/report.hpp"
+#include "analyzers/wheel/check.hpp"
 #include "analyzers/wheel/exports.hpp"
 #include "analyzers/wheel/modules.hpp"
 
@@ -15,7 +16,19 @@ namespace abibot {
 void report_faults(FileSpace& space, const std::vector<const Module*>& modules, const NearestOptions& options,
                    Report& report);
 
+/// `load-order`, between the modules and those of every other package.
+void report_load_order(FileSpace& space, PythonImports& imports, const std::vector<const Module*>& modules,
+                       Report& report);
+
+/// The faults of `executable-stack` in a map that is opened at run time, and the end of their finding.
+std::vector<Fault> stack_faults(const System& system, PythonImports& imports, const LinkMap& map);
+void describe_stack_fault(const System& system, const Binary& object, Finding& finding);
+
 /// The rest take the modules of one consumer.
+void report_api_mismatches(const FileSpace& space, const Package& consumer, const Modules& modules, Report& report);
+void report_internals(FileSpace& space, const Package& consumer, const Modules& modules, Report& report);
+void report_lost_libraries(FileSpace& space, const Package& consumer, const Modules& modules, const LostLibraries& lost,
+                           Report& report);
 void report_cuda_mismatch(const Package& consumer, const Modules& modules, Report& report);
 void report_gpu_code(const System& system, const Package& consumer, const Modules& modules, Report& report);
 void report_tag_mismatches(FileSpace& space, const Package& consumer, Report& report);

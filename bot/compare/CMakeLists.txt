@@ -1,2 +1,2 @@
 abibot_library(compare abibot::builds abibot::config abibot::environment abibot::model abibot::rules abibot::safety
-               abibot::sources abibot::system abibot::text abibot::verify abibot::version)
+               abibot::sources abibot::system abibot::text abibot::verify abibot::version abibot::wheel)

@@ -14,6 +14,7 @@
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/compare/pairs.hpp"
+#include "bot/compare/reach.hpp"
 #include "bot/compare/steps.hpp"
 #include "bot/environment/package_set.hpp"
 #include "bot/environment/stack.hpp"
@@ -87,11 +88,8 @@ bool compare_distributions(const PythonSource& python, const Environment& base, 
   return has(native, true);
 }
 
-void add_users(const PythonSource& python, const Environment& base, const Environment& head,
-               NativeDifference& difference) {
+void add_users(const PackageSet& before, const PackageSet& after, NativeDifference& difference) {
   Scope& scope = difference.scope;
-  const PackageSet before(python, base);
-  const PackageSet after(python, head);
   for (const auto& name : difference.distributions) {
     Names libraries;
     for (const PackageSet* packages : {&before, &after}) {
@@ -119,6 +117,14 @@ void add_libraries(const Config& config, const Environment& base, const Environm
       difference.scope.libraries.push_back(&library);
     }
   }
+}
+
+Names copied_keys(const Environment& environment) {
+  Names keys;
+  for (const CopiedBinaries& copied : environment.copied) {
+    if (copied.files && !copied.files->files.empty()) keys.insert(copied.files->key);
+  }
+  return keys;
 }
 
 auto step_outcomes(const Environment& environment) {
@@ -149,21 +155,30 @@ NativeDifference native_difference(const Readers& readers, const Environment& ba
   const auto may_be_native = [&](const auto& entry) { return is_native(readers.python, entry.second).value_or(true); };
   difference.platform_moved =
       platform(base) != platform(head) && std::ranges::any_of(head.distributions, may_be_native);
-  difference.surroundings_moved = changes_surroundings(base.target, head.target);
+  difference.surroundings_moved = changes_surroundings(base.target, head.target) ||
+                                  base.system->tunables != head.system->tunables ||
+                                  copied_keys(base) != copied_keys(head);
+  difference.copies_moved = is_main && !same_copies(base.target, head.target);
   difference.steps_fare_otherwise = step_outcomes(base) != step_outcomes(head) || !head.unchecked.empty();
 
   const bool everything = difference.image_moved || difference.platform_moved || difference.surroundings_moved;
   scope.image = is_main && (everything || certain || !scope.libraries.empty());
+  scope.copies = is_main && (everything || difference.copies_moved || base.target.python != head.target.python);
   scope.affected = difference.distributions;
+  if (!everything && !certain) return difference;
+  const PackageSet before(readers.python, base);
+  const PackageSet after(readers.python, head);
   if (everything) {
     for (const Environment* side : {&base, &head}) {
       for (const auto& [name, distribution] : side->distributions) scope.moved.insert(name);
     }
     scope.affected = scope.moved;
     scope.open_ended = scope.whole = true;
-  } else if (certain) {
-    add_users(readers.python, base, head, difference);
+  } else {
+    add_users(before, after, difference);
+    add_python_users(readers.config, before, after, difference);
   }
+  add_lost_libraries(before, after, scope);
   return difference;
 }
 

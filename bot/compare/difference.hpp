@@ -16,6 +16,8 @@ struct NativeDifference {
   bool platform_moved = false;
   /// What the loader finds may differ though no package does: the search path changed, or the system packages.
   bool surroundings_moved = false;
+  /// Other files are copied between stages, or they are made on another image.
+  bool copies_moved = false;
   /// An install fails, or compiles too early, on one side alone.
   bool steps_fare_otherwise = false;
 
@@ -23,7 +25,7 @@ struct NativeDifference {
   bool moves_native_parts() const {
     return !distributions.empty() || !scope.libraries.empty() || image_moved || platform_moved;
   }
-  bool empty() const { return !moves_native_parts() && !surroundings_moved && !steps_fare_otherwise; }
+  bool empty() const { return !moves_native_parts() && !surroundings_moved && !copies_moved && !steps_fare_otherwise; }
 };
 
 /// `is_main` says that the target runs this environment, so that its image, SDKs and crates count with it.

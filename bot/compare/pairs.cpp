@@ -18,6 +18,10 @@ void forget_place(Pin& pin) {
 
 Recipe without_places(Recipe recipe) {
   if (recipe.unknown_base) forget_place(*recipe.unknown_base);
+  for (StageCopy& copy : recipe.copies) {
+    copy.location = {};
+    forget_place(copy.image);
+  }
   for (Step& step : recipe.steps) {
     step.location = {};
     if (auto* install = std::get_if<Install>(&step.action)) std::ranges::for_each(install->pins, forget_place);
@@ -53,6 +57,10 @@ bool same_recipe(const Target& a, const Target& b) {
                       target.ldconfig);
   };
   return ground(a) == ground(b) && without_places(a.recipe) == without_places(b.recipe);
+}
+
+bool same_copies(const Target& a, const Target& b) {
+  return without_places({.copies = a.recipe.copies}) == without_places({.copies = b.recipe.copies});
 }
 
 std::vector<Pin> pins_only_in(const std::vector<Pin>& pins, const std::vector<Pin>& others) {

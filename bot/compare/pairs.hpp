@@ -20,6 +20,8 @@ std::vector<TargetPair> changed_targets(const Snapshot& base, const Snapshot& he
 
 /// Whether two targets have the same base and steps, wherever those are written.
 bool same_recipe(const Target& a, const Target& b);
+/// Whether both copy the same paths from stages on the same images.
+bool same_copies(const Target& a, const Target& b);
 
 /// The pins that `others` has no equal of.
 std::vector<Pin> pins_only_in(const std::vector<Pin>& pins, const std::vector<Pin>& others);

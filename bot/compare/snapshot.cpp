@@ -6,6 +6,7 @@
 
 #include "analyzers/base/text/text.hpp"
 #include "bot/builds/repository.hpp"
+#include "bot/environment/copied.hpp"
 #include "bot/environment/realise.hpp"
 
 namespace abibot {
@@ -60,6 +61,7 @@ Environments environments_of(const Readers& readers, const Snapshot& snapshot, c
                            config);
   }
   Environments environments = realise(readers.python, built, runtime);
+  add_copied_libraries(readers.images, environments);
   for (Environment& environment : environments) environment.project = checkout;
   return environments;
 }

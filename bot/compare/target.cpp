@@ -83,7 +83,12 @@ Report compare_environments(const Readers& readers, const Environment& base, con
   const bool read_less =
       files_read_less || reads_less(before, after) || (base.runtime.known() && !head.runtime.known());
   Report report = settle(before, std::move(after), read_less);
-  if (!difference.moves_native_parts() && !has_news(before, report, base, head)) return {};
+  // A stage's new image that was not read may hide a break, even if the old one was not read either.
+  const bool stage_unread =
+      difference.copies_moved && std::ranges::any_of(report.unchecked, [&](const Unchecked& item) {
+        return item.subject.kind == Subject::Kind::image && item.what != head.runtime.reference;
+      });
+  if (!difference.moves_native_parts() && !stage_unread && !has_news(before, report, base, head)) return {};
   drop_explained_items(report);
   add_dropped_unknowns(report, base, head, difference.distributions);
   for (Finding& finding : report.findings) {
@@ -143,6 +148,11 @@ TargetJudgement compare_target(const Readers& readers, const Snapshot& base, con
         compare_environments(readers, counterpart(result.base, environment, is_main), environment, is_main, read_less));
   }
   auto steps = changed_steps(readers.config, result.base.front().target, result.head.front().target);
+  for (const CopiedBinaries& copied : result.head.front().copied) {
+    if (copied.is_known())
+      std::erase_if(steps, [subject = unchecked_step(copied.copy.location, copied.copy.source, {}).subject](
+                               const Unchecked& item) { return item.subject == subject; });
+  }
   for (Unchecked& item : steps) item.targets = {target.name};
   parts.push_back({.unchecked = std::move(steps), .pins = source_states(old, target)});
   // A manifest that is a target of its own has no SDK.

@@ -102,6 +102,9 @@ struct CopiedBinaries {
   /// Null if that image was not read.
   std::shared_ptr<const Package> files;
   std::optional<Unchecked> gap;
+
+  /// `files` are all the binaries that it brings.
+  bool is_known() const { return files && !copy.changed; }
 };
 
 /// One Python environment and the system around it. It holds what is installed, not whether that works.

@@ -6,16 +6,21 @@
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/recipe/environments.hpp"
+#include "bot/recipe/stage_copies.hpp"
 
 namespace abibot {
 namespace {
+
+bool copies_into_folder(const BuildStage& stage, const CopyRequest& request) {
+  return request.destination.ends_with('/') || base_name(request.destination) == "." || request.sources.size() > 1 ||
+         stage.disk.is_folder(absolute_path(stage.folder, request.destination));
+}
 
 /// Each source with its wildcards matched, and where it goes.
 std::vector<std::pair<std::string, std::string>> copied_paths(const BuildStage& stage, const Disk& from,
                                                               const CopyRequest& request) {
   const std::string target = absolute_path(stage.folder, request.destination);
-  const bool into = request.destination.ends_with('/') || base_name(request.destination) == "." ||
-                    request.sources.size() > 1 || stage.disk.is_folder(target);
+  const bool into = copies_into_folder(stage, request);
   std::vector<std::pair<std::string, std::string>> paths;
   for (const std::string& written : request.sources) {
     const bool wild = written.find_first_of("*?") != std::string::npos;
@@ -109,6 +114,30 @@ bool holds_only_wheels(const BuildSession& session, const Disk& disk, const std:
          }));
 }
 
+/// Notes the environments or wheels that a source holds, or else its files.
+void note_copied_source(const BuildSession& session, BuildStage& stage, const BuildStage& from, const StageCopy& copy,
+                        const std::string& destination) {
+  const auto note = [&](StageCopy::Kind kind, const std::string& source, const std::string& place) {
+    note_stage_copy(stage, from,
+                    {.kind = kind, .source = shown(source), .destination = shown(place), .location = copy.location});
+  };
+  const std::string around = environment_holding(from, copy.source);
+  const auto fills_system = [](const HeldStep& held) {
+    return held.prefix == "" && std::holds_alternative<Install>(held.step.action);
+  };
+  if (around.empty() ? holds_installed_packages(copy.source) && std::ranges::any_of(from.steps, fills_system)
+                     : around == copy.source || holds_installed_packages(copy.source)) {
+    return note(StageCopy::Kind::environment, copy.source, destination);
+  }
+  if (holds_only_wheels(session, from.disk, copy.source))
+    return note(StageCopy::Kind::wheels, copy.source, destination);
+  for (const auto& [prefix, environment] : from.environments) {
+    if (lies_in(prefix, copy.source))
+      note(StageCopy::Kind::environment, prefix, absolute_path(destination, path_below(prefix, copy.source)));
+  }
+  if (!from.disk.is_plain(copy.source)) note(StageCopy::Kind::files, copy.source, copy.destination);
+}
+
 bool is_library_name(std::string_view path) {
   return path.ends_with(".so") || contains(base_name(path), ".so.");
 }
@@ -135,7 +164,14 @@ void copy_from_context(BuildSession& session, BuildStage& stage, const Disk& con
 
 void copy_from_stage(BuildSession& session, BuildStage& stage, const BuildStage& from, const CopyRequest& request) {
   depend_on_stage(stage, from);
+  // Whether a source is a file or a folder is told once its image is read, so the destination stays as it is written.
+  const std::string written =
+      absolute_path(stage.folder, request.destination) + (copies_into_folder(stage, request) ? "/" : "");
   for (const auto& [source, destination] : copied_paths(stage, from.disk, request)) {
+    note_copied_source(
+        session, stage, from,
+        {.source = source, .destination = request.parents ? destination : written, .location = request.location},
+        destination);
     const bool understood = copy_environments(session, stage, from, source, destination) ||
                             from.disk.is_plain(source) || holds_only_wheels(session, from.disk, source);
     stage.disk.copy(from.disk, source, destination);

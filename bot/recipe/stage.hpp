@@ -63,6 +63,15 @@ struct SystemPython {
   bool present = false;
 };
 
+/// What the commands of a stage show of how its files are made.
+struct StageToolchain {
+  bool compiles = false;
+  /// Statically, or against musl.
+  bool links_statically = false;
+  /// Its environments may hold an interpreter of their own, as those of conda do.
+  bool brings_python = false;
+};
+
 struct HeldStep {
   /// The same in every stage that holds the step.
   std::size_t id = 0;
@@ -98,6 +107,8 @@ struct BuildStage {
   CargoUse cargo;
   std::vector<Pin> archives;
   bool runs_commands = false;
+  StageToolchain toolchain;
+  std::vector<StageCopy> copies;
   /// Its ONBUILD instructions.
   std::vector<const DockerInstruction*> deferred;
 };

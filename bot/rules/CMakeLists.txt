@@ -1,2 +1,2 @@
-abibot_library(rules abibot::environment abibot::layout_rule abibot::local_environment abibot::model abibot::text
+abibot_library(rules abibot::environment abibot::formats abibot::layout_rule abibot::local_environment abibot::model abibot::text
                abibot::wheel)

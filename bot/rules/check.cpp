@@ -18,16 +18,19 @@ namespace abibot {
 namespace {
 
 constexpr std::array kRules = {
-    check_resolvable,       // unresolvable
-    check_bindings,         // binding-does-not-compile
-    check_skew,             // sdk-runtime-skew
-    check_unread,           // No finding: the image, wheels and steps that were not read.
-    check_loading,          // missing-library, -version, -symbol; cuda-mismatch, gpu-code-missing, tag-mismatch
-    check_layouts,          // layout-mismatch
-    check_replacements,     // pin-replaced
-    check_outdated_builds,  // built-before-replacement
-    check_opened_by_name,   // missing-library
-    check_duplicates,       // duplicate-library
+    check_resolvable,        // unresolvable
+    check_bindings,          // binding-does-not-compile
+    check_skew,              // sdk-runtime-skew
+    check_unread,            // No finding: the image, wheels and steps that were not read.
+    check_loading,           // Those of the loader's model in analyzers/wheel, such as missing-symbol.
+    check_copied_libraries,  // missing-library, -version, -symbol
+    check_stages,            // stage-mismatch
+    check_copied_python,     // python-mismatch
+    check_layouts,           // layout-mismatch
+    check_replacements,      // pin-replaced
+    check_outdated_builds,   // built-before-replacement
+    check_opened_by_name,    // missing-library
+    check_duplicates,        // duplicate-library
 };
 
 /// What to do about a finding that brings no advice of its own. A plan's share takes its place.

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "analyzers/base/text/text.hpp"
+#include "analyzers/wheel/check.hpp"
 #include "bot/rules/layout/layout.hpp"
 #include "bot/rules/rule.hpp"
 
@@ -36,10 +37,40 @@ Report compare_with_stated_build(const RuleInput& input, const std::string& cons
                        .uploaded = file ? file->uploaded : ""});
 }
 
+std::vector<LoadedLibrary> libraries_loaded_by(const RuleInput& input, const std::string& consumer) {
+  std::vector<const Package*> packages;
+  for (const auto& name : input.packages().native_names()) packages.push_back(input.packages().native(name));
+  return loaded_libraries(*input.packages().native(consumer), packages, *input.environment.system);
+}
+
+bool holds_loaded(const Package& package, const std::vector<LoadedLibrary>& loaded) {
+  return std::ranges::any_of(loaded, [&](const LoadedLibrary& library) {
+    return library.package == &package ||
+           (package.on_disk && package.version.empty() && lies_in(library.path, package.root));
+  });
+}
+
+/// Whether the loader takes other copies in place of all the provider's libraries.
+bool is_shadowed(const Package& provider, const std::vector<LoadedLibrary>& loaded) {
+  const Names offered = libraries_of(provider);
+  return !holds_loaded(provider, loaded) &&
+         std::ranges::any_of(loaded, [&](const LoadedLibrary& library) { return offered.contains(library.name); });
+}
+
+/// The first provider of a library counts, so those come first whose copies are loaded. A binary's own search path may
+/// even lead to what it was built with.
 Report compare_with_given_build(const RuleInput& input, const std::string& consumer) {
+  const auto loaded = libraries_loaded_by(input, consumer);
   std::vector<Package> providers;
-  for (const auto& name : input.packages().native_names()) {
-    if (!input.scope.affected.contains(name)) providers.push_back(*input.packages().native(name));
+  for (const Package& built : input.environment.built_with) {
+    if (holds_loaded(built, loaded)) providers.push_back(built);
+  }
+  for (const bool is_loaded : {true, false}) {
+    for (const auto& name : input.packages().native_names()) {
+      const Package& package = *input.packages().native(name);
+      if (!input.scope.affected.contains(name) && holds_loaded(package, loaded) == is_loaded)
+        providers.push_back(package);
+    }
   }
   return check_layout(input.readers.sources, *input.packages().native(consumer), providers,
                       input.environment.built_with);
@@ -62,9 +93,10 @@ Report check_layouts(const RuleInput& input) {
     });
     if (refused || is_built_for_its_company(input.environment, *input.environment.find(consumer))) continue;
     for (const auto& provider : input.packages().providers_of(consumer)) {
-      if (scope.moved.contains(consumer) || scope.moved.contains(provider)) {
-        report.append(compare_with_stated_build(input, consumer, provider));
-      }
+      if (!scope.moved.contains(consumer) && !scope.moved.contains(provider)) continue;
+      const Report compared = compare_with_stated_build(input, consumer, provider);
+      if (compared.empty() || !is_shadowed(*input.packages().native(provider), libraries_loaded_by(input, consumer)))
+        report.append(compared);
     }
   }
   return report;

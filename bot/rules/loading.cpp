@@ -36,8 +36,9 @@ Report load_distributions(const Config& config, const PackageSet& packages, cons
 
 Report check_loading(const RuleInput& input) {
   if (input.scope.affected.empty()) return {};
-  return load_distributions(input.readers.config, input.packages(), input.scope.affected,
-                            {.all_rules = !input.scope.loading_only});
+  return load_distributions(
+      input.readers.config, input.packages(), input.scope.affected,
+      {.all_rules = !input.scope.loading_only, .lost = {input.scope.removed_libraries, input.scope.hidden_libraries}});
 }
 
 }  // namespace abibot

@@ -16,6 +16,7 @@ Scope whole_scope(const Config& config, const Environment& environment) {
     if (pin.kind == PinKind::crate) scope.pinned.insert(pin.name);
   }
   scope.affected = scope.moved;
+  scope.copies = scope.image;
   for (const auto& [name, library] : config.libraries) {
     if (!scope.image || sdk_pin_of(environment.target, library) == nullptr) continue;
     scope.libraries.push_back(&library);

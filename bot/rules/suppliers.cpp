@@ -48,17 +48,31 @@ bool is_named_for(std::string_view name, const std::string& soname) {
          (is_cuda_library(soname) && contains(name, "cuda"));
 }
 
+/// Whether a copy was read and cannot supply the library. ldconfig or a later step may link its name to a longer one.
+bool is_known_to_lack(const Environment& environment, const Step& step, const std::string& source,
+                      const std::string& soname) {
+  return std::ranges::any_of(environment.copied, [&](const CopiedBinaries& copied) {
+    if (!copied.is_known() || copied.copy.location != step.location || copied.copy.source != source) return false;
+    const auto has_name = [&](const std::string& pattern) {
+      return std::ranges::any_of(copied.files->files,
+                                 [&](const auto& file) { return glob_match(pattern, base_name(file.first)); });
+    };
+    return has_name(soname) || !has_name(soname + ".*");
+  });
+}
+
 /// A step whose files were not read. With `named_only`, one that names the library, or of which nothing is known.
-std::optional<Supplier> unread_step(const Recipe& recipe, const std::string& soname, bool named_only) {
+std::optional<Supplier> unread_step(const Environment& environment, const std::string& soname, bool named_only) {
   const auto fits = [&](const std::string& name) { return !named_only || is_named_for(name, soname); };
-  for (const Step& step : recipe.steps) {
+  for (const Step& step : environment.target.recipe.steps) {
     const auto* packages = std::get_if<AddSystemPackages>(&step.action);
     const auto* copy = std::get_if<CopyFiles>(&step.action);
     const auto* build = std::get_if<BuildFromSource>(&step.action);
     const auto* opaque = std::get_if<Opaque>(&step.action);
-    const bool supplies = (packages != nullptr && std::ranges::any_of(packages->names, fits)) ||
-                          (copy != nullptr && fits(copy->source)) || (opaque != nullptr && fits(opaque->text)) ||
-                          (build != nullptr && build->name.empty() && fits(build->source));
+    const bool supplies =
+        (packages != nullptr && std::ranges::any_of(packages->names, fits)) ||
+        (copy != nullptr && fits(copy->source) && !is_known_to_lack(environment, step, copy->source, soname)) ||
+        (opaque != nullptr && fits(opaque->text)) || (build != nullptr && build->name.empty() && fits(build->source));
     if (supplies) return Supplier{"the step at " + code(to_string(step.location))};
   }
   return std::nullopt;
@@ -67,23 +81,22 @@ std::optional<Supplier> unread_step(const Recipe& recipe, const std::string& son
 std::optional<Supplier> supplier_of(const Finding& finding, const std::vector<Finding>& all, const Config& config,
                                     const PackageSet& packages) {
   const Environment& environment = packages.environment();
-  const Recipe& recipe = environment.target.recipe;
   if (finding.rule == Rule::missing_symbol) {
     return finding.related.empty() ? unread_distribution(finding, config, packages) : std::nullopt;
   }
   if (finding.rule == Rule::missing_version) {
     const bool upgradable = !is_glibc_library(finding.library) && packages.owner_of(finding.library).empty();
-    return upgradable ? unread_step(recipe, finding.library, true) : std::nullopt;
+    return upgradable ? unread_step(environment, finding.library, true) : std::nullopt;
   }
   if (finding.rule != Rule::missing_library) return std::nullopt;
-  if (!packages.owner_of(finding.library).empty()) return unread_step(recipe, finding.library, true);
+  if (!packages.owner_of(finding.library).empty()) return unread_step(environment, finding.library, true);
   if (auto distribution = unread_distribution(finding, config, packages)) return distribution;
 
   const bool for_other_cuda = std::ranges::any_of(
       all, [&](const Finding& other) { return other.rule == Rule::cuda_mismatch && other.subject == finding.subject; });
   if (environment.runtime.hidden() && !for_other_cuda) return Supplier{"the image", environment.runtime.gap->kind};
   // A library that lies off the path, or belongs to another CUDA, does not come along with unrelated packages.
-  return unread_step(recipe, finding.library, for_other_cuda || !finding.folder.empty());
+  return unread_step(environment, finding.library, for_other_cuda || !finding.folder.empty());
 }
 
 }  // namespace

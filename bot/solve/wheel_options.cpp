@@ -10,6 +10,7 @@
 
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
+#include "analyzers/wheel/api_tables.hpp"
 #include "bot/environment/package_set.hpp"
 #include "bot/solve/options.hpp"
 
@@ -109,6 +110,14 @@ void add_wheel_options(Options& options, const Readers& readers, const Situation
     const auto own = parse_python_version(party->version.empty() ? asked : party->version);
     const ReleaseList list = releases_of(readers.python, situation.environment, party->name);
     auto releases = nearest_first(list, *party, own);
+    // Of the library whose C API is refused, only a release that serves it from another module can help.
+    if (const Library* library = readers.config.library_of_wheel(party->name);
+        situation.error.rule == Rule::c_api_mismatch && library != nullptr && library->name == situation.error.entity) {
+      std::erase_if(releases, [&](const Release& release) {
+        return api_module_of(library->api_modules, to_string(release.version)) ==
+               api_module_of(library->api_modules, party->version);
+      });
+    }
     options.searched.push_back(search_sentence(party->name, list, releases.size()));
     releases.resize(std::min(releases.size(), kWheelOptionLimit));
 

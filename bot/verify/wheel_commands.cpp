@@ -10,6 +10,8 @@
 
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
+#include "analyzers/wheel/import_graph.hpp"
+#include "analyzers/wheel/python_imports.hpp"
 #include "bot/verify/image_commands.hpp"
 #include "bot/verify/repeat_install.hpp"
 #include "bot/verify/shell.hpp"
@@ -37,6 +39,8 @@ std::string expected_failure(const Finding& finding) {
   if (finding.rule == Rule::missing_symbol)
     return "undefined symbol: " + finding.symbol + ", or another that is listed";
   if (finding.rule == Rule::missing_version) return "version " + finding.version + " not found";
+  if (finding.rule == Rule::executable_stack) return "cannot enable executable stack";
+  if (finding.rule == Rule::c_api_mismatch) return "an ImportError or ValueError that names " + finding.entity;
   if (finding.rule == Rule::layout_mismatch) return "a crash, though a clean exit does not rule out later damage";
   return finding.library + ": cannot open shared object file";
 }
@@ -61,8 +65,12 @@ class WheelProbes {
     const auto own = module_of(finding.subject);
     std::erase(modules, own);
     // A package may catch its own ImportError, so the binary is loaded first.
-    const auto script =
+    auto script =
         fmt::format("import {}; ctypes.CDLL(sys.argv[1]){}", join(modules, ", "), own.empty() ? "" : "; import " + own);
+    // A table is asked for only when the module itself is imported.
+    if (finding.rule == Rule::c_api_mismatch && is_named_as_module(finding.object) &&
+        is_module_name(python_module_of(finding.object)))
+      script += "; import " + python_module_of(finding.object);
     const auto object = file_word(finding.subject, finding.object);
     commands.push_back(command(names, fmt::format("{} -c \"{}\" {} && echo ok", python_, script, object),
                                outcomes("ok", expected_failure(finding))));

@@ -75,7 +75,10 @@ System host_system(const Config& config, const Package& host, const std::filesys
     const std::string origin = std::filesystem::canonical(program).parent_path();
     const auto rpath = facts->runpath ? "" : facts->rpath.value_or("");
     system.library_path = absolute_folders(replace_all(replace_all(rpath, "${ORIGIN}", origin), "$ORIGIN", origin));
+    system.inherited_folders = system.library_path;
   }
+  system.glibc = gnu_get_libc_version();
+  system.tunables = environment_variable("GLIBC_TUNABLES");
   const std::string variable = environment_variable("LD_LIBRARY_PATH");
   for (const auto folder : split(variable, ':')) {
     if (!folder.empty()) system.library_path.push_back(std::filesystem::absolute(folder).lexically_normal());
