@@ -20,6 +20,9 @@ libraries:
     wheel_refs: [torch_version]
     companions: [torchvision, torchaudio]
     build_labels: [pt]
+    crates: [tch, torch-sys]
+    bundled_with: [download-libtorch]
+    bundled_unless: [LIBTORCH, LIBTORCH_USE_PYTORCH]
     backend_index: https://download.pytorch.org/whl/{backend}
     backend_wheels: [fbgemm-gpu, fbgemm-gpu-genai, pytorch-triton, pytorch-triton-rocm, pytorch-triton-xpu, torch,
                      torch-tensorrt, torchao, torcharrow, torchaudio, torchcodec, torchcsprng, torchdistx, torchrec,
@@ -115,6 +118,10 @@ libraries:
     language: c
     versioned: [AVClass]  # read only as far as its own `version`
     refs: [ffmpeg_ref, ffmpeg_version]
+    crates: [ffmpeg-next, ffmpeg-sys-next]
+    bundled_with: [build]
+    umbrella: [libavutil/avutil.h, libavcodec/avcodec.h, libavdevice/avdevice.h, libavfilter/avfilter.h,
+               libavformat/avformat.h, libswresample/swresample.h, libswscale/swscale.h]
 
   nv-codec-headers:
     git: https://github.com/FFmpeg/nv-codec-headers
@@ -156,10 +163,28 @@ libraries:
   nvjpeg-12: {wheels: [nvidia-nvjpeg-cu12], sonames: [libnvjpeg.so.12], optional: true}
   nvjpeg: {wheels: [nvidia-nvjpeg], sonames: [libnvjpeg.so.13], optional: true}
 
-  # Each release of these crates fits one range of a library whose headers are in no repository that abibot reads.
-  libtorch: {crates: [tch, torch-sys]}
-  onnxruntime: {crates: [ort, ort-sys]}
-  cuda: {crates: [cudarc, cust]}
+  # The headers of these are read from the archive or image with which their crates are built.
+  onnxruntime:
+    crates: [ort, ort-sys]
+    bundled_with: [download-binaries]
+    bundled_unless: [load-dynamic, ORT_LIB_LOCATION, ORT_LIB_PATH]
+    umbrella: [onnxruntime_c_api.h]
+    language: c
+
+  cuda:
+    crates: [cudarc, cust, cust_raw, candle-kernels, candle-flash-attn]
+    # `cuda.h` is not the first, since Linux has a header of that name too.
+    umbrella: [cuda_runtime_api.h, cuda.h, cuda_runtime.h, cuda_profiler_api.h, cudaProfiler.h, nvrtc.h, cublas_v2.h, cublasLt.h,
+               curand.h, cusparse.h, cusolverDn.h, cusolverSp.h, cusolverRf.h, cusolverMg.h, cufile.h]
+    language: c
+
+  # The crates always compile their own llama.cpp, and can take the ggml beneath it from the system.
+  ggml:
+    crates: [llama-cpp-2, llama-cpp-sys-2]
+    bundled_with: ["*"]
+    bundled_unless: [system-ggml]
+    umbrella: [ggml.h, ggml-alloc.h, ggml-backend.h, ggml-cpu.h, ggml-opt.h, gguf.h]
+    language: c
 
   # Known by name only. A changed line that gives one of these a version is unchecked if no target accounts for it.
   aiter: {}
@@ -182,6 +207,7 @@ libraries:
   hpcx: {}
   jax: {}
   jaxlib: {}
+  libtorch: {}
   mamba-ssm: {}
   mooncake: {}
   nvidia: {}

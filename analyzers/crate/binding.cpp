@@ -55,7 +55,7 @@ Binding analyze_binding(const FileTree& crate, const HeaderSource& sdk, const He
     match_foreign_items(answer, model, vendored);
     if (!answer.vendored.empty()) add_vendored_changes(answer.binding, vendored, model);
   }
-  if (answer.binding.sources.empty()) {
+  if (answer.binding.sources.empty() && answer.binding.mismatches.empty() && answer.binding.unchecked.empty()) {
     answer.binding.unchecked.push_back(unchecked_in_crate(
         "", "no C or C++ source of the crate includes the SDK's headers, and no Rust source declares its functions"));
   }

@@ -7,6 +7,7 @@
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "analyzers/crate/script_branches.hpp"
+#include "analyzers/header/conventions.hpp"
 
 namespace abibot {
 namespace {
@@ -70,7 +71,11 @@ std::map<std::string_view, Compiled> called_functions(const std::vector<ScriptFi
 
 class ScriptReader {
  public:
-  explicit ScriptReader(const std::vector<ScriptFile>& files) : called_(called_functions(files)) {
+  ScriptReader(const std::vector<ScriptFile>& files, const BindingSettings& settings)
+      : called_(called_functions(files)) {
+    script_.configuration = {settings.features, settings.possible_features};
+    if (settings.features && std::ranges::none_of(settings.variables, overrides_release))
+      release_ = release_numbers(settings.sdk_version);
     for (const ScriptFile& file : files) {
       for (RustTokens rest = file.tokens; !rest.empty(); rest = after(rest, 1)) {
         if (rest[0].is("const") && starts_with(after(rest, 2), ": & str = \""))
@@ -95,7 +100,7 @@ class ScriptReader {
     const bool certain = place.reached == Compiled::always;
     const Compiled compiled = std::max(place.reached, called_.at(place.function));
     if (rest[0].kind == RustToken::Kind::string) {
-      read_string(rest[0].text, certain);
+      if (compiled != Compiled::always || !read_release_feature(rest[0].text)) read_string(rest[0].text, certain);
     } else if (starts_with(rest, "file ( \"")) {
       if (!find_near(rest, ". expand (").empty() || !find_near(rest, ". try_expand (").empty())
         script_.preprocessed.emplace_back(rest[2].text);
@@ -110,6 +115,8 @@ class ScriptReader {
       }
     } else if (certain && rest[0].is("if") && compiled <= Compiled::probed) {
       read_check(rest, place.function);
+    } else if (compiled == Compiled::always && rest[0].is("match")) {
+      read_known_series(rest, place.function, path);
     } else if (compiled == Compiled::always) {
       read_probe(rest, path);
     }
@@ -129,6 +136,34 @@ class ScriptReader {
     }
     computes_options_ = computes_options_ || option.starts_with('{');
     script_.configuration.probed_options.insert(option.substr(0, option.find('=')));
+  }
+
+  /// `cargo:rustc-cfg=feature="acme-{major}-{minor}"` turns on the feature of the SDK's release.
+  bool read_release_feature(std::string_view text) {
+    constexpr std::string_view kSetsFeature = "rustc-cfg=feature=";
+    if (release_.size() < 2 || !contains(text, kSetsFeature) || !contains(text, "{major}")) return false;
+    std::string name = replace_all(text.substr(text.find(kSetsFeature) + kSetsFeature.size()), "\\\"", "");
+    name =
+        replace_all(replace_all(name, "{major}", std::to_string(release_[0])), "{minor}", std::to_string(release_[1]));
+    if (contains(name, "{")) return false;
+    script_.configuration.features->insert(name);
+    return true;
+  }
+
+  /// `match found { "1.2" => …, "1.3" => …, other => panic!(…) }`, in a function that is named after the library.
+  void read_known_series(RustTokens rest, std::string_view function, const std::string& path) {
+    const RustTokens open = find_near(rest, "{");
+    if (!starts_with(open, "{ \"")) return;
+    ReleaseDemand demand{.library = std::string(function), .location = {path, rest[0].line}};
+    for (const RustTokens arm : comma_separated(bracketed(open.first(std::min(open.size(), 16 * kNearTokens))))) {
+      if (starts_with(arm, "\" = >") && release_numbers(arm[0].text).size() > 1) {
+        demand.series.emplace_back(arm[0].text);
+        continue;
+      }
+      if (starts_with(after(arm, 1), "= > panic") && arm[0].kind != RustToken::Kind::string && !demand.series.empty())
+        script_.demands.push_back(std::move(demand));
+      return;
+    }
   }
 
   /// `if found != RELEASE { panic!(…) }`, and before it `if env::var("SKIP").is_ok() { return … }`.
@@ -170,6 +205,8 @@ class ScriptReader {
   std::map<std::string_view, std::pair<std::string_view, Location>> constants_;
   /// By function.
   std::map<std::string_view, std::string_view> bypasses_;
+  /// The SDK's, if the script is sure to find that.
+  std::vector<std::uint64_t> release_;
   bool computes_options_ = false;
   BuildScript script_;
 };
@@ -182,9 +219,11 @@ BuildScript read_build_script(const FileTree& files, const BindingSettings& sett
     ScriptFile& file = read.emplace_back(ScriptFile{path, rust_tokens(text)});
     file.places = script_places(file.tokens, settings);
   }
-  BuildScript script = ScriptReader(read).finish();
-  script.configuration.features = settings.features;
-  return script;
+  return ScriptReader(read, settings).finish();
+}
+
+bool overrides_release(std::string_view variable) {
+  return has_word(variable, "version") && !variable.starts_with("CARGO_") && !variable.starts_with("DEP_");
 }
 
 std::vector<std::uint64_t> release_numbers(std::string_view version) {

@@ -26,6 +26,8 @@ struct ReleaseDemand {
   Location location;
   /// An environment variable that turns the check off; may be empty.
   std::string bypass;
+  /// In place of `version`: the only series that it knows, such as `1.2`.
+  std::vector<std::string> series;
 };
 
 /// What the text of a build script gives away of how it calls the compiler. Branches that this build cannot take are
@@ -48,6 +50,9 @@ struct BuildScript {
 
 /// `settings.features` has to hold all features that are on.
 BuildScript read_build_script(const FileTree& files, const BindingSettings& settings = {});
+
+/// Whether an environment variable is a user's way to tell a build script which release to assume.
+bool overrides_release(std::string_view variable);
 
 /// The numbers that a release starts with: 2, 9 and 1 of `v2.9.1+cu130`.
 std::vector<std::uint64_t> release_numbers(std::string_view version);

@@ -25,6 +25,10 @@ bool is_build_script(std::string_view path) {
   return base_name(path) == "build.rs" || (path.starts_with("build/") && path.ends_with(".rs"));
 }
 
+bool is_cuda_source(std::string_view path) {
+  return path.ends_with(".cu") || path.ends_with(".cuh");
+}
+
 /// Adds what cxx generates for the crate's bridges, and returns the sources among that. Their includes start with the
 /// crate's name, so each of those gets a file that leads to the real one.
 std::vector<std::string> add_bridges(const FileTree& crate, const BuildScript& script, CratePlan& plan) {
@@ -150,6 +154,11 @@ CratePlan plan_crate(const FileTree& crate, const HeaderSource& sdk, const Heade
   const BuildScript script = read_rust(crate, settings, plan);
   plan.defines = script.defines;
   check_demands(script, settings, plan);
+  if (!plan.mismatches.empty()) {
+    // The build ends there, so nothing else is compiled or declared.
+    plan.rust = {};
+    return plan;
+  }
   const std::vector<std::string> bridges = add_bridges(crate, script, plan);
 
   FileTree whole = plan.generated;
@@ -170,6 +179,12 @@ CratePlan plan_crate(const FileTree& crate, const HeaderSource& sdk, const Heade
   std::vector<std::string_view> entries = entry_files(native, script, bridges, plan);
   std::erase_if(entries,
                 [&](std::string_view path) { return is_bundled(path) && !plan.vendored.contains(std::string(path)); });
+  std::erase_if(entries, is_cuda_source);
+  const auto is_own_kernel = [&](std::string_view path) { return path.ends_with(".cu") && !is_bundled(path); };
+  if (const auto kernels = std::ranges::count_if(sdk_users(native, plan), is_own_kernel); kernels > 0) {
+    plan.unchecked.push_back(unchecked_in_crate(
+        "", fmt::format("the SDK is included by {}, which only nvcc compiles", counted(kernels, "CUDA source"))));
+  }
   for (const std::string& name : script.preprocessed) {
     for (const std::string_view path : native.named(name)) std::erase(entries, path);
   }

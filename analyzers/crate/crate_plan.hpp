@@ -45,6 +45,7 @@ struct CratePlan {
   std::vector<BindingError> errors;
   std::vector<BindingError> mismatches;
   std::vector<Unchecked> unchecked;
+  std::string demanded_release;
 
   /// Whether an include, found or not, is named like the SDK's headers: `acme/gone.h` or `acme_gone.h`.
   bool is_named_like_sdk(std::string_view include) const;

@@ -46,8 +46,8 @@ bool is_native_source(std::string_view path) {
 }
 
 bool is_binding_source(std::string_view path) {
-  return !is_sample(path) &&
-         (path == "Cargo.toml" || path.ends_with(".rs") || is_native_source(path) || is_header_like(path));
+  return !is_sample(path) && (path == "Cargo.toml" || path.ends_with(".rs") || path.ends_with(".cu") ||
+                              is_native_source(path) || is_header_like(path));
 }
 
 NativeFiles::NativeFiles(const FileTree& crate) {

@@ -36,6 +36,7 @@ Compiled opposite(Compiled compiled) {
 Compiled Configuration::feature(std::string_view name) const {
   if (!features) return Compiled::sometimes;
   if (features->contains(std::string(name))) return Compiled::always;
+  if (possible_features.contains(std::string(name))) return Compiled::sometimes;
   const bool probed = std::ranges::any_of(probed_features, [&](const auto& start) { return name.starts_with(start); });
   return probed ? Compiled::probed : Compiled::never;
 }

@@ -26,6 +26,8 @@ Compiled opposite(Compiled compiled);
 struct Configuration {
   /// All features that are on; nothing if they are not known.
   std::optional<std::set<std::string>> features;
+  /// Further features that only some builds turn on.
+  std::set<std::string> possible_features;
   /// The options that the build script may set, and the starts of the features that it may.
   std::set<std::string, std::less<>> probed_options;
   std::vector<std::string> probed_features;

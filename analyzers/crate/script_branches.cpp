@@ -21,7 +21,9 @@ Compiled decided(bool holds) {
 class BranchReader {
  public:
   explicit BranchReader(const BindingSettings& settings)
-      : configuration_{settings.features}, release_(release_numbers(settings.sdk_version)) {}
+      : configuration_{settings.features, settings.possible_features},
+        variables_(settings.variables),
+        release_(release_numbers(settings.sdk_version)) {}
 
   ScriptPlace step(RustTokens rest) {
     const RustToken& token = rest.front();
@@ -73,6 +75,10 @@ class BranchReader {
     if (starts_with(condition, "cfg ! (")) return configuration_.evaluate(bracketed(after(condition, 2)));
     for (RustTokens rest = condition; !rest.empty(); rest = after(rest, 1)) {
       if (starts_with(rest, "\" )") && rest[0].text.starts_with(kFeatureVariable)) return feature_test(rest);
+      if (configuration_.features && starts_with(rest, "var ( \" )") && overrides_release(rest[2].text)) {
+        const bool set = variables_.contains(std::string(rest[2].text));
+        if (starts_with(condition, "let Ok") || starts_with(after(rest, 4), ". is_ok")) return decided(set);
+      }
     }
     return major_test(condition);
   }
@@ -80,9 +86,9 @@ class BranchReader {
   Compiled feature_test(RustTokens rest) const {
     if (!configuration_.features) return Compiled::sometimes;
     const std::string name = lower(rest[0].text.substr(kFeatureVariable.size()));
-    const bool on = std::ranges::any_of(*configuration_.features, [&](const std::string& feature) {
-      return replace_all(lower(feature), "-", "_") == name;
-    });
+    const auto is_it = [&](const std::string& feature) { return replace_all(lower(feature), "-", "_") == name; };
+    const bool on = std::ranges::any_of(*configuration_.features, is_it);
+    if (!on && std::ranges::any_of(configuration_.possible_features, is_it)) return Compiled::sometimes;
     return decided(on != (starts_with(after(rest, 2), ". is_err") || starts_with(after(rest, 2), ". is_none")));
   }
 
@@ -95,6 +101,7 @@ class BranchReader {
   }
 
   const Configuration configuration_;
+  const std::set<std::string>& variables_;
   const std::vector<std::uint64_t> release_;
   std::vector<Block> blocks_ = {Block()};
   /// What the words so far say of the next statement or block.

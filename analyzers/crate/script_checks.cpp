@@ -28,6 +28,21 @@ bool names_sdk(const CratePlan& plan, std::string_view library) {
   return std::ranges::any_of(plan.sdk_folders, is_it) || std::ranges::any_of(plan.sdk_words, is_it);
 }
 
+void check_series(const ReleaseDemand& demand, const std::string& release, CratePlan& plan) {
+  const std::vector<std::uint64_t> found = release_numbers(release);
+  const auto takes = [&](const std::string& series) {
+    const std::vector<std::uint64_t> known = release_numbers(series);
+    const auto [end_of_known, end_of_found] = std::ranges::mismatch(known, found);
+    return end_of_known == known.end() || end_of_found == found.end();
+  };
+  if (std::ranges::any_of(demand.series, takes)) return;
+  const auto [oldest, newest] = std::ranges::minmax(demand.series, {}, release_numbers);
+  plan.mismatches.push_back({demand.location,
+                             fmt::format("the build script knows {} from {} to {}, and refuses {}",
+                                         counted(demand.series.size(), "release"), oldest, newest, release),
+                             BindingError::About::release});
+}
+
 }  // namespace
 
 std::string check_bindgen_headers(const BuildScript& script, const NativeFiles& native, const HeaderFiles& sdk,
@@ -56,6 +71,7 @@ std::string check_bindgen_headers(const BuildScript& script, const NativeFiles& 
 
 void check_demands(const BuildScript& script, const BindingSettings& settings, CratePlan& plan) {
   for (const ReleaseDemand& demand : script.demands) {
+    if (!demand.series.empty() && names_sdk(plan, demand.library)) check_series(demand, settings.sdk_version, plan);
     std::vector<std::uint64_t> wanted = release_numbers(demand.version);
     std::vector<std::uint64_t> found = release_numbers(settings.sdk_version);
     if (wanted.empty() || !names_sdk(plan, demand.library) || settings.variables.contains(demand.bypass)) continue;
@@ -68,6 +84,7 @@ void check_demands(const BuildScript& script, const BindingSettings& settings, C
     wanted.resize(size);
     found.resize(size);
     if (demand.exact ? found == wanted : found >= wanted) continue;
+    if (demand.exact) plan.demanded_release = demand.version;
     plan.mismatches.push_back(
         {demand.location,
          fmt::format("the build script demands release {}{} and refuses {}{}", demand.version,

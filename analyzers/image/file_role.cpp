@@ -1,5 +1,6 @@
 #include "analyzers/image/file_role.hpp"
 
+#include <array>
 #include <set>
 
 #include <elf.h>
@@ -7,6 +8,7 @@
 #include "abibot/package.hpp"
 #include "analyzers/archive/metadata.hpp"
 #include "analyzers/base/sandbox/codec.hpp"
+#include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "analyzers/image/loader_cache.hpp"
 
@@ -48,6 +50,15 @@ std::string digest_of_record(std::string_view record) {
   return join({kept.begin(), kept.end()}, "\n");
 }
 
+/// A header, or a file that tells how to compile with one. Those of the C++ runtime belong to no SDK.
+bool is_development_file(std::string_view path) {
+  if (path.ends_with(".pc")) return contains(path, "/pkgconfig/");
+  if (path.ends_with(".cmake")) return base_name(folder_of(folder_of(path))) == "cmake";
+  const auto suffix = path.substr(std::min(path.rfind('.'), path.size()));
+  return has(std::array{".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".ipp", ".tpp", ".def"}, suffix) &&
+         (contains(path, "/include/") || path.starts_with("include/")) && !contains(path, "/c++/");
+}
+
 }  // namespace
 
 bool steers_installers(std::string_view path) {
@@ -71,6 +82,7 @@ ImageFileRole role_of(std::string_view path) {
     return inner.starts_with("include/") || inner == "__init__.py" ? ImageFileRole::source : ImageFileRole::none;
   }
   if (steers_installers(path)) return ImageFileRole::settings;
+  if (is_development_file(path)) return ImageFileRole::source;
   if (path == "etc/ld.so.cache") return ImageFileRole::loader_cache;
   if (path.starts_with("etc/ld.so.conf") || name == "pyvenv.cfg") return ImageFileRole::settings;
   const bool python = name.starts_with("python") && name.find_first_not_of("0123456789.t", 6) == std::string_view::npos;

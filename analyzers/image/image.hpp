@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -37,6 +38,8 @@ struct Image {
   std::vector<Package> hidden;
   /// Its tree holds every library and link that belongs to none of `packages`. The catalogue and GPUs are left empty.
   System system;
+  /// Lists the headers, pkg-config and CMake files that belong to no distribution.
+  std::function<Package()> development_files;
   /// The folders of ld.so.conf, whether or not ldconfig has been run on them.
   std::vector<std::string> configured_folders;
   /// The files of these that could not be understood.

@@ -165,6 +165,18 @@ Package ImagePackages::rest(const std::vector<Package>& packages) const {
   return connected(std::move(package));
 }
 
+Package ImagePackages::development_files() const {
+  const ImageTree& tree = contents_->tree;
+  Package package{.name = "the image", .root = "/"};
+  for (const auto& [path, entry] : tree.files()) {
+    if (contains(path, "-packages/") || contains(path, "/uv/archive-v0/")) continue;
+    const ImageFile* file = entry.kind == LayerFile::Kind::link ? tree.find(path) : &entry;
+    if (file != nullptr && file->kind == LayerFile::Kind::stored)
+      package.files.emplace_hint(package.files.end(), path, PackageFile{.size = file->size});
+  }
+  return connected(std::move(package));
+}
+
 Package ImagePackages::connected(Package package) const {
   const std::string root = package.root.substr(1);
   Sha256 key;

@@ -19,6 +19,8 @@ class ImagePackages {
   Package distribution(const std::string& site, const std::string& info) const;
   /// The libraries that none of the packages holds, and the links that lead to libraries or to folders.
   Package rest(const std::vector<Package>& packages) const;
+  /// The headers, pkg-config and CMake files outside site-packages.
+  Package development_files() const;
 
   /// Follows links. Null if the file is absent, broken or no ELF file.
   std::shared_ptr<const ElfFacts> facts(const std::string& path) const;

@@ -149,6 +149,7 @@ Image take_inventory(const std::shared_ptr<const ImageContents>& contents, std::
     if (steers_installers(path)) image.settings.emplace("/" + path, tree.text(path));
   }
   add_distributions(image, tree, packages, python);
+  image.development_files = [packages] { return packages.development_files(); };
   image.system.machine = machine;
   image.system.tree = packages.rest(image.packages);
   image.system.library_path = image.system.inherited_folders = interpreter_folders(tree, packages, python.program);

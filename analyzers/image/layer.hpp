@@ -14,7 +14,7 @@
 namespace abibot {
 
 /// Goes into the cache keys of layers and bundles. Raise it when they or their reader change.
-inline constexpr int kLayerFactsVersion = 2;
+inline constexpr int kLayerFactsVersion = 3;
 
 /// A part of an expanded bundle.
 struct Extent {

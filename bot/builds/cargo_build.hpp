@@ -16,6 +16,8 @@ struct CargoPackage {
   bool member = false;
   /// No problem hides one of its dependencies.
   bool complete = true;
+  std::string folder;
+  const CargoManifest* manifest = nullptr;
 };
 
 /// The packages that Cargo resolves together: a workspace and its path dependencies.
@@ -26,6 +28,8 @@ struct CargoBuild {
   std::string lock_path;
   /// Null if there is no lock file.
   const FilePins* lock = nullptr;
+  /// Null if it could not be read.
+  const CargoManifest* root = nullptr;
 };
 
 /// For each catalogued crate: requirements that exclude each other, and a lock file that `--locked` would refuse.

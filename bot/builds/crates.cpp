@@ -8,7 +8,7 @@
 
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
-#include "bot/builds/cargo_build.hpp"
+#include "bot/formats/cargo_features.hpp"
 
 namespace abibot {
 namespace {
@@ -75,12 +75,14 @@ class CargoWorkspaces {
   }
 
   void resolve(std::string_view folder, const CargoManifest& manifest) {
-    CargoPackage& package = packages_[folder] = {.name = manifest.package};
+    CargoPackage& package =
+        packages_[folder] = {.name = manifest.package, .folder = std::string(folder), .manifest = &manifest};
     const auto root = root_of(folder);
     const CargoManifest* workspace = manifest_in(root);
     for (CargoDependency dependency : manifest.dependencies) {
       if (dependency.inherited) {
-        const Pin* shared = workspace == nullptr ? nullptr : workspace_pin(*workspace, dependency.key);
+        const CargoDependency* shared =
+            workspace == nullptr ? nullptr : workspace_dependency(*workspace, dependency.key);
         if (shared == nullptr && !dependency.pin.library.empty() &&
             manifests_.contains(root) == (workspace != nullptr)) {
           result_.problems.push_back(
@@ -88,7 +90,7 @@ class CargoWorkspaces {
         }
         package.complete = package.complete && workspace != nullptr;
         if (shared == nullptr) continue;
-        dependency.pin = *shared;
+        dependency = inherit_dependency(std::move(dependency), *shared);
       }
       package.dependencies.push_back(std::move(dependency));
     }
@@ -96,14 +98,8 @@ class CargoWorkspaces {
                        (workspace == nullptr || manifests_.at(root)->problems.empty());
   }
 
-  static const Pin* workspace_pin(const CargoManifest& workspace, const std::string& key) {
-    // The reader gives a table's entries in the order of their keys.
-    const auto found = std::ranges::lower_bound(workspace.workspace_dependencies, key, {}, &CargoDependency::key);
-    return found != workspace.workspace_dependencies.end() && found->key == key ? &found->pin : nullptr;
-  }
-
   CargoBuild build(std::string_view root, std::vector<std::string_view> folders) const {
-    CargoBuild result{.folder = std::string(root)};
+    CargoBuild result{.folder = std::string(root), .root = manifest_in(root)};
     if (const auto manifest = manifests_.find(root); manifest != manifests_.end())
       result.patches = manifest->second->pins;
     std::set<std::string_view> locked;
@@ -147,8 +143,8 @@ CratePins collect_crates(const PinFiles& files) {
       }
     }
   }
-  for (const CargoBuild& build : CargoWorkspaces(files, result).builds())
-    extend(result.findings, check_cargo_build(build));
+  result.builds = CargoWorkspaces(files, result).builds();
+  for (const CargoBuild& build : result.builds) extend(result.findings, check_cargo_build(build));
   return result;
 }
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "abibot/report.hpp"
+#include "bot/builds/cargo_build.hpp"
 #include "bot/formats/parsed_files.hpp"
 
 namespace abibot {
@@ -13,6 +14,8 @@ struct CratePins {
   std::vector<Problem> problems;
   /// `lock-mismatch`, without targets.
   std::vector<Finding> findings;
+  /// They point into the files.
+  std::vector<CargoBuild> builds;
 };
 
 /// Puts the Cargo files together into workspaces, and checks each against its lock file.

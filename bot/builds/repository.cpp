@@ -168,9 +168,13 @@ Target target_on(const GitRepository& repository, const std::string& commit, con
     return target;
   }
   Target result = CommitReader(repository, commit, config, cache).on_image(target, image);
-  std::erase_if(result.pins, [](const Pin& pin) { return pin.kind == PinKind::crate; });
-  std::ranges::copy_if(target.pins, std::back_inserter(result.pins),
-                       [](const Pin& pin) { return pin.kind == PinKind::crate; });
+  // The survey has tied the crates and their SDKs to the target, which the image does not change.
+  const auto is_tied = [](const Pin& pin) {
+    return pin.kind == PinKind::crate || (pin.kind == PinKind::sdk && !pin.library.empty());
+  };
+  std::erase_if(result.pins, is_tied);
+  std::ranges::copy_if(target.pins, std::back_inserter(result.pins), is_tied);
+  result.cargo = target.cargo;
   return result;
 }
 

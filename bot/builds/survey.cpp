@@ -13,6 +13,7 @@
 #include "bot/builds/locks.hpp"
 #include "bot/builds/mismatch.hpp"
 #include "bot/builds/scope/scope.hpp"
+#include "bot/builds/target_crates.hpp"
 #include "bot/builds/targets.hpp"
 
 namespace abibot {
@@ -51,43 +52,6 @@ std::vector<Pin> every_pin(ParsedFiles& files, std::vector<Pin> pins, const std:
   std::ranges::stable_sort(pins, {}, place);
   pins.erase(std::ranges::unique(pins, {}, place).begin(), pins.end());
   return pins;
-}
-
-void add_crates(Target& target, const std::vector<Pin>& crates) {
-  std::set<std::string> sdks;
-  for (const Pin& pin : target.pins) {
-    if (pin.kind == PinKind::sdk) sdks.insert(pin.library);
-  }
-  std::ranges::copy_if(crates, std::back_inserter(target.pins),
-                       [&](const Pin& pin) { return sdks.contains(pin.library); });
-}
-
-bool is_ignored_target(const Target& target, const Config& config) {
-  return is_ignored(target.name, config) || is_ignored(target.build.file, config);
-}
-
-/// A manifest is a target of its own with the crates whose SDK no other target pins, and with their lock entries.
-void add_cargo_targets(RepositoryPins& result, std::vector<Pin> crates, const Config& config) {
-  std::set<std::string> built;
-  for (const auto* list : {&result.targets, &result.ignored}) {
-    for (const Target& target : *list) {
-      for (const Pin& pin : target.pins) built.insert(pin.kind == PinKind::crate ? pin.library : "");
-    }
-  }
-  std::map<std::string, Target> by_manifest;
-  std::erase_if(crates, [&](const Pin& pin) { return built.contains(pin.library) || is_auxiliary(pin.location.file); });
-  for (const Pin& pin : crates) {
-    if (pin.role == PinRole::requirement) by_manifest[pin.location.file].pins.push_back(pin);
-  }
-  for (auto& [path, target] : by_manifest) {
-    target.name = target.build.file = path;
-    for (const Pin& pin : crates) {
-      const bool covers = pin.role != PinRole::requirement && lies_in(path, folder_of(pin.location.file));
-      if (covers && std::ranges::count(target.pins, pin.name, &Pin::name) > 0) target.pins.push_back(pin);
-    }
-    (is_ignored_target(target, config) ? result.ignored : result.targets).push_back(std::move(target));
-  }
-  std::ranges::sort(result.targets, {}, &Target::name);
 }
 
 /// Adds the conflicts within each target, and gives every finding the targets that it holds for.
@@ -138,7 +102,6 @@ CommitSurvey survey_commit(const Files& files, const Config& config, const std::
   std::set<std::string> used;
   for (const TargetPlan& plan : survey.plans.targets) {
     Interpretation made = make_target(plan, parsed, {survey.plans.builds});
-    add_crates(made.target, crates.pins);
     const bool ignored = is_ignored_target(made.target, config);
     (ignored ? result.ignored : result.targets).push_back(std::move(made.target));
     if (ignored) continue;
@@ -146,7 +109,8 @@ CommitSurvey survey_commit(const Files& files, const Config& config, const std::
     used.insert(made.installed_files.begin(), made.installed_files.end());
     used.insert(plan.stated.build.file);
   }
-  add_cargo_targets(result, crates.pins, config);
+  tie_crates_to_targets(result, crates, parsed);
+  result.linking_crates = linking_crates(crates, config);
   extend(crates.findings, check_python_locks(parsed));
   result.findings = mismatches(crates.findings, result.targets);
   result.pins = every_pin(parsed, crates.pins, result.targets, problems);

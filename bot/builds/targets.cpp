@@ -154,6 +154,9 @@ class TargetMaker {
     if (!built.library_path.empty()) target_.library_path = built.library_path;
     if (built.ldconfig) target_.ldconfig = built.ldconfig;
     extend(target_.recipe.overrides, built.recipe.overrides);
+    extend(target_.archives, built.archives);
+    extend(target_.cargo.runs, built.cargo.runs);
+    target_.cargo.variables.merge(built.cargo.variables);
     // What a Dockerfile says of its own image does not describe another.
     if (own || (!target_.image && built.image)) {
       if (!target_.image) target_.image = built.image;

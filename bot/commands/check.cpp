@@ -38,6 +38,8 @@ Report check_repository(const Sources& sources, const GitRepository& repository,
     return judgement;
   };
   const Snapshot snapshot = take_snapshot(sources, repository, commit);
+  if (const auto extended = with_linked_crates(sources, {&snapshot}))
+    return check_repository(*extended, repository, commit, only_target);
   Judgement judgement = judge(snapshot);
   if (snapshot.pins.targets.empty()) {
     judgement.report.unchecked.push_back({.what = "the repository",

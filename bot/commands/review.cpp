@@ -36,6 +36,11 @@ Report review(const Sources& sources, const GitRepository& repository, const Rev
   });
   const Snapshot& base = *sides[0];
   Snapshot& head = *sides[1];
+  if (!changed_targets(base, head, sources.config).empty() || base.pins.linking_crates != head.pins.linking_crates ||
+      !request.what_if.empty()) {
+    if (const auto extended = with_linked_crates(sources, {&base, &head}))
+      return review(*extended, repository, request);
+  }
   head.base = request.base;
   for (const WhatIf& what_if : request.what_if) try_version(head, what_if, sources.config);
   std::vector<TargetLabel> labels;

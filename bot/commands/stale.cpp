@@ -10,6 +10,7 @@
 #include "analyzers/base/text/text.hpp"
 #include "analyzers/base/text/today.hpp"
 #include "bot/compare/compare.hpp"
+#include "bot/compare/linked_crates.hpp"
 #include "bot/compare/settle.hpp"
 #include "bot/solve/updates/newest.hpp"
 
@@ -46,6 +47,8 @@ std::vector<StaleNotice> expired_waivers(const Config& config) {
 
 StaleReport find_stale_pins(const Sources& sources, const GitRepository& repository, const std::string& commit) {
   const Snapshot snapshot = take_snapshot(sources, repository, commit);
+  if (const auto extended = with_linked_crates(sources, {&snapshot}))
+    return find_stale_pins(*extended, repository, commit);
   const Readers readers(sources);
   const Judgement standing = check_snapshot(readers, snapshot);
   std::vector<const Environment*> environments;

@@ -13,6 +13,7 @@
 #include "analyzers/base/system/parallel.hpp"
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
+#include "bot/compare/crate_moves.hpp"
 #include "bot/compare/pairs.hpp"
 #include "bot/compare/reach.hpp"
 #include "bot/compare/steps.hpp"
@@ -101,21 +102,23 @@ void add_users(const PackageSet& before, const PackageSet& after, NativeDifferen
 }
 
 /// The libraries whose SDK or crates move, or whose wheel does, by whatever cause.
-void add_libraries(const Config& config, const Environment& base, const Environment& head,
+void add_libraries(const Readers& readers, const Environment& base, const Environment& head,
                    const std::vector<Pin>& moved_pins, NativeDifference& difference) {
-  for (const auto& [name, library] : config.libraries) {
-    const auto moves = [&, wanted = &library](PinKind kind) {
-      return std::ranges::any_of(moved_pins,
-                                 [&](const Pin& pin) { return pin.kind == kind && pin.library == wanted->name; });
-    };
+  for (const auto& [name, library] : readers.config.libraries) {
+    const bool sdk_moves = std::ranges::any_of(moved_pins, [wanted = &library](const Pin& pin) {
+      return pin.kind == PinKind::sdk && pin.library == wanted->name;
+    });
     const bool wheel_moves = std::ranges::any_of(
         library.wheels, [&](const std::string& wheel) { return difference.distributions.contains(wheel); });
-    const bool on_other_machine =
-        base.target.platform != head.target.platform && sdk_pin_of(head.target, library) != nullptr;
-    if (moves(PinKind::sdk)) difference.scope.moved_sdks.insert(name);
-    if (moves(PinKind::sdk) || moves(PinKind::crate) || wheel_moves || on_other_machine) {
-      difference.scope.libraries.push_back(&library);
-    }
+    const bool has_sdk = sdk_pin_of(head.target, library) != nullptr;
+    const bool package_moves = (wheel_moves && !has_sdk && has_crates_of(head.target, library)) ||
+                               moves_packaged_sdk(readers, library, base, head);
+    const bool on_other_machine = base.target.platform != head.target.platform && has_sdk;
+    const CrateMove crates = crate_move(library, base.target, head.target, moved_pins);
+    const bool moves = sdk_moves || wheel_moves || package_moves || on_other_machine || crates == CrateMove::moved;
+    if (sdk_moves || package_moves) difference.scope.moved_sdks.insert(name);
+    if (moves || crates == CrateMove::routine) difference.scope.libraries.push_back(&library);
+    difference.libraries_moved = difference.libraries_moved || moves;
   }
 }
 
@@ -147,7 +150,7 @@ NativeDifference native_difference(const Readers& readers, const Environment& ba
   }
 
   const bool certain = compare_distributions(readers.python, base, head, difference);
-  if (is_main) add_libraries(readers.config, base, head, moved_pins, difference);
+  if (is_main) add_libraries(readers, base, head, moved_pins, difference);
   difference.image_moved = !same_image(base.runtime, head.runtime);
   const auto platform = [](const Environment& each) {
     return std::tie(each.target.cuda, each.interpreter.python, each.interpreter.platform);
@@ -162,7 +165,7 @@ NativeDifference native_difference(const Readers& readers, const Environment& ba
   difference.steps_fare_otherwise = step_outcomes(base) != step_outcomes(head) || !head.unchecked.empty();
 
   const bool everything = difference.image_moved || difference.platform_moved || difference.surroundings_moved;
-  scope.image = is_main && (everything || certain || !scope.libraries.empty());
+  scope.image = is_main && (everything || certain || difference.libraries_moved);
   scope.copies = is_main && (everything || difference.copies_moved || base.target.python != head.target.python);
   scope.affected = difference.distributions;
   if (!everything && !certain) return difference;

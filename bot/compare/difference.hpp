@@ -11,6 +11,8 @@ struct NativeDifference {
   Scope scope;
   /// The distributions that differ and are native, or may be.
   Names distributions;
+  /// An SDK, crate or wheel of the scope's libraries moves. Otherwise those are checked only as a routine.
+  bool libraries_moved = false;
   /// The image, the Python, the CUDA version or the platform is another.
   bool image_moved = false;
   bool platform_moved = false;
@@ -22,10 +24,10 @@ struct NativeDifference {
   bool steps_fare_otherwise = false;
 
   /// Whether there is something to report even if no finding comes or goes.
-  bool moves_native_parts() const {
-    return !distributions.empty() || !scope.libraries.empty() || image_moved || platform_moved;
+  bool moves_native_parts() const { return !distributions.empty() || libraries_moved || image_moved || platform_moved; }
+  bool empty() const {
+    return !moves_native_parts() && scope.libraries.empty() && !surroundings_moved && !copies_moved && !steps_fare_otherwise;
   }
-  bool empty() const { return !moves_native_parts() && !surroundings_moved && !copies_moved && !steps_fare_otherwise; }
 };
 
 /// `is_main` says that the target runs this environment, so that its image, SDKs and crates count with it.

@@ -25,7 +25,7 @@ std::vector<Pin> built_pins_outside_targets(const Snapshot& snapshot, const Name
   auto pins = snapshot.pins.outside_targets();
   std::erase_if(pins, [&](const Pin& pin) {
     return (pin.kind != PinKind::sdk && pin.kind != PinKind::crate) || pin.library.empty() ||
-           covered.contains(pin.library);
+           pin.role == PinRole::lock || covered.contains(pin.library);
   });
   return pins;
 }

@@ -25,7 +25,7 @@ std::vector<RankedChange> ranked_breaks(const SdkFacts& facts, const HeaderChang
   }
   for (const auto& built : breaks.empty() ? std::vector<BuiltCrate>() : before.crates) {
     try {
-      const auto& uses = facts.binding(built.crate, *before.sdk).uses;
+      const auto& uses = facts.binding(built.crate, *before.sdk, built.settings).uses;
       for (auto& each : breaks) {
         if (touches(*each.change, uses)) add_once(each.users, code(built.crate.name));
       }
@@ -50,7 +50,7 @@ std::string clean_advice(const Stack& stack) {
 Finding header_finding(const SdkFacts& facts, const HeaderChanges& changes, const Stack& before, const Stack& after) {
   const auto count = [&](Impact impact) { return std::ranges::count(changes.changes, impact, &Change::impact); };
   const auto breaks = ranked_breaks(facts, changes, before);
-  const auto move = fmt::format("{} {} → {}", after.library->name, before.sdk->label(), after.sdk->label());
+  const auto move = fmt::format("{} {} → {}", after.library->name, before.sdk->label, after.sdk->label);
   Finding finding{
       .rule = Rule::header_change,
       .severity = Severity::note,
@@ -61,7 +61,7 @@ Finding header_finding(const SdkFacts& facts, const HeaderChanges& changes, cons
       .message = fmt::format("The public headers have {}, {} and {}.", counted(count(Impact::binary), "binary break"),
                              counted(count(Impact::source), "source break"),
                              counted(count(Impact::compatible), "compatible change")),
-      .evidence = {sdk_evidence(*before.sdk), sdk_evidence(*after.sdk)}};
+      .evidence = {before.sdk->evidence, after.sdk->evidence}};
   for (const auto& [change, users] : breaks) {
     finding.details.push_back(fmt::format("{} ({} break{})", change_title(*change), to_string(change->impact),
                                           users.empty() ? "" : ", used by " + prose_list(users)));
@@ -82,7 +82,7 @@ Finding header_finding(const SdkFacts& facts, const HeaderChanges& changes, cons
 
 Report check_header_change(const SdkFacts& facts, const Stack& before, const Stack& after) {
   Report report;
-  if (!before.sdk_pin || !after.sdk || before.sdk_pin->text == after.sdk_pin->text) return report;
+  if (!before.sdk_pin || !after.sdk_pin || !after.sdk || before.sdk_pin->text == after.sdk_pin->text) return report;
   const auto& name = after.library->name;
   const auto what =
       fmt::format("the {} headers from {} to {}", name, code(before.sdk_pin->text), code(after.sdk_pin->text));

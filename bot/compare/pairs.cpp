@@ -8,6 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "bot/compare/crate_moves.hpp"
+
 namespace abibot {
 namespace {
 
@@ -93,7 +95,8 @@ std::vector<TargetPair> changed_targets(const Snapshot& base, const Snapshot& he
     const auto same = before.find(target.name);
     const Target* old = same != before.end() ? same->second : predecessor(dropped, target);
     const Target tried = head.tried(target, config);
-    if (old == nullptr || !same_recipe(*old, tried) || !same_pins(*old, tried)) pairs.push_back({old, &target});
+    if (old == nullptr || !same_recipe(*old, tried) || !same_pins(*old, tried) || !same_cargo_use(*old, tried))
+      pairs.push_back({old, &target});
   }
   return pairs;
 }

@@ -12,7 +12,9 @@ namespace abibot {
 namespace {
 
 std::string sdk_state(const Stack& stack) {
-  return stack.sdk_pin ? short_ref(stack.sdk_pin->text) : "";
+  if (stack.sdk_pin) return short_ref(stack.sdk_pin->text);
+  // A wheel that the target runs has a row of its own.
+  return stack.sdk && !(stack.wheel && stack.wheel->installed.pin == stack.package_pin) ? stack.sdk->label : "";
 }
 
 std::string crate_state(const Stack& stack) {
@@ -40,6 +42,21 @@ std::string wheel_state(const Stack& stack, const Stack& other) {
   return other.wheel && other.wheel->installed.name != installed.name ? version + " (" + installed.name + ")" : version;
 }
 
+/// Without an SDK, each crate that moves has a row under its own name.
+std::vector<PinState> lone_crate_states(const Stack& before, const Stack& after) {
+  std::map<std::string, std::array<std::vector<std::string>, 2>> versions;
+  for (const Stack* side : {&before, &after}) {
+    for (const Pin& pin : side->crate_pins)
+      add_once(versions[pin.name][side == &after ? 1 : 0], pin.revision.empty() ? pin.text : short_ref(pin.revision));
+  }
+  std::vector<PinState> states;
+  for (const auto& [name, sides] : versions) {
+    if (sides[0] != sides[1] && !sides[1].empty())
+      states.push_back({after.target, name, PinKind::crate, join(sides[0], ", "), join(sides[1], ", ")});
+  }
+  return states;
+}
+
 }  // namespace
 
 std::vector<PinState> library_states(const Stack& before, const Stack& after) {
@@ -48,6 +65,11 @@ std::vector<PinState> library_states(const Stack& before, const Stack& after) {
       {after.target, name, PinKind::sdk, sdk_state(before), sdk_state(after)},
       {after.target, name, PinKind::crate, crate_state(before), crate_state(after)},
       {after.target, name, PinKind::wheel, wheel_state(before, after), wheel_state(after, before)}};
+  if (!after.sdk_pin && !after.sdk && !after.crate_pins.empty()) {
+    std::erase_if(states, [](const PinState& pin) { return pin.kind == PinKind::crate; });
+    // A wrapper whose features leave the library out moves nothing native.
+    if (!after.crates.empty() || !after.unchecked.empty()) extend(states, lone_crate_states(before, after));
+  }
   std::erase_if(states, [](const PinState& pin) { return pin.before.empty() && pin.after.empty(); });
   return states;
 }
@@ -68,29 +90,6 @@ std::vector<PinState> source_states(const Target& before, const Target& after) {
       states.push_back({after.name, name, PinKind::sdk, join(sides[0], ", "), join(sides[1], ", ")});
   }
   return states;
-}
-
-Report moved_lone_crates(const Target& before, const Target& after) {
-  std::map<std::string, std::array<std::vector<std::string>, 2>> versions;
-  for (const Target* side : {&before, &after}) {
-    for (const Pin& pin : side->pins) {
-      const auto is_its_sdk = [&](const Pin& other) {
-        return other.kind == PinKind::sdk && other.library == pin.library;
-      };
-      if (pin.kind != PinKind::crate || std::ranges::any_of(after.pins, is_its_sdk)) continue;
-      add_once(versions[pin.name][side == &after ? 1 : 0], pin.revision.empty() ? pin.text : short_ref(pin.revision));
-    }
-  }
-  Report report;
-  for (const auto& [name, sides] : versions) {
-    if (sides[0] == sides[1] || sides[1].empty()) continue;
-    report.pins.push_back({after.name, name, PinKind::crate, join(sides[0], ", "), join(sides[1], ", ")});
-    report.unchecked.push_back({.what = "the crate " + code(name),
-                                .reason = "no target pins the SDK that it is built against",
-                                .targets = {after.name},
-                                .subject = {Subject::Kind::crate, name}});
-  }
-  return report;
 }
 
 std::vector<PinState> other_states(const Environment& before, const Environment& after,

@@ -20,7 +20,4 @@ std::vector<PinState> other_states(const Environment& before, const Environment&
 /// The refs that move among the repositories that a target compiles and that no library's state shows.
 std::vector<PinState> source_states(const Target& before, const Target& after);
 
-/// Where a target has a library's crates and not its SDK, their move can only be shown and listed as unchecked.
-Report moved_lone_crates(const Target& before, const Target& after);
-
 }  // namespace abibot

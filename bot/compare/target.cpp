@@ -11,6 +11,7 @@
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/compare/cause.hpp"
+#include "bot/compare/crate_moves.hpp"
 #include "bot/compare/header_change.hpp"
 #include "bot/compare/pin_states.hpp"
 #include "bot/compare/settle.hpp"
@@ -116,6 +117,10 @@ bool needs_environments(const Config& config, const Target& base, const Target& 
   if (!same_recipe(base, head)) return true;
   auto moved = pins_only_in(head.pins, base.pins);
   extend(moved, pins_only_in(base.pins, head.pins));
+  // A wheel may be the SDK of a crate that is built in another way.
+  if (!same_cargo_use(base, head))
+    std::ranges::copy_if(head.pins, std::back_inserter(moved),
+                         [](const Pin& pin) { return pin.kind == PinKind::crate; });
   return std::ranges::any_of(moved, [&](const Pin& pin) {
     if (pin.library.empty()) return false;
     const Library& library = config.libraries.at(pin.library);
@@ -155,8 +160,6 @@ TargetJudgement compare_target(const Readers& readers, const Snapshot& base, con
   }
   for (Unchecked& item : steps) item.targets = {target.name};
   parts.push_back({.unchecked = std::move(steps), .pins = source_states(old, target)});
-  // A manifest that is a target of its own has no SDK.
-  if (base_name(target.build.file) == "Cargo.toml") parts.push_back(moved_lone_crates(old, target));
   result.report = merge_targets(parts);
   // A pin that is missing because its file is malformed has not moved.
   if (read_less) std::erase_if(result.report.pins, [](const PinState& pin) { return pin.after.empty(); });

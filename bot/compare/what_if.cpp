@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analyzers/base/text/text.hpp"
+#include "bot/sources/url.hpp"
 #include "bot/version/python_version.hpp"
 
 namespace abibot {
@@ -27,7 +28,9 @@ bool rewrite_pins(std::vector<Pin>& pins, const WhatIf& what_if, const Config& c
   const auto named = [&](const Pin& pin) {
     if (what_if.kind && pin.kind != what_if.kind) return false;
     if (!what_if.file.empty()) return pin.location.file == what_if.file && pin.name == what_if.name;
-    if (pin.library == lower(what_if.name)) return true;
+    // Only the crates of a library with a repository share its numbers.
+    if (pin.library == lower(what_if.name))
+      return pin.kind != PinKind::crate || !config.libraries.at(pin.library).git.empty();
     if (pin.kind != PinKind::wheel) return pin.name == what_if.name;
     return pin.name == distribution || (of_wheel != nullptr && pin.library == of_wheel->name);
   };
@@ -41,10 +44,18 @@ bool rewrite_pins(std::vector<Pin>& pins, const WhatIf& what_if, const Config& c
     found = true;
     if (pin.kind == PinKind::crate && pin.role == PinRole::patch) pin.role = PinRole::requirement;
     if (pin.kind == PinKind::wheel && pin.role == PinRole::lock) pin.role = PinRole::constraint;
+    if (pin.kind == PinKind::sdk && is_archive_url(pin.url)) {
+      const std::size_t path = pin.url.find('/', pin.url.find("://") + 3);
+      pin.url = pin.url.substr(0, path) + replace_all(pin.url.substr(path), pin.text, without_v(what_if.version));
+      pin.text = without_v(what_if.version);
+      continue;
+    }
     pin.text = pin.kind == PinKind::sdk     ? what_if.version
                : pin.kind == PinKind::wheel ? wheel_specifier(what_if.version)
                                             : (pin.role == PinRole::lock ? "" : "=") + without_v(what_if.version);
-    pin.url = pin.revision = pin.path = "";
+    // A library without a repository in the catalogue is known only by the address of its clone.
+    if (pin.kind != PinKind::sdk) pin.url.clear();
+    pin.revision = pin.path = "";
     pin.hashes.clear();
   }
   return found;
@@ -60,6 +71,7 @@ bool apply_what_if(Target& target, const WhatIf& what_if, const Config& config) 
     return true;
   }
   bool found = rewrite_pins(target.pins, what_if, config);
+  found = rewrite_pins(target.cargo.wrappers, what_if, config) || found;
   for (Step& step : target.recipe.steps) {
     auto* install = std::get_if<Install>(&step.action);
     if (install == nullptr || !rewrite_pins(install->pins, what_if, config)) continue;

@@ -4,16 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "bot/environment/built_crates.hpp"
 #include "bot/environment/environment.hpp"
 #include "bot/environment/readers.hpp"
 
 namespace abibot {
-
-/// A crate that a target builds, with the pins that ask for it.
-struct BuiltCrate {
-  Crate crate;
-  std::vector<Pin> pins;
-};
 
 /// The wheel of a library that a target runs.
 struct RunWheel {
@@ -29,7 +24,12 @@ struct RunWheel {
 struct Stack {
   const Library* library = nullptr;
   std::string target;
+  /// A ref or an archive. Without one, the crates are held to the headers in a wheel or an image.
   std::optional<Pin> sdk_pin;
+  /// The pin of that wheel or image.
+  std::optional<Pin> package_pin;
+  /// The target's requirements and lock entries of the library's crates.
+  std::vector<Pin> crate_pins;
   /// A part that could not be fetched is missing here, and is in `unchecked`.
   std::optional<Sdk> sdk;
   std::vector<BuiltCrate> crates;

@@ -51,6 +51,8 @@ struct CargoManifest {
   std::vector<std::string> default_members;
   std::vector<std::string> excluded;
   std::vector<CargoDependency> workspace_dependencies;
+  /// The patches of uncatalogued crates.
+  std::vector<Pin> other_patches;
 };
 
 /// A package of a Cargo.lock that the repository builds itself.

@@ -18,6 +18,9 @@ std::optional<ShellResult> run_manager_command(const Invocation& call);
 std::optional<ShellResult> run_system_command(const Invocation& call);
 /// git, curl, wget, tar and unzip.
 std::optional<ShellResult> run_fetch_command(const Invocation& call);
+/// Notes a cargo or maturin command that compiles the repository's code.
+void note_cargo_run(const Invocation& call);
+std::set<std::string> exported_names(const ShellVariables& variables);
 /// For a program that is none of those: it may compile or install something.
 void run_unknown_command(const Invocation& call);
 

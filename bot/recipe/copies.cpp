@@ -189,6 +189,9 @@ void copy_from_stage(BuildSession& session, BuildStage& stage, const BuildStage&
 }
 
 void depend_on_stage(BuildStage& stage, const BuildStage& from) {
+  for (const CargoRun& run : from.cargo.runs) add_once(stage.cargo.runs, run);
+  stage.cargo.variables.insert(from.cargo.variables.begin(), from.cargo.variables.end());
+  for (const Pin& archive : from.archives) add_once(stage.archives, archive);
   for (const auto& [theirs, ours] : {std::pair(&from.pins, &stage.pins), {&from.named, &stage.named}}) {
     for (const Pin& pin : *theirs) {
       if (pin.kind == PinKind::sdk) add_once(*ours, pin);

@@ -91,6 +91,7 @@ std::optional<ShellResult> download(const Invocation& call) {
       std::ranges::find_if(arguments.operands, [](const PlacedText& word) { return contains(word.text, "://"); });
   if (url == arguments.operands.end()) url = std::ranges::find_if(arguments.operands, is_unknown, &PlacedText::text);
   if (url == arguments.operands.end()) return ShellResult();
+  note_archive(call.session, call.stage, *url);
   const std::string named = arguments.value(is_curl ? 'o' : 'O');
   if (named == "-" || (is_curl && named.empty() && !arguments.has('O'))) {
     call.session.piped_url = *url;

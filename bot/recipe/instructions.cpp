@@ -73,6 +73,7 @@ void DockerfileInterpreter::copy(const DockerInstruction& instruction, BuildStag
     if (word.text.substr(0, hash).ends_with(".git") && (is_url(word.text) || word.text.starts_with("git@"))) {
       add_clone(session_, stage.disk, target, word.substr(0, hash), word.substr(hash + 1));
     } else if (is_url(word.text)) {
+      note_archive(session_, stage, word);
       add_artifact(session_, stage.disk, place_of(base_name(word.text)), {.url = word});
     } else {
       request.sources.push_back(word.text);

@@ -105,6 +105,7 @@ void run_unknown_command(const Invocation& call) {
 void run_in_stage(BuildSession& session, BuildStage& stage, const PlacedText& script) {
   const auto known = [&](Shell& shell, const ShellCommand& command) {
     note_toolchain({session, stage, shell, command});
+    note_cargo_run({session, stage, shell, command});
     for (const auto run :
          {run_python_command, run_uv_command, run_manager_command, run_system_command, run_fetch_command}) {
       if (auto result = run({session, stage, shell, command})) return result;

@@ -27,6 +27,9 @@ std::optional<ForeignSource> source_at(const Invocation& call, const std::string
 /// The checkout that an archive's address stands for, such as `…/OWNER/NAME/archive/REF.tar.gz`.
 BuildArtifact archive_source(const PlacedText& url);
 
+/// Notes the download if it is an archive with a version in its address, such as `…/libacme-linux-1.2.tgz`.
+void note_archive(const BuildSession& session, BuildStage& stage, const PlacedText& url);
+
 /// Puts a clone at the path. A branch of the repository itself is the commit that is being read.
 void add_clone(BuildSession& session, Disk& disk, const std::string& path, const PlacedText& url,
                const PlacedText& revision);

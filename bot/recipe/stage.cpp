@@ -7,6 +7,7 @@
 
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
+#include "bot/recipe/commands.hpp"
 #include "bot/recipe/environments.hpp"
 #include "bot/recipe/recipe.hpp"
 
@@ -125,6 +126,15 @@ Target target_of(const BuildStage& stage) {
   target.pins = stage.pins;
   add_named_pins(target, stage.named);
   list_installed_pins(target);
+  target.archives = stage.archives;
+  target.cargo = stage.cargo;
+  // A program reads some variables when it runs, such as the path of a library that it opens.
+  target.cargo.variables.merge(exported_names(stage.variables));
+  for (CargoRun& run : target.cargo.runs) {
+    if (run.image == target.image) run.image.reset();
+    std::erase_if(run.wheels,
+                  [&](const Pin& pin) { return std::ranges::count(target.pins, pin.location, &Pin::location) > 0; });
+  }
   return target;
 }
 

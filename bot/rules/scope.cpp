@@ -1,5 +1,6 @@
 #include "bot/rules/scope.hpp"
 
+#include "analyzers/base/text/text.hpp"
 #include "bot/environment/stack.hpp"
 
 namespace abibot {
@@ -18,7 +19,10 @@ Scope whole_scope(const Config& config, const Environment& environment) {
   scope.affected = scope.moved;
   scope.copies = scope.image;
   for (const auto& [name, library] : config.libraries) {
-    if (!scope.image || sdk_pin_of(environment.target, library) == nullptr) continue;
+    // A manifest that is a target of its own has nothing that could hold an SDK.
+    const bool binds =
+        has_crates_of(environment.target, library) && base_name(environment.target.build.file) != "Cargo.toml";
+    if (!scope.image || (sdk_pin_of(environment.target, library) == nullptr && !binds)) continue;
     scope.libraries.push_back(&library);
     scope.moved_sdks.insert(name);
   }

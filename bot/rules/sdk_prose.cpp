@@ -8,18 +8,13 @@
 namespace abibot {
 
 std::string crate_title(const BuiltCrate& built) {
-  const bool ranged =
-      built.crate.version && !built.pins.empty() && contains(built.pins.front().text, built.crate.label);
+  const bool ranged = built.crate.version && !built.pins.empty() && built.pins.front().name == built.crate.name &&
+                      contains(built.pins.front().text, built.crate.label);
   return code(built.crate.name + " " + (ranged ? built.pins.front().text : built.crate.label));
 }
 
 std::string change_title(const Change& change) {
   return code(change.entity) + ": " + change.summary;
-}
-
-std::string sdk_evidence(const Sdk& sdk) {
-  return fmt::format("The {} headers at {}{}, commit {}.", sdk.library->name,
-                     sdk.checkout.is_branch ? "the branch " : "", sdk.label(), code(sdk.checkout.commit.substr(0, 10)));
 }
 
 std::vector<Unchecked> unchecked_in(const Subject& subject, const std::string& whole, std::vector<Unchecked> items) {

@@ -15,9 +15,6 @@ std::string crate_title(const BuiltCrate& built);
 /// The entity as code, and what differs.
 std::string change_title(const Change& change);
 
-/// "The acme headers at v2.0.0, commit `0123456789`."
-std::string sdk_evidence(const Sdk& sdk);
-
 /// Items that an analyzer left unchecked in a crate or an SDK, which `whole` names in prose.
 std::vector<Unchecked> unchecked_in(const Subject& subject, const std::string& whole, std::vector<Unchecked> items);
 

@@ -22,7 +22,7 @@ std::vector<User> crate_users(const SdkFacts& facts, const Stack& stack) {
   std::vector<User> users;
   for (const auto& built : stack.crates) {
     try {
-      const Binding& binding = facts.binding(built.crate, *stack.sdk);
+      const Binding& binding = facts.binding(built.crate, *stack.sdk, built.settings);
       users.push_back(
           {code(built.crate.name), [&binding](const Change& change) { return touches(change, binding.uses); }});
     } catch (const Error&) {
@@ -67,7 +67,7 @@ class Skew {
   void add(const HeaderChanges& changes, const Sdk& built, const Sdk& run, const std::vector<User>& users) {
     for (const auto& change : changes.changes) {
       if (change.impact != Impact::binary) continue;
-      const auto direction = fmt::format("From {} to {}, ", built.label(), run.label());
+      const auto direction = fmt::format("From {} to {}, ", built.label, run.label);
       if (entities_.insert(change.entity).second) lines_.push_back(direction + change_title(change));
       const auto user = std::ranges::find_if(users, [&](const User& each) { return each.uses(change); });
       if (user == users.end() || std::ranges::count(errors_, change.entity, &Finding::entity) > 0) continue;
@@ -77,7 +77,7 @@ class Skew {
       finding.provided = change.new_symbol;
       finding.message = fmt::format(
           "{} is built against {} and uses {}, which differs in {}: {}. If it loads that library, it is at risk. {}",
-          user->name, built.label(), code(change.entity), run.label(), change.summary, change.effect);
+          user->name, built.label, code(change.entity), run.label, change.summary, change.effect);
       finding.details = change.details;
     }
   }
@@ -100,9 +100,9 @@ class Skew {
     return {.rule = Rule::sdk_runtime_skew,
             .location = stack_.sdk_pin ? stack_.sdk_pin->location : Location(),
             .subject = stack_.library->name,
-            .headline = fmt::format("The {} SDK {} and wheel {} differ in ABI", stack_.library->name,
-                                    stack_.sdk->label(), wheel.version),
-            .evidence = {sdk_evidence(*stack_.sdk), wheel.evidence, sdk_evidence(*wheel.sdk)}};
+            .headline = fmt::format("The {} SDK {} and wheel {} differ in ABI", stack_.library->name, stack_.sdk->label,
+                                    wheel.version),
+            .evidence = {stack_.sdk->evidence, wheel.evidence, wheel.sdk->evidence}};
   }
 
   const Stack& stack_;
@@ -134,7 +134,7 @@ Report skew_of(const RuleInput& input, const Stack& stack) {
   const Sdk& built = *stack.sdk;
   const Sdk& run = *stack.wheel->sdk;
   const auto what =
-      fmt::format("the {} SDK {} against the wheel {}", stack.library->name, built.label(), stack.wheel->version);
+      fmt::format("the {} SDK {} against the wheel {}", stack.library->name, built.label, stack.wheel->version);
   try {
     const auto& forward = facts.changes(built, run);
     const auto& backward = facts.changes(run, built);

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/environment/stack.hpp"
 #include "bot/solve/options.hpp"
@@ -22,7 +23,8 @@ struct NamedRelease {
 void add_releases(Options& options, const Situation& situation, Move move, std::vector<NamedRelease> releases,
                   const std::optional<PythonVersion>& own, const std::optional<PythonVersion>& partner) {
   std::erase_if(releases, [&](const NamedRelease& release) {
-    return release.version == own || (release.version.prerelease() && release.version != partner);
+    return release.version == own ||
+           (release.version.prerelease() && release.version != partner && !(own && own->prerelease()));
   });
   const auto centre = partner ? partner : own;
   const auto middle =
@@ -45,7 +47,8 @@ void add_releases(Options& options, const Situation& situation, Move move, std::
 
 std::vector<NamedRelease> sdk_releases(const Readers& readers, const Stack& stack) {
   // A pin that is a bare version, which the project turns into the tag, stays one.
-  const bool bare = stack.sdk_pin->text != stack.sdk->checkout.ref && !stack.sdk_pin->text.starts_with('v');
+  const auto& checkout = stack.sdk->checkout;
+  const bool bare = !checkout || (stack.sdk_pin->text != checkout->ref && !stack.sdk_pin->text.starts_with('v'));
   std::vector<NamedRelease> releases;
   for (const SdkRelease& release : readers.sdks.upstream().releases(*stack.library)) {
     releases.push_back({bare ? to_string(release.version) : release.tag, release.version});
@@ -63,6 +66,27 @@ std::vector<NamedRelease> crate_releases(const Readers& readers, const Library& 
   return releases;
 }
 
+/// A wrapper ties its `-sys` crate to one release, so it is the wrapper that has to move.
+void add_crate_options(Options& options, const Readers& readers, const Situation& situation, const Stack& stack,
+                       const BuiltCrate& built) {
+  const Library& library = *stack.library;
+  const auto targets = targets_of(situation.error);
+  const Pin* root = built.pins.empty() ? nullptr : &built.pins.front();
+  const bool wrapped = root != nullptr && root->name != built.crate.name && has(library.crates, root->name);
+  const Crate crate = wrapped ? readers.sdks.crates().resolve(library, *root, situation.environment.target.pins,
+                                                              *situation.environment.project)
+                              : built.crate;
+  // Only the crates of a library with a repository share its numbers.
+  add_releases(options, situation, {Move::Kind::crate, crate.name, {}, targets},
+               crate_releases(readers, library, crate.name), parse_python_version(crate.label),
+               library.git.empty() ? std::nullopt : parse_python_version(stack.sdk->version));
+
+  const std::string& demanded = readers.sdks.binding(built.crate, *stack.sdk, built.settings).demanded_release;
+  const auto& pin = stack.sdk_pin ? stack.sdk_pin : stack.package_pin;
+  if (!demanded.empty() && pin && (pin->kind == PinKind::wheel || (stack.sdk_pin && !stack.sdk->checkout)))
+    options.list.push_back({{{move_kind_of(pin->kind), pin->name, demanded, targets}}, Preference::nearest});
+}
+
 }  // namespace
 
 void add_sdk_options(Options& options, const Readers& readers, const Situation& situation) {
@@ -70,7 +94,7 @@ void add_sdk_options(Options& options, const Readers& readers, const Situation& 
   const Stack stack = stack_of(readers, library, situation.environment);
   if (!stack.sdk) return;
   const auto targets = targets_of(situation.error);
-  const auto sdk = version_of_tag(library, stack.sdk->checkout.ref);
+  const auto sdk = parse_python_version(stack.sdk->version);
   const auto built =
       std::ranges::find(stack.crates, situation.error.entity, [](const BuiltCrate& each) { return each.crate.name; });
   const bool of_crate = built != stack.crates.end();
@@ -78,15 +102,15 @@ void add_sdk_options(Options& options, const Readers& readers, const Situation& 
   const auto other = parse_python_version(of_crate ? built->crate.label : stack.wheel->version);
   try {
     if (of_crate) {
-      const std::string& name = built->crate.name;
-      add_releases(options, situation, {Move::Kind::crate, name, {}, targets}, crate_releases(readers, library, name),
-                   other, sdk);
+      add_crate_options(options, readers, situation, stack, *built);
     } else if (sdk) {
       add_releases(options, situation, {Move::Kind::wheel, stack.wheel->installed.name, {}, targets},
                    {{to_string(*sdk), *sdk}}, other, sdk);
     }
-    add_releases(options, situation, {Move::Kind::sdk, library.name, {}, targets}, sdk_releases(readers, stack), sdk,
-                 other ? std::optional(other->without_local()) : std::nullopt);
+    if (stack.sdk_pin && !library.git.empty()) {
+      add_releases(options, situation, {Move::Kind::sdk, library.name, {}, targets}, sdk_releases(readers, stack), sdk,
+                   other ? std::optional(other->without_local()) : std::nullopt);
+    }
   } catch (const Error& error) {
     options.searched.push_back(fmt::format("For {}: {}.", library.name, error.what()));
   }

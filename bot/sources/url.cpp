@@ -44,6 +44,14 @@ bool is_url(std::string_view text) {
   return end != std::string_view::npos && end > 0 && text.find('/') > end;
 }
 
+bool is_archive_url(std::string_view text) {
+  const std::string_view path = text.substr(0, text.find_first_of("?#"));
+  for (const char* ending : {".zip", ".tar", ".tgz", ".txz", ".tar.gz", ".tar.xz", ".tar.bz2", ".tar.zst"}) {
+    if (path.ends_with(ending)) return is_url(text);
+  }
+  return false;
+}
+
 Url parse_url(const std::string& url) {
   const auto scheme = lower(url.substr(0, url.find("://")));
   if (scheme != "http" && scheme != "https") throw Error(display_url(url) + " is not an http or https URL");

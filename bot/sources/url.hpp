@@ -23,6 +23,9 @@ struct Url {
 
 /// Whether the text starts with a scheme, as a local path does not.
 bool is_url(std::string_view text);
+/// Whether it is a URL whose path ends as the name of a tar or zip archive does.
+bool is_archive_url(std::string_view text);
+
 /// Throws Error unless it is a well-formed http or https URL.
 Url parse_url(const std::string& url);
 /// `reference` as a browser would follow it from `base`.

@@ -102,7 +102,7 @@ struct BindingSettings {
 };
 
 /// Part of every cache key of a Binding, beside `kHeaderReaderVersion`. Raise it whenever the analyzer changes.
-inline constexpr int kBindingVersion = 4;
+inline constexpr int kBindingVersion = 5;
 inline constexpr std::size_t kBindingErrorLimit = 100;
 
 /// Whether the analyzer reads a crate's file. The others may be left out of its input.

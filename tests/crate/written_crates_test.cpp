@@ -153,6 +153,29 @@ TEST(Crates, TheScriptMayDemandARelease) {
   EXPECT_THAT(faults(replace_all(least, "unwrap", "ok"), {.sdk_version = "1.9"}), IsEmpty());
 }
 
+TEST(Crates, TheScriptMayKnowOnlySomeReleasesAndChooseAFeatureByThem) {
+  const FileTree crate = {{"build.rs", R"(fn main() {
+      let (major, minor) = if let Ok(given) = env::var("ACME_VERSION") { parse(given) } else { acme_found() };
+      println!("cargo:rustc-cfg=feature=\"acme-{major}-{minor}\""); }
+    fn acme_found() -> (u8, u8) { match ask() { "1.10" => (1, 10), "1.9" => (1, 9), v => panic!("{v}?"), } })"},
+                          {"lib.rs", R"(extern "C" { fn acme_run(); #[cfg(feature = "acme-1-10")] fn acme_new(); })"}};
+  const auto faults = [&](const std::string& release, const std::set<std::string>& variables = {}) {
+    return faults_of(held_to(crate, "void acme_run(void);", {std::set<std::string>(), release, variables}));
+  };
+  EXPECT_THAT(faults("1.9.2"), IsEmpty());
+  EXPECT_THAT(faults("1.10"), ElementsAre(HasSubstr("`acme_new` is declared, but")));
+  EXPECT_THAT(faults("2.0"),
+              ElementsAre("build.rs:4: the build script knows 2 releases from 1.9 to 1.10, and refuses 2.0"));
+  EXPECT_THAT(faults("2.0", {"ACME_VERSION"}), IsEmpty());
+}
+
+TEST(Crates, KernelsAreUnchecked) {
+  EXPECT_THAT(faults_of(held_to({{"build.rs", R"(fn main() { nvcc("add.cu"); })"},
+                                 {"add.cu", "#include <acme/api.h>\nvoid run() { add<<<1, 1>>>(); }"}},
+                                "")),
+              ElementsAre("unchecked: the SDK is included by 1 CUDA source, which only nvcc compiles"));
+}
+
 TEST(Crates, ACxxBridgeIsCompiled) {
   const FileTree crate = {
       {"build.rs", R"(fn main() { cxx_build::bridge("src/lib.rs").file("src/glue.cpp").compile("glue"); })"},

@@ -1,27 +1,15 @@
 """Crates from a sparse registry and from git, and the guards on every download."""
 
-import gzip
 import hashlib
-import io
 import json
-import tarfile
 
 import pytest
+from support.crates import tarred
 from support.example import MENDING, project_files
 from support.git_server import git_handler
 from support.server import Response, folder_handler
 
 INDEX = "fe/rr/ferry-sys"
-
-
-def pack(files):
-    archive = io.BytesIO()
-    with tarfile.open(fileobj=archive, mode="w") as tar:
-        for name, text in files.items():
-            member = tarfile.TarInfo(name)
-            member.size = len(text)
-            tar.addfile(member, io.BytesIO(text.encode()))
-    return gzip.compress(archive.getvalue())
 
 
 class Registry:
@@ -37,7 +25,7 @@ class Registry:
         (self.folder / "config.json").write_text(json.dumps({"dl": url + "/{crate}-{version}.crate"}))
 
     def crate(self, tag):
-        return pack({"ferry-sys/wrapper.cpp": self.example.sdk.git("show", f"{tag}:rust/wrapper.cpp")})
+        return tarred({"ferry-sys/wrapper.cpp": self.example.sdk.git("show", f"{tag}:rust/wrapper.cpp")})
 
     def publish(self, version, archive, yanked=False):
         (self.folder / f"ferry-sys-{version}.crate").write_bytes(archive)
@@ -115,8 +103,8 @@ def test_a_download_that_fails_its_checksum_is_unchecked_and_not_cached(review, 
 @pytest.mark.parametrize(
     ("archive", "cause"),
     [
-        (pack({"ferry-sys/../../wrapper.cpp": ""}), "leaves"),
-        (pack({"ferry-sys/wrapper.cpp": "".join(map(str, range(9000)))})[:5000], "damaged"),
+        (tarred({"ferry-sys/../../wrapper.cpp": ""}), "leaves"),
+        (tarred({"ferry-sys/wrapper.cpp": "".join(map(str, range(9000)))})[:5000], "damaged"),
         (b"no archive", "damaged"),
     ],
     ids=["escaping path", "truncated", "no archive"],

@@ -66,6 +66,15 @@ class Accounts {
 
   void add(const Target& target) {
     for (const Pin& pin : target.pins) add(pin);
+    for (const Pin& pin : target.cargo.wrappers) add(pin.location);
+    for (const CargoRun& run : target.cargo.runs) {
+      for (const Pin& pin : run.wheels) {
+        const auto is_its_crate = [&](const Pin& other) {
+          return other.kind == PinKind::crate && other.library == pin.library;
+        };
+        if (std::ranges::any_of(target.pins, is_its_crate)) add(pin);
+      }
+    }
     cudas_.insert(target.cuda);
     if (target.image) add(*target.image);
     if (target.recipe.unknown_base) add(*target.recipe.unknown_base);
@@ -209,6 +218,8 @@ std::vector<Unchecked> unaccounted_changes(const GitRepository& repository, cons
   std::vector<std::string> texts;
   std::size_t size = 0;
   for (const std::string& path : paths) {
+    // What a Cargo.lock moves reaches the targets through their crates; the rest of it is a routine refresh.
+    if (base_name(path) == "Cargo.lock") continue;
     if (before.reads_lock(path) && after.reads_lock(path)) continue;
     try {
       if (size > kMostChangedBytes) {

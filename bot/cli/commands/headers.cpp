@@ -55,7 +55,7 @@ void add_package_flags(const std::filesystem::path& root, const std::filesystem:
   const PackageFlags flags = flags_of(root);
   options.package_defines = flags.include.empty() && flags.defines.empty() ? flags_of(other).defines : flags.defines;
   const SystemHeaders system = system_headers(options.platform);
-  for (const auto& folder : flags.include) {
+  for (const std::filesystem::path folder : flags.include) {
     // Such a folder is only meant for a compiler that lacks the header.
     const auto shadows = [&](const auto& file) {
       return file.is_regular_file() && is_runtime_header(system, file.path().filename().string());

@@ -32,8 +32,10 @@ std::string and_more(std::size_t count) {
 }
 
 bool is_older(const Sdk& a, const Sdk& b) {
-  const auto version = [](const Sdk& sdk) { return version_of_tag(*sdk.library, sdk.checkout.ref); };
-  const auto time = [](const Sdk& sdk) { return sdk.checkout.repository.commit_time(sdk.checkout.commit); };
+  const auto version = [](const Sdk& sdk) { return parse_python_version(sdk.version); };
+  const auto time = [](const Sdk& sdk) {
+    return sdk.checkout ? sdk.checkout->repository.commit_time(sdk.checkout->commit) : 0;
+  };
   return version(a) && version(b) ? version(a) < version(b) : time(a) < time(b);
 }
 
@@ -47,7 +49,7 @@ std::string skew_between(const SdkFacts& facts, const Stack& stack, const Findin
     if (change.impact == Impact::binary && (!used || change.entity == skew.entity)) breaks.push_back(&change);
   }
   if (!used && breaks.empty()) return {};
-  return fmt::format("the SDK {} and the wheel {} differ in ABI{}: {}{}", built.label(), stack.wheel->version,
+  return fmt::format("the SDK {} and the wheel {} differ in ABI{}: {}{}", built.label, stack.wheel->version,
                      used ? " where built code uses it" : ", though no code that was read uses it",
                      breaks.empty() ? "only one has " + code(skew.entity) : change_title(*breaks.front()),
                      used ? "" : and_more(breaks.size()));
@@ -65,7 +67,7 @@ void check_lone_sdk(Report& report, const SdkFacts& facts, const Stack& current,
        .targets = {next.target},
        .subject = next.library->name,
        .headline = fmt::format("it breaks the ABI of {}, so all that uses it must be built again: {}{}",
-                               current.sdk->label(), change_title(*first),
+                               current.sdk->label, change_title(*first),
                                and_more(std::ranges::count(changes.changes, Impact::binary, &Change::impact)))});
 }
 
@@ -82,7 +84,7 @@ void weigh(Finding& finding, const Readers& readers, const Environment& after, c
         moves_kind(moves, Move::Kind::sdk) || moves_kind(moves, of_crate ? Move::Kind::crate : Move::Kind::wheel);
     if (!of_crate && (party || (is_new && is_error))) reason = skew_between(readers.sdks, stack, finding);
     if (of_crate && party && is_error) {
-      reason = fmt::format("{} against the SDK {}{}", finding.headline, stack.sdk->label(),
+      reason = fmt::format("{} against the SDK {}{}", finding.headline, stack.sdk->label,
                            finding.details.empty() ? "" : ": " + finding.details.front());
     }
   } else {

@@ -92,6 +92,10 @@ void list_wheel_address(Track& track, Survey& survey) {
 void list_sdk(const Readers& readers, Track& track, Survey& survey) {
   const std::string& ref = track.pin.text;
   track.current.label = short_ref(ref);
+  if (track.library->git.empty()) {
+    track.unlisted = "the catalogue names no repository that lists its releases";
+    return;
+  }
   const Checkout checkout = readers.sdks.upstream().at(*track.library, ref);
   track.current.time = time_of(checkout);
   if (checkout.is_branch) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "analyzers/base/system/files.hpp"
 #include "analyzers/base/text/lists.hpp"
@@ -33,7 +34,7 @@ std::set<fs::path> entries_of(const fs::path& folder) {
 std::string description_at(const fs::path& path) {
   std::error_code absent;
   if (!fs::is_regular_file(path, absent) || fs::file_size(path, absent) > kDescriptionSizeLimit) return {};
-  return std::string(without_bom(read_file(path)));
+  return read_file(path);
 }
 
 /// Replaces each `${name}` that is known.
@@ -53,13 +54,11 @@ std::string expanded(std::string_view text, const PackageVariables& variables) {
 
 class FlagReader {
  public:
-  explicit FlagReader(fs::path prefix) : prefix_(std::move(prefix)) {}
-
-  void read_pkg_config(const fs::path& path) {
+  void read_pkg_config(std::string_view path, std::string_view description) {
     // The package may have been unpacked elsewhere than it was installed, so the prefix is held apart.
     PackageVariables variables = {{"prefix", std::string(kPrefix)}};
     std::string written;
-    const std::string text = replace_all(replace_all(description_at(path), "\r\n", "\n"), "\\\n", " ");
+    const std::string text = replace_all(replace_all(description, "\r\n", "\n"), "\\\n", " ");
     for (const std::string_view line : split_lines(text)) {
       const std::size_t mark = line.find_first_of("=:#");
       if (mark == std::string_view::npos || line[mark] == '#') continue;
@@ -69,13 +68,13 @@ class FlagReader {
       if (line[mark] == '=' && key == "prefix") written = value;
       if (line[mark] == '=') variables.try_emplace(key, value);
       if (line[mark] == ':' && lower(key) == "cflags") add_flags(split_words(value));
+      if (line[mark] == ':' && lower(key) == "version") flags_.versions[fs::path(path).stem()] = value;
     }
   }
 
   /// Reads what `install(EXPORT)` writes: each target's `add_library`, and then its properties, one on a line.
-  void read_cmake(const fs::path& path) {
+  void read_cmake(std::string_view text) {
     const PackageVariables variables = {{"_IMPORT_PREFIX", std::string(kPrefix)}};
-    const std::string text = description_at(path);
     bool shared = false;
     for (const std::string_view raw : split_lines(text)) {
       const std::string_view line = trim(raw);
@@ -90,6 +89,25 @@ class FlagReader {
       const std::string plain =
           open == std::string::npos ? list : list.substr(0, open + 1) + list.substr(list.rfind('>') + 1);
       for (const std::string_view item : split(plain, ';')) defines ? add_define(item) : add_include(item);
+    }
+  }
+
+  /// `#define ACME_VERSION_MAJOR 2`, and the same for MINOR and PATCH.
+  void read_version_header(std::string_view text) {
+    std::map<std::string_view, std::string_view> macros;
+    for (const std::string_view line : split_lines(text)) {
+      const auto words = split_words(line);
+      if (words.size() == 3 && words[0] == "#define" && parse_unsigned(words[2])) macros.emplace(words[1], words[2]);
+    }
+    for (const auto& [macro, major] : macros) {
+      if (!macro.ends_with("_VERSION_MAJOR")) continue;
+      const std::string start(macro.substr(0, macro.rfind('_') + 1));
+      std::string version(major);
+      for (const char* part : {"MINOR", "PATCH"}) {
+        if (const auto found = macros.find(start + part); found != macros.end())
+          version.append(".").append(found->second);
+      }
+      flags_.versions.try_emplace(lower(macro.substr(0, macro.rfind("_VERSION"))), version);
     }
   }
 
@@ -117,13 +135,10 @@ class FlagReader {
   void add_include(std::string_view given) {
     const std::string folder = replace_all(given, "\"", "");
     if (!folder.starts_with(kPrefix) || !seen_.insert(folder).second) return;
-    const auto inside = resolve_path("", std::string_view(folder).substr(kPrefix.size()));
-    std::error_code absent;
-    const fs::path real = inside ? fs::canonical(prefix_ / *inside, absent) : fs::path();
-    if (is_folder(real) && lies_in(real.string(), prefix_.string())) add_once(flags_.include, real);
+    if (const auto inside = resolve_path("", std::string_view(folder).substr(kPrefix.size())))
+      add_once(flags_.include, *inside);
   }
 
-  fs::path prefix_;
   PackageFlags flags_;
   std::set<std::string> seen_;
 };
@@ -145,21 +160,47 @@ std::vector<fs::path> library_folders(const fs::path& prefix, const std::string&
   return folders;
 }
 
-PackageFlags package_flags(const fs::path& prefix, const std::string& platform) {
-  FlagReader reader(prefix);
-  std::vector<fs::path> folders = library_folders(prefix, platform);
-  folders.push_back(prefix / "share");
-  for (const fs::path& folder : folders) {
-    for (const fs::path& file : entries_of(folder / "pkgconfig")) {
-      if (file.extension() == ".pc" && !contains(file.filename().string(), "static")) reader.read_pkg_config(file);
-    }
-    for (const fs::path& package : entries_of(folder / "cmake")) {
-      for (const fs::path& file : entries_of(package)) {
-        if (file.extension() == ".cmake") reader.read_cmake(file);
-      }
+bool describes_package(std::string_view path) {
+  const std::string_view folder = folder_of(path);
+  if (path.ends_with(".pc")) return base_name(folder) == "pkgconfig" && !contains(base_name(path), "static");
+  return path.ends_with(".cmake") && base_name(folder_of(folder)) == "cmake";
+}
+
+PackageFlags package_flags(const FileTree& files) {
+  FlagReader reader;
+  for (const auto& [path, text] : files) {
+    if (text.size() > kDescriptionSizeLimit) continue;
+    if (!describes_package(path)) {
+      reader.read_version_header(text);
+    } else if (path.ends_with(".pc")) {
+      reader.read_pkg_config(path, without_bom(text));
+    } else {
+      reader.read_cmake(without_bom(text));
     }
   }
   return std::move(reader).flags();
+}
+
+PackageFlags package_flags(const fs::path& prefix, const std::string& platform) {
+  FileTree files;
+  const auto add_descriptions = [&](const fs::path& folder) {
+    for (const fs::path& file : entries_of(folder)) {
+      if (describes_package(file.string())) files[file] = description_at(file);
+    }
+  };
+  std::vector<fs::path> folders = library_folders(prefix, platform);
+  folders.push_back(prefix / "share");
+  for (const fs::path& folder : folders) {
+    add_descriptions(folder / "pkgconfig");
+    std::ranges::for_each(entries_of(folder / "cmake"), add_descriptions);
+  }
+  PackageFlags flags = package_flags(files);
+  for (const std::string& inside : std::exchange(flags.include, {})) {
+    std::error_code absent;
+    const fs::path real = fs::canonical(prefix / inside, absent);
+    if (is_folder(real) && lies_in(real.string(), prefix.string())) add_once(flags.include, real.string());
+  }
+  return flags;
 }
 
 }  // namespace abibot

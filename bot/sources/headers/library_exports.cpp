@@ -46,6 +46,8 @@ std::vector<std::filesystem::path> linked_libraries(const std::filesystem::path&
   return paths;
 }
 
+}  // namespace
+
 void add_exports(const ElfFacts& facts, ByName<Export>& exports) {
   for (const ElfSymbol& symbol : facts.exports) {
     Export& defined = exports[std::string(facts.name(symbol))];
@@ -55,8 +57,6 @@ void add_exports(const ElfFacts& facts, ByName<Export>& exports) {
     if (!symbol.is(ElfSymbol::hidden)) defined.version = node->name;
   }
 }
-
-}  // namespace
 
 ByName<Export> library_exports(const std::filesystem::path& prefix, const std::string& platform) {
   const auto paths = linked_libraries(prefix, platform);

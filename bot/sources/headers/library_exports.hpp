@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 
+#include "abibot/elf.hpp"
 #include "abibot/header_changes.hpp"
 #include "analyzers/base/sandbox/sandbox.hpp"
 
@@ -15,6 +16,8 @@ inline constexpr std::size_t kPrefixLibraryLimit = 1000;
 /// the link to one without the library, as a package for developers does. Throws Error if a library cannot be read or
 /// there are more than `kPrefixLibraryLimit`.
 ByName<Export> library_exports(const std::filesystem::path& prefix, const std::string& platform);
+
+void add_exports(const ElfFacts& facts, ByName<Export>& exports);
 
 /// The task of the parsing child.
 std::string serve_exports(const TaskInput& input);

@@ -59,6 +59,8 @@ std::vector<CrateRelease> parse_crate_index(std::string_view text, const std::st
     }
     releases.push_back(
         {*version, lower(text_field(entry, "cksum")), flag_field(entry, "yanked"), text_field(entry, "pubtime")});
+    const auto tells = [&](const char* key) { return entry.contains(key) && !entry[key].empty(); };
+    if (tells("links") || tells("deps") || tells("features")) releases.back().links = text_field(entry, "links");
   }
   std::ranges::sort(releases, std::greater(), &CrateRelease::version);
   return releases;

@@ -16,6 +16,8 @@ struct CrateRelease {
   bool yanked = false;
   /// ISO 8601; empty if the registry does not say.
   std::string published;
+  /// The manifest's `links`; nothing if the index tells nothing of the manifest.
+  std::optional<std::string> links;
 };
 
 /// A crate's releases in the configured sparse index, newest first. Offline, the cache answers with the last list.

@@ -28,7 +28,12 @@ Crate crate_in(const Checkout& checkout, const std::string& name, const std::str
     }
     return found;
   };
-  return {.name = name, .label = checkout.ref, .key = "git:" + *tree, .checkout = checkout, .files = files};
+  return {.name = name,
+          .label = checkout.ref,
+          .key = "git:" + *tree,
+          .checkout = checkout,
+          .folder = folder,
+          .files = files};
 }
 
 /// Cargo takes a git dependency from whichever manifest in the repository has its name.
@@ -69,10 +74,11 @@ std::optional<CargoVersion> cargo_version_of(const SdkRelease& release) {
 const CrateReleases& CrateSource::releases(const Library& library, const std::string& name) const {
   return releases_.get(name, [&] {
     CrateReleases list;
+    const bool has_stand_in = !library.crate_path.empty() && has(library.crates, name);
     try {
       list.releases = registry_releases(upstream_.sources(), name);
     } catch (const Error& error) {
-      if ((!error.out_of_reach() && error.kind() != Error::Kind::absent) || library.crate_path.empty()) throw;
+      if ((!error.out_of_reach() && error.kind() != Error::Kind::absent) || !has_stand_in) throw;
       list.stand_in = error.what();
       list.stand_in_kind = error.kind();
       for (const auto& tag : upstream_.releases(library)) {

@@ -26,6 +26,8 @@ struct Crate {
   std::optional<Error> outage;
   /// Set if the crate lies in a git repository, which may hold its SDK too.
   std::optional<Checkout> checkout;
+  /// Where it lies there.
+  std::string folder;
   /// Fetches the files that the crate analyzer reads. Throws Error.
   std::function<FileTree()> files;
 };

@@ -135,7 +135,8 @@ std::string crate_task(const TaskInput& input) {
                                     .errors = plan.errors,
                                     .mismatches = plan.mismatches,
                                     .bundles_library = plan.bundles_library,
-                                    .unchecked = plan.unchecked},
+                                    .unchecked = plan.unchecked,
+                                    .demanded_release = plan.demanded_release},
                         .rust = plan.rust,
                         .vendored = plan.vendored};
   for (const ForeignItem& item : plan.rust.items) {
