@@ -161,7 +161,7 @@ void add_wheel(Stack& stack, const SdkFacts& facts, const Installed& installed) 
     const auto version = parse_python_version(installed.version);
     const auto release =
         version ? facts.upstream().release(library, *version) : newest_allowed(facts, library, installed.specifier);
-    wheel.sdk = sdk_at(library, release.checkout, stack.sdk->platform);
+    wheel.sdk = sdk_at(library, facts.upstream().checkout(library, release), stack.sdk->platform);
     if (version) return;
     wheel.version = to_string(release.version);
     wheel.evidence =

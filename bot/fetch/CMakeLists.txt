@@ -1,1 +1,1 @@
-abibot_program(abibot-fetch abibot::python_sources abibot::sandbox abibot::sources abibot::text PkgConfig::git2)
+abibot_program(abibot-fetch abibot::python_sources abibot::sandbox abibot::sources PkgConfig::git2)

@@ -1,5 +1,6 @@
 #include "bot/jobs/base_push.hpp"
 
+#include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/commands/review.hpp"
 #include "bot/jobs/analysis.hpp"
@@ -19,13 +20,28 @@ bool may_move_pins(const Sources& offline, const GitRepository& repository, cons
   }
 }
 
+bool push_may_move_pins(const Sources& offline, const GitMirror& mirror, const std::string& before,
+                        const std::string& after) {
+  if (before.empty()) return true;
+  try {
+    const GitRepository repository = mirror.fetch_files({before, after});
+    const std::string config(kRepositoryConfig);
+    return repository.object_id(before, config) != repository.object_id(after, config) ||
+           may_move_pins(offline, repository, before, after);
+  } catch (const Error& error) {
+    // After a forced push the remote may lack the commit before it.
+    if (error.kind() != Error::Kind::absent) throw;
+    return true;
+  }
+}
+
 }  // namespace
 
 std::string follow_push(const Job& job, const Event& push) {
-  const std::string& before = push.pull.base;
   const std::vector<PullRequest> pulls = job.forge->open_pull_requests(push.pull.base_branch);
   if (pulls.empty()) return "no pull request is open on the branch";
-  const Commits tip = branch_commit(job, push.pull.base_branch);
+  const GitMirror mirror = forge_mirror(job);
+  const Commits tip = branch_commit(job, mirror, push.pull.base_branch);
 
   Settings settings = job.settings;
   settings.offline = true;
@@ -36,21 +52,16 @@ std::string follow_push(const Job& job, const Event& push) {
     if (!is_config_fault(error)) throw;
     return std::string("nothing can be reviewed: ") + error.what();
   }
-  // After a forced push the mirror may lack the commit before it.
-  const std::string config(kRepositoryConfig);
-  if (!before.empty() && tip.repository.find_commit(before) &&
-      tip.repository.object_id(before, config) == tip.repository.object_id(tip.head, config) &&
-      !may_move_pins(*offline, tip.repository, before, tip.head)) {
-    return "the push moves no native pin";
-  }
+  if (!push_may_move_pins(*offline, mirror, push.pull.base, tip.head)) return "the push moves no native pin";
 
-  const GitRepository mirror = branch_commit(job, push.pull.base_branch, pulls).repository;
+  const std::vector<std::string> heads = pushed_heads(mirror, pulls);
+  const GitRepository repository = mirror.fetch_for_merges(tip.head, heads);
   std::size_t count = 0;
   for (const PullRequest& pull : pulls) {
     if (job.settings.stop.stop_requested()) throw Error("the work was stopped", Error::Kind::unavailable);
-    if (mirror.find_commit(pull.head)) {
-      const auto ancestor = mirror.merge_base(tip.head, pull.head);
-      if (!ancestor || !may_move_pins(*offline, mirror, *ancestor, pull.head)) continue;
+    if (has(heads, pull.head)) {
+      const auto ancestor = repository.merge_base(tip.head, pull.head);
+      if (!ancestor || !may_move_pins(*offline, repository, *ancestor, pull.head)) continue;
     }
     job.review_later(pull);
     ++count;

@@ -1,13 +1,12 @@
 #include "bot/jobs/commits.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <filesystem>
 
 #include <fmt/format.h>
 
-#include "analyzers/base/digest/digest.hpp"
 #include "analyzers/base/text/text.hpp"
-#include "bot/sources/git_fetch.hpp"
 
 namespace abibot {
 namespace {
@@ -71,57 +70,60 @@ std::optional<Commits> commits_in_checkout(const Job& job, const GitRepository& 
   return commits;
 }
 
-/// A branch's name in the mirror. Its own would not do: a deleted branch `a` would stand in the way of a later `a/b`.
-std::string mirrored_branch(const std::string& branch) {
-  return "refs/branches/" + sha256_hex(branch);
+std::string branch_ref(const std::string& branch) {
+  return "refs/heads/" + branch;
 }
 
-std::string branch_refspec(const std::string& branch) {
-  return fmt::format("+refs/heads/{}:{}", branch, mirrored_branch(branch));
+/// The base repository has this ref for pull requests from forks too.
+std::string pull_ref(const PullRequest& pull) {
+  return fmt::format("refs/pull/{}/head", pull.number);
 }
 
-std::string pull_refspec(const PullRequest& pull) {
-  return fmt::format("+{0}:{0}", pull_ref(pull.number));
+/// Empty if there is no such ref.
+std::string commit_of(const std::vector<GitRef>& refs, const std::string& name) {
+  const auto found = std::ranges::find(refs, name, &GitRef::name);
+  return found == refs.end() ? "" : found->commit;
 }
 
-GitRepository fetch_mirror(const Job& job, const std::vector<std::string>& refspecs) {
+Commits fetch_commits(const Job& job, const PullRequest& pull) {
+  const GitMirror mirror = forge_mirror(job);
+  const auto refs = mirror.refs({branch_ref(pull.base_branch), pull_ref(pull)});
+  const bool merge_group = pull.number == 0;
+  const std::string tip = pull.open && !merge_group ? commit_of(refs, branch_ref(pull.base_branch)) : "";
+  const std::string base = tip.empty() ? pull.base : tip;
+  if (base.empty()) throw Error("the forge names no base for the pull request");
+  try {
+    const std::string pushed = commit_of(refs, pull_ref(pull));
+    const bool head_is_behind = !pushed.empty() && pushed != pull.head &&
+                                mirror.fetch_for_merges(pull.head, {pushed}).merge_base(pull.head, pushed) == pull.head;
+    const GitRepository repository = mirror.fetch_for_merges(base, {pull.head});
+    const auto ancestor = repository.merge_base(base, pull.head);
+    if (!ancestor) throw Error("the pull request shares no history with its base", Error::Kind::usage);
+    return {.repository = repository,
+            .base = base,
+            .merge_base = *ancestor,
+            .head = pull.head,
+            .later_head = head_is_behind ? pushed : "",
+            .closed = !pull.open};
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::absent) throw;
+    // A commit from a fork reaches the base repository some time after the event.
+    throw Error(error.what(), Error::Kind::unavailable);
+  }
+}
+
+}  // namespace
+
+GitMirror forge_mirror(const Job& job) {
   const Login login = job.forge->git_login();
   HttpPolicy policy{.offline = job.settings.offline, .hosts = {login.host}, .stop = job.settings.stop};
   if (!login.secret.empty()) policy.logins = {login};
   const Sources sources(job.settings, load_config(std::nullopt, job.settings.config_file));
   const std::string url = job.forge->clone_url();
-  return fetch_git(Http(std::move(policy)), sources.cache.folder("pull-requests/1/" + url), url, refspecs);
-}
-
-Commits fetch_commits(const Job& job, const PullRequest& pull) {
-  const bool merge_group = pull.number == 0;
-  std::vector<std::string> refspecs;
-  // The base repository has this ref for pull requests from forks too.
-  refspecs.push_back(merge_group ? branch_refspec(pull.head_branch) : pull_refspec(pull));
-  if (!pull.base_branch.empty()) refspecs.push_back(branch_refspec(pull.base_branch));
-  GitRepository mirror = fetch_mirror(job, refspecs);
-
-  const auto tip = pull.open && !merge_group ? mirror.find_commit(mirrored_branch(pull.base_branch)) : std::nullopt;
-  const std::string base = tip.value_or(pull.base);
-  if (base.empty()) throw Error("the forge names no base for the pull request");
-  // A forge moves the pull request's ref some time after the branch.
-  if (!mirror.find_commit(pull.head) && !pull.head_branch.empty())
-    mirror = fetch_mirror(job, {branch_refspec(pull.head_branch)});
-  for (const std::string& commit : {base, pull.head}) {
-    if (!mirror.find_commit(commit)) mirror = fetch_mirror(job, {commit});
-    if (!mirror.find_commit(commit)) {
-      throw Error(fmt::format("{} does not have commit {}", job.forge->clone_url(), commit), Error::Kind::unavailable);
-    }
-  }
-  const auto ancestor = mirror.merge_base(base, pull.head);
-  if (!ancestor) throw Error("the pull request shares no history with its base", Error::Kind::usage);
-  return {.repository = mirror, .base = base, .merge_base = *ancestor, .head = pull.head, .closed = !pull.open};
-}
-
-}  // namespace
-
-std::string pull_ref(std::int64_t number) {
-  return fmt::format("refs/pull/{}/head", number);
+  // Every fetch adds a pack, and thousands of them slow each read. So a mirror serves for a week, and then ages out of
+  // the cache.
+  const auto week = std::chrono::floor<std::chrono::weeks>(std::chrono::system_clock::now()).time_since_epoch().count();
+  return {Http(std::move(policy)), sources.cache.folder(fmt::format("pull-requests/2/{}/{}", week, url)), url};
 }
 
 Commits local_commits(const GitRepository& repository, const std::string& base, const std::string& head) {
@@ -168,18 +170,26 @@ Commits pull_request_commits(const Job& job, const PullRequest& pull) {
   }
 }
 
-Commits branch_commit(const Job& job, const std::string& branch, const std::vector<PullRequest>& pulls) {
-  std::vector<std::string> refspecs = {branch_refspec(branch)};
-  std::ranges::transform(pulls, std::back_inserter(refspecs), pull_refspec);
-  const GitRepository mirror = fetch_mirror(job, refspecs);
-  const auto tip = mirror.find_commit(mirrored_branch(branch));
-  if (!tip) throw Error(job.forge->repository().name + " has no commit on " + code(branch), Error::Kind::absent);
-  return {mirror, *tip, *tip, *tip};
+Commits branch_commit(const Job& job, const GitMirror& mirror, const std::string& branch) {
+  const std::string tip = commit_of(mirror.refs({branch_ref(branch)}), branch_ref(branch));
+  if (tip.empty()) throw Error(job.forge->repository().name + " has no commit on " + code(branch), Error::Kind::absent);
+  return {mirror.fetch_files({tip}), tip, tip, tip};
+}
+
+std::vector<std::string> pushed_heads(const GitMirror& mirror, const std::vector<PullRequest>& pulls) {
+  std::vector<std::string> names;
+  std::ranges::transform(pulls, std::back_inserter(names), pull_ref);
+  const auto refs = mirror.refs(names);
+  std::vector<std::string> heads;
+  for (const PullRequest& pull : pulls) {
+    if (!pull.head.empty() && commit_of(refs, pull_ref(pull)) == pull.head) heads.push_back(pull.head);
+  }
+  return heads;
 }
 
 Commits default_branch_commit(const Job& job) {
   job.forge->refresh_repository();
-  return branch_commit(job, job.forge->repository().default_branch);
+  return branch_commit(job, forge_mirror(job), job.forge->repository().default_branch);
 }
 
 }  // namespace abibot

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "bot/jobs/job.hpp"
-#include "bot/sources/git.hpp"
+#include "bot/sources/git_mirror.hpp"
 
 namespace abibot {
 
@@ -23,12 +22,11 @@ struct Commits {
   std::string work_tree_fault;
   /// The merge of the head into the base, where a forge has made it. A shallow checkout then needs no `merge_base`.
   std::string trial_merge;
+  /// The commit at the pull request's ref, if that descends from `head`: the forge's API is then behind its git server.
+  std::string later_head;
   /// The pull request is closed. The base may hold its changes by now, so merging them again would show nothing.
   bool closed = false;
 };
-
-/// Where a forge, and the mirror too, keeps the head of a pull request.
-std::string pull_ref(std::int64_t number);
 
 /// From revisions that a user names. An empty `head` is HEAD with its uncommitted edits. An empty `base` is the default
 /// branch, or the parent of a head that is on that branch and has no edited file. Throws a usage Error that says what
@@ -39,8 +37,14 @@ Commits local_commits(const GitRepository& repository, const std::string& base, 
 /// a merge group.
 Commits pull_request_commits(const Job& job, const PullRequest& pull);
 
-/// The tip of a branch, fetched into the mirror with the heads of `pulls`, as `head`.
-Commits branch_commit(const Job& job, const std::string& branch, const std::vector<PullRequest>& pulls = {});
+/// The mirror of the job's repository.
+GitMirror forge_mirror(const Job& job);
+
+/// The tip of a branch, fetched into the mirror, as `head`.
+Commits branch_commit(const Job& job, const GitMirror& mirror, const std::string& branch);
+
+/// Those heads of `pulls` that the remote has at their pull requests' refs.
+std::vector<std::string> pushed_heads(const GitMirror& mirror, const std::vector<PullRequest>& pulls);
 
 /// The tip of the default branch, fetched into the mirror, as `head`.
 Commits default_branch_commit(const Job& job);

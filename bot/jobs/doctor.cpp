@@ -12,7 +12,7 @@
 #include "analyzers/base/text/text.hpp"
 #include "bot/forge/app.hpp"
 #include "bot/jobs/job.hpp"
-#include "bot/sources/git_fetch.hpp"
+#include "bot/sources/git_server.hpp"
 #include "bot/sources/url.hpp"
 
 namespace abibot {

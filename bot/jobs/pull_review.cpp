@@ -32,9 +32,8 @@ HeadState read_standing(Forge& forge, std::int64_t number) {
 }
 
 /// An event can be ahead of the API, and no later event would mend a review of the commit before it.
-void require_caught_up(const Commits& commits, const PullRequest& known, const PullRequest& pull) {
-  if (known.head != pull.head && commits.repository.find_commit(pull_ref(pull.number)) == known.head &&
-      commits.repository.merge_base(known.head, pull.head) == pull.head) {
+void require_caught_up(const Commits& commits, const PullRequest& known) {
+  if (!commits.later_head.empty() && commits.later_head == known.head) {
     throw Error("the forge's API does not show commit " + known.head + " yet", Error::Kind::unavailable);
   }
 }
@@ -134,7 +133,7 @@ PublishedReview review_pull_request(const Job& job, const PullRequest& known, co
   for (int round = 0; round < kRounds; ++round) {
     const PullRequest pull = current_pull_request(forge, known);
     const Commits commits = pull_request_commits(job, pull);
-    require_caught_up(commits, known, pull);
+    require_caught_up(commits, known);
     if (!pull.open && commits.merge_base == commits.head) {
       throw Error("the pull request is merged, and its review stays as it was", Error::Kind::usage);
     }

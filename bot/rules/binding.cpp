@@ -28,16 +28,20 @@ std::vector<Sdk> own_sdks(const SdkFacts& facts, const Crate& crate, const Sdk& 
     return {sdk_at(library, *crate.checkout, like.platform)};
   }
   const auto version = crate.version ? parse_python_version(to_string(*crate.version)) : std::nullopt;
+  const std::vector<SdkRelease> releases = facts.upstream().releases(library);
+  const auto sdk_of = [&](const SdkRelease& release) {
+    return sdk_at(library, facts.upstream().checkout(library, release), like.platform);
+  };
+  const auto is_own = [&](const SdkRelease& release) { return release.version == version; };
+  if (const auto own = std::ranges::find_if(releases, is_own); own != releases.end()) return {sdk_of(*own)};
   std::vector<Sdk> newest;
-  std::optional<Sdk> sibling;
-  for (const auto& release : facts.upstream().releases(library)) {
-    if (release.version == version) return {sdk_at(library, release.checkout, like.platform)};
-    if (!sibling && version && is_same_series(release.version, *version))
-      sibling = sdk_at(library, release.checkout, like.platform);
-    if (newest.size() < kMostWitnesses && !release.version.prerelease())
-      newest.push_back(sdk_at(library, release.checkout, like.platform));
+  const auto is_sibling = [&](const SdkRelease& release) { return version && is_same_series(release.version, *version); };
+  if (const auto sibling = std::ranges::find_if(releases, is_sibling); sibling != releases.end()) {
+    newest.push_back(sdk_of(*sibling));
   }
-  if (sibling) newest.insert(newest.begin(), *sibling);
+  auto stable = releases | std::views::filter([](const SdkRelease& release) { return !release.version.prerelease(); });
+  for (const SdkRelease& release : stable | std::views::take(kMostWitnesses)) newest.push_back(sdk_of(release));
+  }
   return newest;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <span>
 
 #include <fmt/format.h>
 
@@ -65,8 +66,8 @@ class TreeWalk {
  private:
   GitTree open(const git_tree_entry* entry, const std::string& path) const {
     GitTree tree;
-    if (is_folder(entry))
-      check_git(git_tree_lookup(tree.out(), repository_, git_tree_entry_id(entry)), "cannot read " + path);
+    if (!is_folder(entry)) return tree;
+    check_git(git_tree_lookup(tree.out(), repository_, git_tree_entry_id(entry)), "cannot read " + path);
     return tree;
   }
 
@@ -167,15 +168,46 @@ std::vector<std::string> GitRepository::parents(const std::string& commit) const
   return ids;
 }
 
-std::optional<std::string> GitRepository::merge_base(const std::string& a, const std::string& b) const {
+std::vector<std::string> GitRepository::merge_bases(const std::string& a, const std::string& b) const {
   // The commonest case, and the only one that a shallow clone can answer.
-  if (a == b || std::ranges::count(parents(b), a) > 0) return a;
+  if (a == b || std::ranges::count(parents(b), a) > 0) return {a};
   const std::lock_guard lock(state_->references);
   const auto one = oid_of(a);
   const auto other = oid_of(b);
-  git_oid base{};
-  if (git_merge_base(&base, state_->repository.get(), &one, &other) != 0) return std::nullopt;
-  return hex_of(&base);
+  git_oidarray found{};
+  const std::unique_ptr<git_oidarray, void (*)(git_oidarray*)> owner(&found, git_oidarray_dispose);
+  std::vector<std::string> bases;
+  if (git_merge_bases(&found, state_->repository.get(), &one, &other) != 0) return bases;
+  for (const git_oid& base : std::span(found.ids, found.count)) bases.push_back(hex_of(&base));
+  return bases;
+}
+
+std::optional<std::string> GitRepository::merge_base(const std::string& a, const std::string& b) const {
+  const auto bases = merge_bases(a, b);
+  return bases.empty() ? std::nullopt : std::optional(bases.front());
+}
+
+bool GitRepository::has_files(const std::string& commit) const {
+  std::vector<git_oid> pending = {*git_commit_tree_id(state_->commit(commit).get())};
+  const std::lock_guard lock(state_->references);
+  std::set<git_oid, GitIdOrder> visited;
+  while (!pending.empty()) {
+    const git_oid id = pending.back();
+    pending.pop_back();
+    if (state_->whole_trees.contains(id) || !visited.insert(id).second) continue;
+    GitTree tree;
+    if (git_tree_lookup(tree.out(), state_->repository.get(), &id) != 0) return false;
+    for (std::size_t i = 0; i < git_tree_entrycount(tree.get()); ++i) {
+      const git_tree_entry* entry = git_tree_entry_byindex(tree.get(), i);
+      if (is_folder(entry)) pending.push_back(*git_tree_entry_id(entry));
+      if (git_tree_entry_type(entry) == GIT_OBJECT_BLOB &&
+          git_odb_exists(state_->objects.get(), git_tree_entry_id(entry)) != 1) {
+        return false;
+      }
+    }
+  }
+  state_->whole_trees.merge(visited);
+  return true;
 }
 
 std::int64_t GitRepository::commit_time(const std::string& commit) const {

@@ -29,6 +29,8 @@ enum class Submodules { skip, include };
 struct GitRef {
   std::string name;
   std::string commit;
+
+  void serialize(auto& archive) { archive(name, commit); }
 };
 
 /// Reads a local repository, bare or not. Commits and blobs are full hex ids. Safe for several threads.
@@ -53,7 +55,12 @@ class GitRepository {
   std::string commit(const std::string& revision) const;
   /// The parents may be absent from a shallow repository.
   std::vector<std::string> parents(const std::string& commit) const;
+  /// The best common ancestors; several after criss-cross merges. None also if the search meets an absent commit.
+  std::vector<std::string> merge_bases(const std::string& a, const std::string& b) const;
+  /// The first of `merge_bases`.
   std::optional<std::string> merge_base(const std::string& a, const std::string& b) const;
+  /// Whether the repository holds every folder and file of the commit.
+  bool has_files(const std::string& commit) const;
   /// The committer's time, in seconds since 1970.
   std::int64_t commit_time(const std::string& commit) const;
   /// The refs under a prefix such as `refs/tags/`, named without it.

@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 
 #include "analyzers/base/system/files.hpp"
-#include "bot/sources/libgit.hpp"
 
 namespace abibot {
 namespace {

@@ -6,8 +6,9 @@
 #include <mutex>
 #include <string>
 
-#include <git2.h>
 #include <git2/sys/odb_backend.h>
+
+#include "bot/sources/libgit.hpp"
 
 namespace abibot {
 
@@ -29,9 +30,6 @@ class MemoryObjects : git_odb_backend {
     /// Holds the bytes, unless it is empty.
     std::filesystem::path file;
   };
-  struct IdOrder {
-    bool operator()(const git_oid& a, const git_oid& b) const { return git_oid_cmp(&a, &b) < 0; }
-  };
 
   MemoryObjects();
 
@@ -41,7 +39,7 @@ class MemoryObjects : git_odb_backend {
   int copy_out(void** bytes, std::size_t* size, git_object_t* type, const git_oid& id);
 
   std::mutex mutex_;
-  std::map<git_oid, Object, IdOrder> objects_;
+  std::map<git_oid, Object, GitIdOrder> objects_;
 };
 
 }  // namespace abibot

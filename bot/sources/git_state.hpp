@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -61,6 +62,8 @@ struct GitRepository::State {
   MemoryObjects* memory = nullptr;
   /// libgit2 locks its object store, but not all of a repository's other state.
   std::mutex references;
+  /// The trees of which `has_files` has found all that lies below them. `references` guards it.
+  std::set<git_oid, GitIdOrder> whole_trees;
 };
 
 }  // namespace abibot

@@ -19,7 +19,7 @@ void start_libgit() {
     // A merge in memory may name blobs that a partial clone lacks.
     git_libgit2_opts(GIT_OPT_ENABLE_STRICT_OBJECT_CREATION, 0);
     git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_TREE, std::size_t{1} << 20);
-    // The user's `insteadOf` rules must not send a fetch elsewhere.
+    // A review must not depend on the configuration of the user who runs it.
     for (const int level : {GIT_CONFIG_LEVEL_SYSTEM, GIT_CONFIG_LEVEL_XDG, GIT_CONFIG_LEVEL_GLOBAL}) {
       git_libgit2_opts(GIT_OPT_SET_SEARCH_PATH, level, "");
     }

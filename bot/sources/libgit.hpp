@@ -26,6 +26,10 @@ class GitHandle {
   T* pointer_ = nullptr;
 };
 
+struct GitIdOrder {
+  bool operator()(const git_oid& a, const git_oid& b) const { return git_oid_cmp(&a, &b) < 0; }
+};
+
 /// Starts libgit2 once.
 void start_libgit();
 

@@ -38,6 +38,20 @@ def targets(count: int, folder: Path) -> Run:
     return run
 
 
+def matrix_rows(count: int, folder: Path) -> Run:
+    """A workflow builds one Dockerfile for each row of its matrix, and the change moves a pin of all of them."""
+    step = {"uses": "docker/build-push-action@v6", "with": {"push": True, "build-args": "ROW=${{ matrix.row }}"}}
+    job = {"strategy": {"matrix": {"row": [f"1.{i}" for i in range(count)]}}, "steps": [step]}
+    workflow = json.dumps({"on": "release", "jobs": {"image": job}}, indent=2)
+    dockerfile = "FROM python:3.12\nARG ROW\nRUN pip install acme==$ROW\nRUN pip install torch=={}\n"
+    project = Repository(folder / "project")
+    project.commit({".github/workflows/images.yml": workflow, "Dockerfile": dockerfile.format("2.9.1")})
+    project.commit({"Dockerfile": dockerfile.format("2.10.0")})
+    run = abibot(folder, "review", "--repo", project.path, "--base", "HEAD^")
+    expect(len({name for item in run.json["unchecked"] for name in item["targets"]}) == count, f"{count} targets")
+    return run
+
+
 def symbols(count: int, folder: Path) -> Run:
     """Every hundredth function has a changed parameter."""
 
@@ -81,10 +95,17 @@ def layers(count: int, folder: Path) -> Run:
 
 
 def growth_rows(folder: Path) -> Iterator[Row]:
-    for work, count in ((pins, 2_000), (targets, 100), (symbols, 20_000), (layers, 12)):
+    for work, count in ((pins, 2_000), (targets, 100), (matrix_rows, 25), (symbols, 20_000), (layers, 12)):
         runs = []
         for size in (count, 10 * count):
             place = folder / f"{work.__name__}-{size}"
             place.mkdir()
             runs.append(work(size, place))
-        yield Row(f"{10 * count:,} {work.__name__}", runs[1], f"abibot on {count:,}", runs[0], 12, 10 * runs[0].peak_mb)
+        yield Row(
+            f"{10 * count:,} {work.__name__.replace('_', ' ')}",
+            runs[1],
+            f"abibot on {count:,}",
+            runs[0],
+            12,
+            10 * runs[0].peak_mb,
+        )

@@ -21,6 +21,8 @@ class Run:
     peak_mb: float
     status: int
     out: str
+    # How often the command was run.
+    count: int = 1
 
     @property
     def json(self) -> Any:
@@ -52,19 +54,21 @@ def expect(right: object, what: str) -> None:
         raise SystemExit(f"wrong answer: expected {what}")
 
 
-def measure(command: Sequence[object] | str, empty: Path | None = None) -> Run:
+def measure(command: Sequence[object] | str, empty: Path | None = None, start: Path | None = None) -> Run:
     """The median of as many runs as fit in 3 s, and at least three unless one takes 20 s.
 
-    A string is a line of bash. The folder `empty` is removed before each run.
+    A string is a line of bash. The folder `empty` is removed before each run, or made a copy of `start`.
     """
     words = ["bash", "-c", command] if isinstance(command, str) else [str(word) for word in command]
 
     def once(prefix: list[str]) -> tuple[float, subprocess.CompletedProcess[str]]:
         if empty is not None:
             shutil.rmtree(empty, ignore_errors=True)
-        start = time.perf_counter()
+            if start is not None:
+                shutil.copytree(start, empty)
+        began = time.perf_counter()
         done = subprocess.run(prefix + words, capture_output=True, text=True, errors="replace")
-        return time.perf_counter() - start, done
+        return time.perf_counter() - began, done
 
     # The first run fills the page cache. GNU time gives its memory, which a child of Python would inherit.
     with tempfile.NamedTemporaryFile("r") as usage:
@@ -74,12 +78,20 @@ def measure(command: Sequence[object] | str, empty: Path | None = None) -> Run:
     while first <= 20 and (len(times) < 3 or sum(times) < 3):
         seconds, done = once([])
         times.append(seconds)
-    return Run(statistics.median(times), peak, done.returncode, done.stdout + done.stderr * (not done.stdout))
+    out = done.stdout or done.stderr
+    return Run(statistics.median(times), peak, done.returncode, out, len(times) + (first <= 20))
 
 
-def abibot(folder: Path, *arguments: object, settings: Any = None, warm: bool = False, offline: bool = True) -> Run:
-    """Measures a command with an empty cache, or with the one that its first run fills."""
+def abibot(
+    folder: Path,
+    *arguments: object,
+    settings: Any = None,
+    warm: bool = False,
+    offline: bool = True,
+    cache_from: Path | None = None,
+) -> Run:
+    """Measures a command with an empty cache, a copy of another, or if `warm` the one that its first run fills."""
     config, cache = folder / "operator.yaml", folder / "cache"
     config.write_text(json.dumps(settings or {}, default=str))
     options = ["--format=json", "--config", config, "--cache-dir", cache] + ["--offline"] * offline
-    return measure([PROGRAM, *arguments, *options], empty=None if warm else cache)
+    return measure([PROGRAM, *arguments, *options], empty=None if warm else cache, start=cache_from)

@@ -13,6 +13,7 @@ from images import image_rows
 from measure import HEAD, Row
 from network import latency_rows, sharing_rows
 from receiver import ReceiverFigures, receiver_rows
+from repositories import repository_rows
 from sdk import header_rows, quiet_rows, review_rows
 from wheels import folder_rows, wheel_rows
 
@@ -25,6 +26,8 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--nixl", type=path, help="a git repository of ai-dynamo/nixl")
     parser.add_argument("--dynamo", type=path, help="a git repository of ai-dynamo/dynamo")
     parser.add_argument("--pull", metavar="REV", help="its pull request 9283, as one commit")
+    parser.add_argument("--vllm", type=path, help="a git repository of vllm-project/vllm")
+    parser.add_argument("--sglang", type=path, help="a git repository of sgl-project/sglang")
     parser.add_argument("--extension", type=path, help="a torchvision module that misses a symbol on --torch")
     parser.add_argument("--torch", type=path, help="the folder of torch's libraries")
     parser.add_argument("--torch-wheel", type=path, help="the same torch as a wheel")
@@ -46,6 +49,7 @@ def main() -> None:
         (image_rows, ["image"]),
         (review_rows, ["nixl", "dynamo", "pull"]),
         (quiet_rows, ["dynamo", "pull"]),
+        (repository_rows, ["vllm", "sglang"]),
         (receiver_rows, []),
         (growth_rows, []),
         (latency_rows, []),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from measure import Row, abibot, expect, measure
-from support.program import PROGRAM
+from repositories import version_and_diff
 
 TAGS = ("0.10.1", "v1.0.0")
 API = "src/api/cpp"
@@ -94,7 +94,5 @@ def quiet_rows(dynamo: Path, start: str, folder: Path) -> Iterator[Row]:
     head = next(commit for commit, *paths in commits if paths and all(path.endswith(".rs") for path in paths))
     ours = abibot(folder, "review", "--repo", dynamo, "--base", f"{head}^", "--head", head)
     expect(ours.status == 0 and not ours.json["findings"], "an empty report")
-    peer = measure([PROGRAM, "--version"])
-    diff = measure(["git", "-C", dynamo, "diff", "--name-only", f"{head}^", head])
-    peer.seconds += diff.seconds
+    peer = version_and_diff(dynamo, f"{head}^", head)
     yield Row("A pull request that moves no pin", ours, "abibot --version, git diff", peer, 2)

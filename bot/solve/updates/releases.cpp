@@ -26,7 +26,8 @@ std::int64_t time_of(const Checkout& checkout) {
 /// 0 if the library has no such tag within reach.
 std::int64_t time_of_tag(const Readers& readers, const Library& library, const std::optional<PythonVersion>& version) {
   try {
-    return version ? time_of(readers.sdks.upstream().release(library, *version).checkout) : 0;
+    const Upstream& upstream = readers.sdks.upstream();
+    return version ? upstream.time_of(library, upstream.release(library, *version)) : 0;
   } catch (const Error&) {
     return 0;
   }
@@ -47,7 +48,7 @@ void keep_newer(Track& track, std::vector<Candidate> releases) {
 std::vector<Candidate> tagged_releases(const Readers& readers, const Library& library) {
   std::vector<Candidate> releases;
   for (const SdkRelease& release : readers.sdks.upstream().releases(library)) {
-    releases.push_back({{release.tag, time_of(release.checkout)}, release.version});
+    releases.push_back({{release.tag, readers.sdks.upstream().time_of(library, release)}, release.version});
   }
   return releases;
 }

@@ -97,7 +97,7 @@ Crate CrateSource::release(const Library& library, const std::string& name, cons
     Crate crate;
     try {
       if (!wanted) throw Error("no git tag can stand in for version " + label, Error::Kind::absent);
-      crate = crate_in(upstream_.release(library, *wanted).checkout, name, library.crate_path);
+      crate = crate_in(upstream_.checkout(library, upstream_.release(library, *wanted)), name, library.crate_path);
     } catch (const Error& error) {
       // That the tags lack a version does not show that the registry does.
       if (error.kind() != Error::Kind::absent) throw;

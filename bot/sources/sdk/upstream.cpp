@@ -7,7 +7,7 @@
 #include "analyzers/base/system/parallel.hpp"
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
-#include "bot/sources/git_fetch.hpp"
+#include "bot/sources/sdk/sdk_repository.hpp"
 #include "bot/sources/url.hpp"
 #include "bot/version/tag.hpp"
 
@@ -27,27 +27,10 @@ bool is_plain_ref(std::string_view ref) {
   return !ref.empty() && ref.find_first_of("^~:@{*?[\\ ") == std::string_view::npos && !contains(ref, "..");
 }
 
-std::optional<Checkout> find_fixed(const GitRepository& repository, const std::vector<std::string>& refs) {
-  for (const auto& ref : refs) {
-    if (auto commit = repository.find_commit("refs/tags/" + ref)) return Checkout{repository, *commit, ref};
-  }
-  const auto commit = is_commit_id(refs.front()) ? repository.find_commit(refs.front()) : std::nullopt;
-  return commit ? std::optional(Checkout{repository, *commit, refs.front()}) : std::nullopt;
-}
-
-std::optional<Checkout> find_branch(const GitRepository& repository, const std::string& ref) {
-  for (const char* prefix : {"refs/heads/", "refs/remotes/origin/"}) {
-    if (auto commit = repository.find_commit(prefix + ref)) return Checkout{repository, *commit, ref, true};
-  }
-  return std::nullopt;
-}
-
-std::vector<SdkRelease> releases_in(const GitRepository& repository, const Library& library) {
+std::vector<SdkRelease> releases_among(const std::vector<GitRef>& tags, const Library& library) {
   std::vector<SdkRelease> releases;
-  for (const auto& tag : repository.refs("refs/tags/")) {
-    if (auto version = version_of_tag(library, tag.name)) {
-      releases.push_back({tag.name, *version, {repository, tag.commit, tag.name}});
-    }
+  for (const auto& tag : tags) {
+    if (auto version = version_of_tag(library, tag.name)) releases.push_back({tag.name, *version, tag.commit});
   }
   std::ranges::stable_sort(releases, std::greater(), &SdkRelease::version);
   releases.erase(std::ranges::unique(releases, {}, &SdkRelease::version).begin(), releases.end());
@@ -62,53 +45,28 @@ const std::string& address_of(const Library& library) {
 }  // namespace
 
 struct Upstream::State {
-  std::filesystem::path mirror_of(const std::string& url) const { return sources.cache.folder("git/1/" + url); }
-
-  /// As it is on the disk; nothing if it was never fetched.
-  const std::optional<GitRepository>& held(const std::string& address) const {
-    return held_repositories.get(address, [&]() -> std::optional<GitRepository> {
-      if (!is_url(address)) return GitRepository(address);
-      const auto mirror = mirror_of(address);
-      try {
-        if (std::filesystem::exists(mirror / "HEAD")) return GitRepository(mirror);
-      } catch (const Error&) {
-        return std::nullopt;  // The fetch makes a damaged mirror anew.
-      }
-      return std::nullopt;
-    });
-  }
-
-  const GitRepository& current(const std::string& address) const {
-    if ((!is_url(address) || sources.settings.offline) && held(address)) return *held(address);
-    return fetched.get(address,
-                       [&] { return fetch(address, {"+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"}); });
-  }
-
-  GitRepository fetch(const std::string& url, const std::vector<std::string>& refspecs) const {
-    sources.http.require_allowed(url);
-    return fetch_git(sources.http, mirror_of(url), url, refspecs);
+  const SdkRepository& repository(const std::string& address) const {
+    return *repositories.get(address, [&] { return open_sdk_repository(sources, address); });
   }
 
   /// `refs` are spellings of one ref, the written one first.
   Checkout find(const std::string& address, const std::vector<std::string>& refs) const {
     const auto& ref = refs.front();
     if (!is_plain_ref(ref)) throw Error(code(ref) + " is not the name of a tag, branch or commit");
+    const SdkRepository& source = repository(address);
+    const auto checkout = [&](const std::string& commit, const std::string& name, bool is_branch = false) {
+      return Checkout{source.with_files(commit), commit, name, is_branch};
+    };
     // A tag can move, so only a commit id is answered without asking the server.
-    if (is_commit_id(ref) && held(address)) {
-      if (auto commit = held(address)->find_commit(ref); commit && commit->starts_with(lower(ref))) {
-        return {*held(address), *commit, ref};
-      }
+    if (const auto commit = is_commit_id(ref) ? source.held_commit(ref) : std::nullopt) return checkout(*commit, ref);
+    if (const auto commit = source.tag(ref)) return checkout(*commit, ref);
+    if (const auto commit = source.branch(ref)) return checkout(*commit, ref, true);
+    for (const std::string& spelling : refs) {
+      if (const auto commit = source.tag(spelling)) return checkout(*commit, spelling);
     }
-    const auto& repository = current(address);
-    if (auto found = find_fixed(repository, {ref})) return *found;
-    if (auto found = find_branch(repository, ref)) return *found;
-    if (auto found = find_fixed(repository, refs)) return *found;
-    // The commit of a pull request that never merged is on no branch.
-    if (is_url(address) && !sources.settings.offline && ref.size() == 40 && is_commit_id(ref)) {
-      if (auto found = find_fixed(fetch(address, {"+" + ref + ":refs/pinned/" + ref}), {ref})) return *found;
-    }
+    if (const auto commit = is_commit_id(ref) ? source.search_commit(ref) : std::nullopt) return checkout(*commit, ref);
     std::vector<std::string> tags;
-    for (const auto& tag : repository.refs("refs/tags/")) tags.push_back(tag.name);
+    for (const auto& tag : source.tags()) tags.push_back(tag.name);
     const auto nearest = nearest_word(ref, tags);
     throw Error(fmt::format("{} has no tag, branch or commit {}{}", display_url(address), code(ref),
                             nearest ? "; the nearest tag is " + code(*nearest) : ""),
@@ -122,9 +80,10 @@ struct Upstream::State {
   }
 
   const Sources& sources;
-  Memo<std::optional<GitRepository>> held_repositories;
-  Memo<GitRepository> fetched;
+  Memo<std::unique_ptr<SdkRepository>> repositories;
   Memo<std::vector<SdkRelease>> releases;
+  /// By library, a repository with the commits of all its releases.
+  Memo<GitRepository> release_commits;
 };
 
 Upstream::Upstream(const Sources& sources) : state_(new State{sources}) {}
@@ -145,12 +104,29 @@ Checkout Upstream::at(const Library& library, const std::string& ref) const {
 Checkout Upstream::at_url(const std::string& url, const std::string& ref) const {
   parse_url(url);
   if (!ref.empty()) return state_->find(url, {ref});
-  const auto repository = state_->fetch(url, {"+HEAD:refs/pinned/HEAD"});
-  return {repository, repository.commit("refs/pinned/HEAD"), "HEAD", true};
+  const SdkRepository& source = state_->repository(url);
+  const auto commit = source.head();
+  if (!commit) throw Error(display_url(url) + " has no default branch", state_->absence_in(url));
+  return {source.with_files(*commit), *commit, "HEAD", true};
 }
 
 std::vector<SdkRelease> Upstream::releases(const Library& library) const {
-  return state_->releases.get(library.name, [&] { return releases_in(state_->current(address_of(library)), library); });
+  return state_->releases.get(library.name,
+                              [&] { return releases_among(state_->repository(address_of(library)).tags(), library); });
+}
+
+Checkout Upstream::checkout(const Library& library, const SdkRelease& release) const {
+  return {state_->repository(address_of(library)).with_files(release.commit), release.commit, release.tag};
+}
+
+std::int64_t Upstream::time_of(const Library& library, const SdkRelease& release) const {
+  // Whoever asks for one date asks for many, and one request brings them all.
+  const GitRepository& repository = state_->release_commits.get(library.name, [&] {
+    std::vector<std::string> commits;
+    for (const SdkRelease& each : releases(library)) commits.push_back(each.commit);
+    return state_->repository(address_of(library)).with_commits(commits);
+  });
+  return repository.find_commit(release.commit) ? repository.commit_time(release.commit) : 0;
 }
 
 SdkRelease Upstream::release(const Library& library, const PythonVersion& version) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -24,12 +25,12 @@ struct Checkout {
 struct SdkRelease {
   std::string tag;
   PythonVersion version;
-  Checkout checkout;
+  std::string commit;
 };
 
-/// The git repositories of libraries: local ones, or mirrors in the cache. Each is fetched at most once, and not at all
-/// for a commit that its mirror has. Safe for several threads. Every function throws an Error that names the repository
-/// and the cause; it is `absent` only if the repository was read and lacks the ref.
+/// The git repositories of libraries: local ones, or mirrors in the cache. A remote's refs are listed at most once, and
+/// a commit is fetched when it is checked out. Safe for several threads. Every function throws an Error that names the
+/// repository and the cause; it is `absent` only if the repository was read and lacks the ref.
 class Upstream {
  public:
   /// `sources` must outlive this.
@@ -46,6 +47,9 @@ class Upstream {
   std::vector<SdkRelease> releases(const Library& library) const;
   /// The tag of a wheel's or crate's version. A local label or post-release that has no tag of its own is left off.
   SdkRelease release(const Library& library, const PythonVersion& version) const;
+  Checkout checkout(const Library& library, const SdkRelease& release) const;
+  /// The time of the release's commit, in seconds since 1970. It needs none of the files.
+  std::int64_t time_of(const Library& library, const SdkRelease& release) const;
 
  private:
   struct State;

@@ -59,6 +59,7 @@ class GitHub:
         self.server = Server(self._handle)
         self.api_url = f"{self.server.url}/api/v3"
         self.state = State(repository, self.server.url)
+        self.git = git_handler(repository.path)
         self.page_size = 100
         self.calls: list[tuple[str, float]] = []
         self.violations: list[str] = []
@@ -123,7 +124,7 @@ class GitHub:
         login = base64.b64decode(request.headers.get("Authorization", "").removeprefix("Basic ")).decode()
         if not self._identity(login.partition(":")[2]):
             return Response(401, b"", {"WWW-Authenticate": 'Basic realm="GitHub"'})
-        return git_handler(self.state.repository.path)(request)
+        return self.git(request)
 
     def _api(self, request: Request) -> Response | None:
         operation = Operation(request.method, request.path.removeprefix("/api/v3"))
