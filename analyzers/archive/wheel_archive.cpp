@@ -9,6 +9,7 @@
 #include "analyzers/archive/wheel_task.hpp"
 #include "analyzers/base/sandbox/codec.hpp"
 #include "analyzers/base/system/files.hpp"
+#include "analyzers/base/system/fetch_queue.hpp"
 #include "analyzers/base/system/parallel.hpp"
 #include "analyzers/base/text/text.hpp"
 
@@ -46,8 +47,15 @@ Descriptor fetch_ranges(const WheelBytes& wheel, const std::vector<ByteRange>& r
       offset += std::ssize(piece);
     });
   };
-  parallel_for(ranges.size(), fetch, kSourceThreads);
+  parallel_fetch(ranges.size(), fetch);
   return copy;
+}
+
+bool is_light(const WheelRequest& request) {
+  constexpr std::uint64_t kLightBytes = std::uint64_t{1} << 20;
+  std::uint64_t size = 0;
+  for (const auto& member : request.members) size += std::min(member.size, kLightBytes + 1);
+  return request.work != WheelRequest::Work::binaries && size <= kLightBytes;
 }
 
 std::string ask_wheel_child(const WheelBytes& wheel, WheelRequest request) {
@@ -61,12 +69,15 @@ std::string ask_wheel_child(const WheelBytes& wheel, WheelRequest request) {
     file = fetch_ranges(wheel, ranges);
   }
   Task task{.name = "zip", .request = encode(request), .limits = {.time = std::chrono::seconds(300)}};
+  const bool pooled = wheel.children != nullptr && is_light(request);
   if (file.get() < 0) {
     task.serve = wheel.serve;
+  } else if (pooled) {
+    task.serve = [&](ByteRange range, const Sink& sink) { drain(range_reader(file.get())(range), sink); };
   } else {
     task.files = {file.get()};
   }
-  return run_task(task);
+  return pooled ? wheel.children->run(task) : run_task(task);
 }
 
 void unpack_batch(const WheelBytes& wheel, const std::vector<ZipMember>& batch, const std::filesystem::path& folder) {

@@ -11,6 +11,7 @@
 #include "abibot/file_tree.hpp"
 #include "analyzers/archive/metadata.hpp"
 #include "analyzers/archive/zip_directory.hpp"
+#include "analyzers/base/sandbox/child_pool.hpp"
 
 // Each function here does its work in a child process. Errors give the cause, but not the wheel's name.
 
@@ -28,6 +29,8 @@ struct WheelBytes {
   std::filesystem::path file;
   std::uint64_t size = 0;
   std::function<void(ByteRange, const Sink&)> serve;
+  /// If set, these read its directory and a few small files. Binaries always get a child of their own.
+  const ChildPool* children = nullptr;
 };
 
 struct WheelDirectory {

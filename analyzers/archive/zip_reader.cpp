@@ -22,13 +22,20 @@ constexpr std::size_t kZipOutputSize = std::size_t{512} << 10;
 /// Reading this much in vain is cheaper than asking for another range.
 constexpr std::uint64_t kLargestGap = std::uint64_t{16} << 10;
 
+/// For small members, clearing a buffer of the full size would cost more than reading them.
+std::size_t buffer_size(const std::vector<ZipMember>& members, std::size_t most) {
+  std::uint64_t size = std::size_t{16} << 10;
+  for (const auto& member : members) size = std::max(size, member.size);
+  return std::min<std::uint64_t>(size, most);
+}
+
 }  // namespace
 
 ZipReader::ZipReader(RangeReader data, const std::vector<ZipMember>& members)
     : data_(std::move(data)),
       members_(members),
-      input_(kZipInputSize, '\0'),
-      output_(kZipOutputSize, '\0'),
+      input_(buffer_size(members, kZipInputSize), '\0'),
+      output_(buffer_size(members, kZipOutputSize), '\0'),
       state_(std::make_unique<inflate_state>()) {}
 
 ZipReader::~ZipReader() = default;

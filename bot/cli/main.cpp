@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <pthread.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 
 #include "abibot/error.hpp"
 #include "analyzers/base/sandbox/sanitized.hpp"
@@ -88,6 +89,15 @@ void set_thread_stacks() {
   pthread_attr_destroy(&attributes);
 }
 
+/// Hundreds of fetches may be under way, each with a socket and a file, and the usual limit is 1,024.
+void allow_many_descriptors() {
+  constexpr rlim_t kWanted = 16384;
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = std::max(files.rlim_cur, std::min(files.rlim_max, kWanted));
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
 Exit report_failure(const std::exception& failure) {
   std::string text = "abibot: ";
   for (const auto line : split_lines(failure.what())) text += plain(line) + "\n";
@@ -102,6 +112,7 @@ Exit report_failure(const std::exception& failure) {
 int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   abibot::set_thread_stacks();
+  abibot::allow_many_descriptors();
 #ifndef ABIBOT_SANITIZED
   // No core file, and no other process of the same user, gets the credentials from this one's memory.
   prctl(PR_SET_DUMPABLE, 0);

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "analyzers/base/system/parallel.hpp"
+#include "analyzers/base/system/fetch_queue.hpp"
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/compare/crate_moves.hpp"
@@ -81,7 +81,7 @@ bool compare_distributions(const PythonSource& python, const Environment& base, 
   const auto ask = [&](std::size_t i) {
     native[i] = is_native_on_a_side(python, base.find(names[i]), head.find(names[i]));
   };
-  parallel_for(names.size(), ask, kSourceThreads);
+  parallel_fetch(names.size(), ask);
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (native[i] != false) difference.distributions.insert(names[i]);
   }

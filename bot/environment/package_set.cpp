@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analyzers/base/system/parallel.hpp"
+#include "analyzers/base/system/fetch_queue.hpp"
 #include "analyzers/base/text/text.hpp"
 
 namespace abibot {
@@ -79,8 +79,7 @@ PackageSet::PackageSet(const PythonSource& python, const Environment& environmen
       all[i].problem = error;
     }
   };
-  const bool remote = std::ranges::any_of(all, [](const Opened& each) { return each.installed->file.has_value(); });
-  parallel_for(all.size(), open, remote ? kSourceThreads : 1);
+  parallel_fetch(all.size(), open);
 
   std::ranges::stable_sort(all, std::greater(), [](const Opened& each) { return each.installed->step; });
   for (const auto& [key, installed, package, problem] : all) {
@@ -108,7 +107,7 @@ Names PackageSet::users_of(const std::string& provider, const Names& libraries) 
   }
   std::vector<char> uses(others.size());
   const auto read = [&](std::size_t i) { uses[i] = needs_any(*native(others[i]), libraries) ? 1 : 0; };
-  parallel_for(others.size(), read, kSourceThreads);
+  parallel_fetch(others.size(), read, kMostBinaryReaders);
   Names users;
   for (std::size_t i = 0; i < others.size(); ++i) {
     if (uses[i] != 0) users.insert(others[i]);

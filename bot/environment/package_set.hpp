@@ -10,6 +10,9 @@
 
 namespace abibot {
 
+/// The wheels whose binaries are read side by side. Each takes a child process, and so memory.
+inline constexpr std::size_t kMostBinaryReaders = 24;
+
 /// The file names of the libraries that a package offers to others.
 Names libraries_of(const Package& package);
 

@@ -10,8 +10,8 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/base/system/parallel.hpp"
 #include "analyzers/base/text/lists.hpp"
+#include "bot/environment/prefetch.hpp"
 
 namespace abibot {
 namespace {
@@ -65,7 +65,9 @@ class Resolver {
       demands_.ignore(conflict->dependent, conflict->name);
       if (round == kMostRounds || abandoned) demands_.ignore_all();
     }
-    return {outcome, std::move(chosen_), std::move(demands_)};
+    Resolution resolution{outcome, std::move(chosen_), std::move(demands_)};
+    prefetcher_.remember(resolution);
+    return resolution;
   }
 
  private:
@@ -89,7 +91,7 @@ class Resolver {
       throw Error(fmt::format("it installs more than the limit of {} distributions", kDistributionLimit),
                   Error::Kind::limit);
     }
-    if (!prefetched_.contains(name)) prefetch();
+    prefetcher_.fetch(demands_.take_new_names());
     auto demands = demands_.binding(name);
     const Installed* present = keepable(demands);
     stack_.push_back({std::move(name), demands_.mark(), std::move(demands), present});
@@ -280,23 +282,6 @@ class Resolver {
     return !direct && meets(*present, specifier_of(demands)) ? present : nullptr;
   }
 
-  /// Has the pages and metadata of the names that wait fetched side by side.
-  void prefetch() {
-    if (python_.sources().settings.offline) return;
-    std::vector<std::vector<Demand>> waiting;
-    for (const auto& name : demands_.take_new_names()) {
-      prefetched_.insert(name);
-      auto demands = demands_.binding(name);
-      if (std::ranges::none_of(demands, &Demand::asks)) continue;
-      if (keepable(demands) == nullptr || upgrades(name)) waiting.push_back(std::move(demands));
-    }
-    const auto fetch = [&](std::size_t i) {
-      const auto candidates = candidates_for(python_, environment_, install_.installer, waiting[i]);
-      if (!candidates.releases.empty()) choice_of(installed_from(candidates, candidates.releases.front(), waiting[i]));
-    };
-    if (waiting.size() > 1 && waiting.size() <= kDistributionLimit) parallel_for(waiting.size(), fetch, kSourceThreads);
-  }
-
   Choice choice_of(Installed installed, bool kept = false) const {
     Choice choice{std::move(installed), {}, kept};
     try {
@@ -320,7 +305,9 @@ class Resolver {
   std::map<std::string, std::vector<std::string>> wishes_;
   /// For a dependent and a name: how often they conflicted, and the specifier of the first time.
   std::map<std::pair<std::string, std::string>, std::pair<int, std::string>> conflicts_;
-  Names prefetched_;
+  Prefetcher prefetcher_{python_, environment_, install_, demands_, [this](const std::vector<Demand>& demands) {
+    return keepable(demands) == nullptr || upgrades(demands.front().requirement.name);
+  }};
   std::size_t steps_back_ = 0;
   int extras_depth_ = 0;
 };

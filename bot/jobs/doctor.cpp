@@ -7,7 +7,7 @@
 
 #include "analyzers/base/sandbox/sandbox.hpp"
 #include "analyzers/base/system/files.hpp"
-#include "analyzers/base/system/parallel.hpp"
+#include "analyzers/base/system/fetch_queue.hpp"
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/forge/app.hpp"
@@ -179,9 +179,7 @@ std::vector<Diagnosis> diagnose(const Settings& settings, ForgeOptions options, 
     found.push_back(examine("cache", [&] { return probe_cache(*sources); }));
     const std::vector<SourceProbe> probes = source_probes(sources->config);
     std::vector<Diagnosis> answers(probes.size());
-    parallel_for(
-        probes.size(), [&](std::size_t index) { answers[index] = examine_source(*sources, probes[index]); },
-        kSourceThreads);
+    parallel_fetch(probes.size(), [&](std::size_t index) { answers[index] = examine_source(*sources, probes[index]); });
     extend(found, answers);
   }
   try {

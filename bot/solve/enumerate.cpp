@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/base/system/fetch_queue.hpp"
 #include "analyzers/base/system/parallel.hpp"
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
@@ -110,7 +111,7 @@ class Matcher {
         releases[i].reason = error.what();
       }
     };
-    parallel_for(releases.size(), open, kSourceThreads);
+    parallel_fetch(releases.size(), open);
 
     std::map<std::string, std::size_t> first_with;
     std::vector<std::size_t> original(releases.size());

@@ -12,8 +12,10 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/base/system/fetch_queue.hpp"
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
+#include "bot/environment/package_set.hpp"
 #include "bot/solve/objection.hpp"
 #include "bot/solve/obstacle.hpp"
 
@@ -22,6 +24,8 @@ namespace {
 
 /// Options are listed for this many errors at each step, to find the one that has the fewest.
 constexpr std::size_t kErrorsCompared = 8;
+/// From this many broken distributions on, all are moved in one trial. Fewer may have a common remedy that is smaller.
+constexpr std::size_t kMendedTogether = 4;
 
 /// A finding's id and one of its targets.
 using ErrorKey = std::pair<std::string, std::string>;
@@ -30,6 +34,12 @@ using ErrorKeys = std::set<ErrorKey>;
 ErrorKeys keys_of(const Finding& finding) {
   ErrorKeys keys;
   for (const auto& target : targets_of(finding)) keys.emplace(finding_id(finding), target);
+  return keys;
+}
+
+ErrorKeys keys_of(const std::vector<Finding>& findings) {
+  ErrorKeys keys;
+  for (const Finding& finding : findings) keys.merge(keys_of(finding));
   return keys;
 }
 
@@ -149,12 +159,66 @@ class Search {
       chosen = obstacle;
       options = std::move(own);
     }
+    if (const Trial* next = try_together(from, obstacles, limit)) {
+      if (const Trial* found = descend(*next, limit, false)) return found;
+    }
     for (const Proposal& option : options) {
       const Trial* next = try_option(from, *chosen, option, limit);
       if (const Trial* found = next != nullptr ? descend(*next, limit, false) : nullptr) return found;
       if (next != nullptr) pass_over(from, *chosen, option, obstacle_clause(*obstacles_in(*next).front()));
     }
     return nullptr;
+  }
+
+  /// One bump can break more packages than a run has trials. So each is moved ahead to its first release that cheap
+  /// evidence does not refute, all in one trial, which is returned if it has mended some errors and added none.
+  const Trial* try_together(const Trial& from, const std::vector<const Finding*>& obstacles, Preference limit) {
+    std::map<std::string, std::vector<const Finding*>> by_subject;
+    for (const Finding* obstacle : obstacles) by_subject[obstacle->subject].push_back(obstacle);
+    if (limit != Preference::forward || by_subject.size() < kMendedTogether || budget_ == 0) return nullptr;
+    std::vector<std::vector<const Finding*>> groups;
+    groups.reserve(by_subject.size());
+    for (auto& [subject, errors] : by_subject) groups.push_back(std::move(errors));
+    std::vector<Moves> chosen(groups.size());
+    parallel_fetch(groups.size(), [&](std::size_t i) { chosen[i] = moves_ahead(from, groups[i]); }, kMostBinaryReaders);
+
+    Moves moves = from.moves;
+    for (const Moves& each : chosen) extend(moves, each);
+    const Trial* next = moves.size() > from.moves.size() + 1 ? trial_of(moves) : nullptr;
+    if (next == nullptr || !fault_of(*next, {}).empty()) return nullptr;
+    const ErrorKeys before = keys_of(from.errors);
+    const ErrorKeys after = keys_of(next->errors);
+    return after.size() < before.size() && std::ranges::includes(before, after) ? next : nullptr;
+  }
+
+  /// For the errors of one distribution: the moves to its nearest later releases that nothing speaks against.
+  Moves moves_ahead(const Trial& from, const std::vector<const Finding*>& errors) const {
+    Moves moves;
+    for (const Finding* error : errors) {
+      const auto situation = situation_of(from, *error);
+      if (!situation) continue;
+      for (const Proposal& option : options_for(readers_, *situation).list) {
+        const Move& move = option.moves.front();
+        const auto excludes = [&](const Move& made) { return made.excludes(move); };
+        if (option.preference != Preference::forward || move.kind != Move::Kind::wheel || move.name != error->subject ||
+            std::ranges::any_of(from.moves, excludes) || std::ranges::any_of(moves, excludes) ||
+            !objection_to(readers_.python, option, *situation, held_names(from, *situation, Preference::forward)).empty())
+          continue;
+        moves.push_back(move);
+        break;
+      }
+    }
+    return moves;
+  }
+
+  /// The distributions that an option may not drag along.
+  static Names held_names(const Trial& from, const Situation& situation, Preference limit) {
+    Names held;
+    for (const Move& move : from.moves) held.insert(move.name);
+    for (const auto& name : situation.error.related) {
+      if (limit == Preference::forward && situation.is_intended(PinKind::wheel, name)) held.insert(name);
+    }
+    return held;
   }
 
   /// The trial after the option, if the error is gone in it.
@@ -166,12 +230,7 @@ class Search {
       return nullptr;
     }
     const Situation situation = *situation_of(from, error);
-    Names held;
-    for (const Move& move : from.moves) held.insert(move.name);
-    for (const auto& name : error.related) {
-      if (limit == Preference::forward && situation.is_intended(PinKind::wheel, name)) held.insert(name);
-    }
-    std::string objection = objection_to(readers_.python, option, situation, held);
+    std::string objection = objection_to(readers_.python, option, situation, held_names(from, situation, limit));
     const Trial* next = objection.empty() ? trial_of(moves) : nullptr;
     if (objection.empty())
       objection = next == nullptr ? "no edit of the files can make that change" : fault_of(*next, error);
@@ -244,10 +303,36 @@ class Search {
            });
   }
 
+  /// The start's errors that would stand without the move, as far as that takes no trial: those of a distribution which
+  /// is pinned to one version and lacks a symbol of providers that have not moved.
+  Names errors_left_without(const Trial& trial, const Move& move) const {
+    Names ids;
+    if (trial.moves.size() < kMendedTogether || move.kind != Move::Kind::wheel) return ids;
+    for (const Finding& error : start_.errors) {
+      if (error.subject != move.name || error.rule != Rule::missing_symbol || targets_of(error) != move.targets) continue;
+      const std::string& target = move.targets.front();
+      const Environment* start = environment_with(start_.judgement.environments, target, move.name);
+      const Environment* now = environment_with(trial.judgement.environments, target, move.name);
+      const Installed* pinned = start != nullptr && now != nullptr ? start->find(move.name) : nullptr;
+      if (pinned == nullptr || !pinned->is_pinned() || !parse_specifier(pinned->specifier).exact()) continue;
+      const auto stays = [&](const std::string& name) {
+        const Installed* before = start->find(name);
+        const Installed* after = now->find(name);
+        return before == nullptr ? after == nullptr : after != nullptr && before->file == after->file;
+      };
+      if (!error.related.empty() && std::ranges::all_of(error.related, stays)) ids.insert(finding_id(error));
+    }
+    return ids;
+  }
+
   void conclude(const Trial& found) {
     const Trial* best = &found;
     std::map<std::string, Names> needed_for;
     for (std::size_t i = best->moves.size(); i-- > goal_.fixed.size();) {
+      if (auto errors = errors_left_without(*best, best->moves[i]); !errors.empty()) {
+        needed_for[key_of({best->moves[i]})] = std::move(errors);
+        continue;
+      }
       Moves fewer = best->moves;
       fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(i));
       const Trial* without = fewer.size() == goal_.fixed.size() ? &start_ : trial_of(fewer);

@@ -103,6 +103,8 @@ HttpResponse Http::follow_redirects(const HttpRequest& request, const HttpReceiv
   const Url first = parse_url(request.url);
   HttpRequest hop = request;
   hop.url = with_encoded_plus(request.url);
+  // The shared connection may be what failed.
+  hop.multiplexed = request.multiplexed && failures == 0;
   for (int redirects = 0; redirects <= kMostRedirects; ++redirects) {
     const Url url = parse_url(hop.url);
     // A body can hold a secret, so it follows no redirect to a host that only the redirect names.

@@ -2,25 +2,28 @@
 
 #include <algorithm>
 
+#include "bot/sources/http_multiplexer.hpp"
 #include "bot/sources/url.hpp"
 
 namespace abibot {
 
 HttpResponse HttpServer::exchange(const HttpPolicy& policy, const HttpRequest& request, const std::string& address,
                                   const HttpReceiver& receiver) {
-  const Slots::Turn turn(connections_);
+  const Slots::Turn turn(request.multiplexed ? streams_ : connections_);
   std::unique_lock lock(mutex_);
   if (strikes_ >= kMostStrikes) {
     throw Error(display_url(request.url) + ": not asked, since the server keeps failing", Error::Kind::unavailable);
   }
-  if (idle_.empty()) idle_.emplace_back();
-  auto connection = std::move(idle_.back());
-  idle_.pop_back();
+  const bool reuses = !request.multiplexed && !idle_.empty();
+  auto connection = reuses ? std::move(idle_.back()) : HttpConnection();
+  if (reuses) idle_.pop_back();
+  if (request.multiplexed && !multiplexer_) multiplexer_ = std::make_shared<HttpMultiplexer>();
   const auto not_before = not_before_;
   lock.unlock();
 
   pause_until(not_before, policy.stop);
-  auto response = connection.exchange(policy, request, address, receiver);
+  if (request.multiplexed) return connection.exchange(policy, request, address, receiver, multiplexer_.get());
+  auto response = connection.exchange(policy, request, address, receiver, nullptr);
   lock.lock();
   idle_.push_back(std::move(connection));
   return response;

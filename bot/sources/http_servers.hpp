@@ -2,10 +2,12 @@
 
 #include <chrono>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <vector>
 
+#include "analyzers/base/system/fetch_queue.hpp"
 #include "analyzers/base/system/slots.hpp"
 #include "bot/sources/http_transfer.hpp"
 
@@ -33,7 +35,9 @@ class HttpServer {
   static constexpr int kStrikesOfTimeout = 3;
 
   Slots connections_{kConnections};
+  Slots streams_{kMostFetches};
   std::mutex mutex_;
+  std::shared_ptr<HttpMultiplexer> multiplexer_;
   std::vector<HttpConnection> idle_;
   int strikes_ = 0;
   std::chrono::steady_clock::time_point not_before_;

@@ -10,6 +10,7 @@
 #include "analyzers/base/text/text.hpp"
 #include "bot/sources/certificates.hpp"
 #include "bot/sources/host_gate.hpp"
+#include "bot/sources/http_multiplexer.hpp"
 #include "bot/sources/url.hpp"
 
 namespace abibot {
@@ -34,7 +35,7 @@ class Transfer {
   /// The handle's options point into this.
   ~Transfer() { curl_easy_reset(curl_); }
 
-  HttpResponse run(const HttpRequest& request, const std::string& address) {
+  HttpResponse run(const HttpRequest& request, const std::string& address, HttpMultiplexer* multiplexer) {
     response_.url = request.url;
     const CurlList headers(curl_slist_append(nullptr, "Expect:"), curl_slist_free_all);
     const CurlList route(curl_slist_append(nullptr, ("::" + address + ":").c_str()), curl_slist_free_all);
@@ -48,7 +49,7 @@ class Transfer {
     if (!address.empty()) set(CURLOPT_CONNECT_TO, route.get());
     configure(request);
 
-    const CURLcode result = curl_easy_perform(curl_);
+    const CURLcode result = multiplexer != nullptr ? multiplexer->perform(curl_) : curl_easy_perform(curl_);
     if (thrown_) std::rethrow_exception(thrown_);
     if (result != CURLE_OK) fail(result, !address.empty());
     begin();
@@ -62,11 +63,13 @@ class Transfer {
     set(CURLOPT_URL, replace_all(request.url, " ", "%20").c_str());
     set(CURLOPT_PROTOCOLS_STR, "http,https");
     set(CURLOPT_USERAGENT, "abibot/" ABIBOT_VERSION);
-    // A connection carries one request at a time, so HTTP/2 would gain nothing, and some forges refuse git over it.
-    set(CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
+    // On a connection of its own a request gains nothing by HTTP/2, and some forges refuse git over it.
+    const bool by_http2 = request.multiplexed && parse_url(request.url).scheme == "https";
+    set(CURLOPT_HTTP_VERSION, static_cast<long>(by_http2 ? CURL_HTTP_VERSION_2TLS : CURL_HTTP_VERSION_1_1));
+    set(CURLOPT_PIPEWAIT, by_http2 ? 1L : 0L);
     if (request.compressed && receiver_.restart && !request.range) set(CURLOPT_ACCEPT_ENCODING, "");
     set(CURLOPT_NOSIGNAL, 1L);
-    set(CURLOPT_BUFFERSIZE, 512L * 1024);
+    set(CURLOPT_BUFFERSIZE, request.multiplexed ? 64L * 1024 : 512L * 1024);
     set(CURLOPT_ERRORBUFFER, detail_.data());
     set(CURLOPT_CONNECTTIMEOUT, static_cast<long>(request.timeout.count()));
     set(CURLOPT_LOW_SPEED_TIME, static_cast<long>(request.timeout.count()));
@@ -187,8 +190,8 @@ CURL* new_curl_handle() {
 HttpConnection::HttpConnection() : curl_(new_curl_handle(), curl_easy_cleanup) {}
 
 HttpResponse HttpConnection::exchange(const HttpPolicy& policy, const HttpRequest& request, const std::string& address,
-                                      const HttpReceiver& receiver) {
-  return Transfer(curl_.get(), policy, receiver).run(request, address);
+                                      const HttpReceiver& receiver, HttpMultiplexer* multiplexer) {
+  return Transfer(curl_.get(), policy, receiver).run(request, address, multiplexer);
 }
 
 }  // namespace abibot

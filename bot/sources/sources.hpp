@@ -8,6 +8,7 @@
 #include "bot/config/config.hpp"
 #include "bot/sources/cache.hpp"
 #include "bot/sources/http.hpp"
+#include "bot/sources/parsers.hpp"
 
 namespace abibot {
 
@@ -39,6 +40,7 @@ struct Sources {
   Config config;
   Http http;
   Cache cache;
+  Parsers parsers;
 };
 
 }  // namespace abibot

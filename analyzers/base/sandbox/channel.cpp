@@ -22,7 +22,10 @@ struct FrameHeader {
 
 bool Channel::send(Type type, std::string_view bytes) {
   const FrameHeader header{type, bytes.size()};
-  return send_bytes({reinterpret_cast<const char*>(&header), sizeof header}) && send_bytes(bytes);
+  std::string start(reinterpret_cast<const char*>(&header), sizeof header);
+  // A short frame goes in one piece, so that the other side is woken once.
+  constexpr std::size_t kShortFrame = 16 << 10;
+  return bytes.size() <= kShortFrame ? send_bytes(start.append(bytes)) : send_bytes(start) && send_bytes(bytes);
 }
 
 std::optional<Channel::Frame> Channel::receive() {

@@ -22,6 +22,7 @@ class Channel {
     question,  ///< Any bytes, answered in the same way.
     data,
     answer,
+    last_answer,  ///< The child has stopped reading, and ends.
     error,  ///< One byte of Error::Kind, then the message.
   };
 

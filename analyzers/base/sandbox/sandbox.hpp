@@ -11,8 +11,8 @@
 #include "abibot/bytes.hpp"
 
 // Bytes that strangers chose are parsed in a child program. The child has an empty environment, no network, no
-// files but those of its task, and limits on time and memory. It gets one request and gives one answer; use codec.hpp
-// for both.
+// files but those of its task, and limits on time and memory. It gets a request and gives an answer; use codec.hpp for
+// both.
 
 namespace abibot {
 

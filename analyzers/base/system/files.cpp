@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <system_error>
 
+#include <memory>
+
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
@@ -80,8 +82,9 @@ RangeReader range_reader(int descriptor) {
 }
 
 void drain(const Reader& reader, const Sink& sink) {
-  std::string buffer(std::size_t{64} << 10, '\0');
-  while (const auto size = reader(buffer)) sink({buffer.data(), size});
+  constexpr std::size_t kSize = std::size_t{64} << 10;
+  const auto buffer = std::make_unique_for_overwrite<char[]>(kSize);
+  while (const auto size = reader({buffer.get(), kSize})) sink({buffer.get(), size});
 }
 
 std::string read_file(const std::filesystem::path& path, std::uint64_t limit) {

@@ -12,8 +12,6 @@ namespace abibot {
 /// The number of cores that this process may use.
 std::size_t core_count();
 
-/// For work that mostly waits on a server.
-inline constexpr std::size_t kSourceThreads = 8;
 /// For work that mostly waits on results which it shares, and of which more is under way than there are cores.
 inline std::size_t sharing_threads() {
   return 3 * core_count();
@@ -28,10 +26,11 @@ class Memo {
  public:
   /// The reference lives as long as the Memo.
   const Value& get(const std::string& key, const std::function<Value()>& compute) const {
-    std::packaged_task<Value()> task(compute);
+    std::packaged_task<Value()> task;
     std::unique_lock lock(mutex_);
-    const auto [entry, first] = values_.try_emplace(key, task.get_future());
-    const std::shared_future<Value> value = entry->second;
+    const auto [entry, first] = values_.try_emplace(key);
+    if (first) entry->second = (task = std::packaged_task<Value()>(compute)).get_future();
+    const std::shared_future<Value>& value = entry->second;
     lock.unlock();
     if (first) task();
     return value.get();

@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/base/system/parallel.hpp"
+#include "analyzers/base/system/fetch_queue.hpp"
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/solve/updates/releases.hpp"
@@ -138,7 +138,7 @@ Survey survey_pins(const Readers& readers, const Checkout& project, const Reposi
           unchecked_by(error, {Subject::Kind::other, track.pin.name}, "the releases of " + code(track.pin.name)));
     }
   };
-  parallel_for(parts.size(), list, kSourceThreads);
+  parallel_fetch(parts.size(), list);
   for (const Survey& part : parts) {
     extend(survey.notices, part.notices);
     extend(survey.unchecked, part.unchecked);

@@ -64,7 +64,7 @@ KeptPage fetch_page(const Sources& sources, const std::string& url, const std::s
   auto kept = stored ? decode<KeptPage>(*stored) : KeptPage{};
   if (stored && sources.http.policy().offline) return kept;
 
-  HttpRequest request{.url = url, .limit = kIndexPageLimit};
+  HttpRequest request{.url = url, .limit = kIndexPageLimit, .multiplexed = true};
   request.headers = {"Accept: application/vnd.pypi.simple.v1+json, application/json;q=0.5, text/html;q=0.2, */*;q=0.1"};
   if (!kept.etag.empty()) request.headers.push_back("If-None-Match: " + kept.etag);
   auto response = sources.http.send(request);
@@ -78,13 +78,13 @@ KeptPage fetch_page(const Sources& sources, const std::string& url, const std::s
   KeptPage page{.absent = !response.ok()};
   if (response.ok()) {
     page = {false, response.header("etag"), sha256_hex(response.url + "\n" + response.body), response.next_page()};
-    page.files = page.digest == kept.digest ? std::move(kept.files) : read_page(response.body, response.url);
+    page.files = page.digest == kept.digest ? std::move(kept.files) : read_page(sources.parsers.for_server_of(response.url), response.body, response.url);
     if (std::ranges::none_of(page.files, is_distribution_file) && is_sign_in_page(url, response, project)) {
       throw Error("it answers with a sign-in page or another that lists no files; " + how_to_log_in(url),
                   Error::Kind::refused);
     }
   }
-  sources.cache.put(key, encode(page));
+  if (const auto bytes = encode(page); bytes != stored) sources.cache.put(key, bytes);
   return page;
 }
 

@@ -171,10 +171,10 @@ std::vector<ReleaseFile> parse_page(std::string_view body, const std::string& ur
   return files;
 }
 
-std::vector<ReleaseFile> read_page(const std::string& body, const std::string& url) {
+std::vector<ReleaseFile> read_page(const ChildPool& children, const std::string& body, const std::string& url) {
   // Links are resolved with libcurl, which would make abibot-parse take three times as long to start.
   const Task task{.name = "python_page", .request = encode(std::pair(body, url)), .program = "abibot-fetch"};
-  return decode<std::vector<ReleaseFile>>(run_task(task));
+  return decode<std::vector<ReleaseFile>>(children.run(task));
 }
 
 std::string answer_page_request(std::string_view request) {

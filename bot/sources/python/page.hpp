@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analyzers/base/sandbox/child_pool.hpp"
 #include "bot/sources/python/release.hpp"
 
 namespace abibot {
@@ -13,7 +14,7 @@ namespace abibot {
 std::vector<ReleaseFile> parse_page(std::string_view body, const std::string& url);
 
 /// `parse_page` in a child process.
-std::vector<ReleaseFile> read_page(const std::string& body, const std::string& url);
+std::vector<ReleaseFile> read_page(const ChildPool& children, const std::string& body, const std::string& url);
 /// The child's side of `read_page`.
 std::string answer_page_request(std::string_view request);
 

@@ -2,7 +2,9 @@
 
 #include <filesystem>
 #include <memory>
+#include <mutex>
 #include <string>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -36,10 +38,18 @@ class PythonSource {
   /// Equal for builds that hold the same binaries, going by their paths, sizes and CRCs. Throws as `open` does.
   std::string binaries_digest(const ReleaseFile& wheel) const { return store_->binaries_digest(wheel); }
 
+  /// True only for the first call with a key, so that targets which share wheels do not all fetch them ahead.
+  bool is_first_to_fetch(const std::string& key) const {
+    const std::lock_guard lock(mutex_);
+    return fetched_ahead_.insert(key).second;
+  }
+
  private:
   const Sources& sources_;
   std::shared_ptr<const WheelStore> store_;
   Memo<ReleaseList> releases_;
+  mutable std::mutex mutex_;
+  mutable std::unordered_set<std::string> fetched_ahead_;
 };
 
 /// A wheel on this machine, for `PythonSource::open`.

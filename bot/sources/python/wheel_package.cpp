@@ -22,7 +22,7 @@ namespace {
 class CachedWheel {
  public:
   CachedWheel(const Sources& sources, const ReleaseFile& file)
-      : cache_(sources.cache), local_(!is_url(file.address)), transport_(sources.http, file) {
+      : cache_(sources.cache), local_(!is_url(file.address)), transport_(sources, file) {
     key_ = fmt::format("{}#{}", local_ ? local_file_key(file.address) : file.address, join(file.hashes, ","));
     const auto read = [&] { return encode(read_wheel_directory(transport_.bytes())); };
     const auto entry = entry_key("directory", "");

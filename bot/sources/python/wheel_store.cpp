@@ -14,6 +14,7 @@
 #include "analyzers/base/text/text.hpp"
 #include "bot/sources/python/listing.hpp"
 #include "bot/sources/python/wheel_package.hpp"
+#include "bot/sources/python/wheel_transport.hpp"
 #include "bot/sources/url.hpp"
 
 namespace abibot {
@@ -27,12 +28,12 @@ CoreMetadata fetch_metadata_file(const Sources& sources, const ReleaseFile& whee
   const auto fetch = [&] {
     auto url = wheel.address;
     url.insert(std::min(url.find('?'), url.size()), ".metadata");
-    const auto response = sources.http.send({.url = url, .limit = kMetadataLimit});
+    const auto response = sources.http.send({.url = url, .limit = kMetadataLimit, .multiplexed = true});
     if (!response.ok()) throw response.error();
     if (!wheel.metadata->empty() && sha256_hex(response.body) != lower(*wheel.metadata)) {
       throw Error(display_url(url) + " does not have its declared hash");
     }
-    return run_task({.name = "python_metadata", .request = response.body});
+    return sources.parsers.for_server_of(response.url).run({.name = "python_metadata", .request = response.body});
   };
   if (wheel.hashes.empty() && wheel.metadata->empty()) return decode<CoreMetadata>(fetch());
   const auto key = fmt::format("python-metadata/1/{}#{}", wheel_memo_key(wheel), *wheel.metadata);
@@ -51,7 +52,9 @@ class FetchedWheels : public WheelStore {
   std::vector<std::string> requires_dist(const ReleaseFile& wheel) const override {
     return requirements_.get(wheel_memo_key(wheel), [&] {
       try {
-        if (wheel.metadata) return fetch_metadata_file(sources_, wheel).requires_dist;
+        // A small wheel costs one request, as its metadata file does, and may well be needed later.
+        const bool small = wheel.size > 0 && wheel.size <= kSmallWheel;
+        if (wheel.metadata && !small) return fetch_metadata_file(sources_, wheel).requires_dist;
       } catch (const Error&) {
         // The wheel itself holds the same, and is what gets installed.
         return open(wheel)->requires_dist;

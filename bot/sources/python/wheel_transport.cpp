@@ -11,12 +11,12 @@
 namespace abibot {
 namespace {
 
-/// Up to this size, one request is cheaper than the ranges.
-constexpr std::uint64_t kSmallWheel = std::uint64_t{128} << 10;
 /// What is asked for to learn a wheel's size. It is wasted unless it is the whole wheel.
 constexpr std::uint64_t kWheelProbe = std::uint64_t{16} << 10;
 /// Of most wheels this holds the directory and the metadata.
 constexpr std::uint64_t kWheelTail = std::uint64_t{64} << 10;
+/// A longer range gets a connection of its own, and streams to its reader.
+constexpr std::uint64_t kLargestMultiplexed = std::uint64_t{256} << 10;
 
 void check_wheel_length(std::uint64_t length) {
   if (length <= kDownloadLimit) return;
@@ -41,6 +41,10 @@ std::optional<std::uint64_t> WheelTransport::request(std::optional<ByteRange> ra
   Descriptor whole;
   Sha256 digest;
   std::uint64_t received = 0;
+  const auto length = range ? range->length : file_.size;
+  const bool small = length > 0 && length <= kLargestMultiplexed;
+  // The sink may wait for a child, which the thread that multiplexes must not.
+  std::string held;
   const auto start = [&](const HttpResponse& response) {
     const auto part = response.part();
     if (response.status == 206 && (!range || !part.file_size || part.range.offset != range->offset)) {
@@ -64,13 +68,19 @@ std::optional<std::uint64_t> WheelTransport::request(std::optional<ByteRange> ra
     if (size && received > range->length) {
       throw Error("the server sent more than was asked for", Error::Kind::unavailable);
     }
-    if (size) return sink(piece);
-    digest.update(piece);
-    write_all(whole.get(), piece);
+    if (!size) {
+      digest.update(piece);
+      write_all(whole.get(), piece);
+    } else if (small) {
+      held += piece;
+    } else {
+      sink(piece);
+    }
   };
-  const auto response = http_.stream({.url = file_.address, .range = range}, {take, start});
+  const auto response = sources_.http.stream({.url = file_.address, .range = range, .multiplexed = small}, {take, start});
   if (response.status == 416) throw Error("it is empty or truncated");
   if (!response.ok()) throw response.error();
+  if (!held.empty()) sink(held);
   if (size) return size;
 
   check_digest(digest.hex());
@@ -122,6 +132,7 @@ WheelBytes WheelTransport::connect() {
 WheelBytes WheelTransport::bytes() {
   const std::lock_guard lock(connecting_);
   if (!bytes_) bytes_ = connect();
+  if (is_url(file_.address)) bytes_->children = &sources_.parsers.for_server_of(file_.address);
   return *bytes_;
 }
 

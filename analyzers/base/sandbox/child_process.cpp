@@ -1,4 +1,4 @@
-#include "analyzers/base/sandbox/sandbox.hpp"
+#include "analyzers/base/sandbox/child_process.hpp"
 
 #include <array>
 #include <csignal>
@@ -13,12 +13,9 @@
 #include <unistd.h>
 
 #include "analyzers/base/sandbox/channel.hpp"
-#include "analyzers/base/sandbox/file_broker.hpp"
 #include "analyzers/base/sandbox/helpers.hpp"
-#include "analyzers/base/system/files.hpp"
 
 namespace abibot {
-
 namespace {
 
 std::vector<std::string> child_environment() {
@@ -35,10 +32,7 @@ std::vector<char*> c_strings(std::vector<std::string>& words) {
   return pointers;
 }
 
-/// A running child, which is killed when it is no longer wanted.
-class Child {
- public:
-  Child(const Task& task, int socket, int file_socket) {
+pid_t spawn_child(const Task& task, int socket, int file_socket) {
     std::vector<std::string> arguments = {helper_program(task.program), task.name,
                                           std::to_string(task.limits.memory_mb), std::to_string(task.files.size())};
     auto environment = child_environment();
@@ -58,32 +52,16 @@ class Child {
     for (int stream = 0; stream < streams; ++stream) {
       posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
     }
-    const int failure = posix_spawn(&id_, arguments[0].c_str(), &actions, nullptr, c_strings(arguments).data(),
+    pid_t id = 0;
+    const int failure = posix_spawn(&id, arguments[0].c_str(), &actions, nullptr, c_strings(arguments).data(),
                                     c_strings(environment).data());
     posix_spawn_file_actions_destroy(&actions);
     if (failure != 0) {
       errno = failure;
       throw system_error("cannot start " + arguments[0]);
     }
-  }
-  Child(const Child&) = delete;
-  Child& operator=(const Child&) = delete;
-  ~Child() { stop(); }
-
-  /// Returns the wait status.
-  int stop() {
-    int status = 0;
-    if (id_ > 0) {
-      kill(id_, SIGKILL);
-      TEMP_FAILURE_RETRY(waitpid(id_, &status, 0));
-      id_ = 0;
-    }
-    return status;
-  }
-
- private:
-  pid_t id_ = 0;
-};
+  return id;
+}
 
 void answer_child(const Task& task, Channel& channel, const Channel::Frame& frame) {
   struct NoLongerWanted {};
@@ -122,18 +100,34 @@ std::pair<Descriptor, Descriptor> open_socket_pair(int type) {
 
 }  // namespace
 
-std::string run_task(const Task& task) {
+ChildProcess::ChildProcess(const Task& task) {
   auto messages = open_socket_pair(SOCK_STREAM);
   auto file_calls = open_socket_pair(SOCK_SEQPACKET);
-  Child child(task, std::exchange(messages.second, {}).get(), std::exchange(file_calls.second, {}).get());
-  const FileBroker broker(std::move(file_calls.first), task.access);
-  const Descriptor& socket = messages.first;
-  Channel channel(socket.get(), task.limits.time);
-  const std::stop_callback hang_up(task.stop, [&] { shutdown(socket.get(), SHUT_RDWR); });
+  socket_ = std::move(messages.first);
+  broker_.emplace(std::move(file_calls.first), task.access);
+  id_ = spawn_child(task, messages.second.get(), file_calls.second.get());
+}
+
+int ChildProcess::stop() {
+  int status = 0;
+  if (id_ > 0) {
+    kill(id_, SIGKILL);
+    TEMP_FAILURE_RETRY(waitpid(std::exchange(id_, 0), &status, 0));
+  }
+  return status;
+}
+
+std::string ChildProcess::run(const Task& task) {
+  Channel channel(socket_.get(), task.limits.time);
+  const std::stop_callback hang_up(task.stop, [&] { shutdown(socket_.get(), SHUT_RDWR); });
+  takes_more_ = false;
   try {
     channel.send(Channel::Type::request, task.request);
     while (auto frame = channel.receive()) {
-      if (frame->type == Channel::Type::answer) return std::move(frame->bytes);
+      if (frame->type == Channel::Type::answer || frame->type == Channel::Type::last_answer) {
+        takes_more_ = frame->type == Channel::Type::answer && !task.stop.stop_requested();
+        return std::move(frame->bytes);
+      }
       if (frame->type == Channel::Type::error && !frame->bytes.empty()) {
         throw Error(frame->bytes.substr(1), static_cast<Error::Kind>(frame->bytes[0] & 7));
       }
@@ -144,7 +138,11 @@ std::string run_task(const Task& task) {
                 Error::Kind::limit);
   }
   if (task.stop.stop_requested()) throw Error("the work was cancelled", Error::Kind::unavailable);
-  throw death_of(task, child.stop());
+  throw death_of(task, stop());
+}
+
+std::string run_task(const Task& task) {
+  return ChildProcess(task).run(task);
 }
 
 }  // namespace abibot
