@@ -31,6 +31,15 @@ libraries:
     preloads: ["libacme*.so"]            # loaded by importing the module
     sonames: ["libacme*.so*"]
     dlopen: [libacme_plugin.so]          # opened by bare name
+    api_tables: [_ACME_API]              # tables of functions through which extensions call its C API
+    api_modules: {1: acme.core._impl, 2: acme._core._impl}   # which module serves them, by major version
+    globals: [libacme_core.so]           # loaded with RTLD_GLOBAL, so extensions need not link them
+    optional: false                      # true if wheels reach it only through modules that they can do without
+    common: false                        # true if its pin is no sign of a native build
+    lockstep:                            # what its wheel holds to its own version at import
+      wheels: {acme-data: exact}
+      since: "1.2"
+      unless: ACME_SKIP_VERSION_CHECK
     umbrella: [acme/all.h]               # of the headers in its wheel, archive or image, those that programs include
     umbrella_include: [acme/api]
 

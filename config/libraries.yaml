@@ -51,6 +51,43 @@ libraries:
     wheel_refs: [lmcache_ref, lmcache_version]
     module: lmcache
 
+  # Serving and training stacks. An entry's wheels are alternatives, so parts that are installed together have one each.
+  flashinfer-python:
+    wheels: [flashinfer-python]
+    module: flashinfer
+    lockstep:
+      wheels: {flashinfer-cubin: exact, flashinfer-jit-cache: prefix}
+      since: 0.4.0
+      unless: FLASHINFER_DISABLE_VERSION_CHECK
+  sgl-kernel: {wheels: [sgl-kernel], module: sgl_kernel}
+  sglang-kernel: {wheels: [sglang-kernel], module: sgl_kernel}
+  flash-attn: {wheels: [flash-attn], module: flash_attn}
+  xformers: {wheels: [xformers], module: xformers}
+  triton: {wheels: [triton], module: triton}
+  transformer-engine:
+    wheels: [transformer-engine, transformer-engine-cu12, transformer-engine-cu13]
+    module: transformer_engine
+    globals: [libtransformer_engine.so]
+    lockstep:
+      wheels: {transformer-engine-cu12: exact, transformer-engine-cu13: exact, transformer-engine-torch: exact,
+               transformer-engine-jax: exact}
+  tensorrt: {wheels: [tensorrt, tensorrt-cu12, tensorrt-cu13], module: tensorrt}
+  tensorrt-cu12-libs: &tensorrt-libraries
+    wheels: [tensorrt-cu12-libs]
+    module: tensorrt_libs
+    sonames: ["libnvinfer*.so*", "libnvonnxparser.so*"]
+    optional: true
+  tensorrt-cu13-libs: {<<: *tensorrt-libraries, wheels: [tensorrt-cu13-libs]}
+  onnxruntime-gpu: {wheels: [onnxruntime-gpu], module: onnxruntime, globals: [libonnxruntime_providers_shared.so]}
+  jax: {wheels: [jax], module: jax, lockstep: {wheels: {jaxlib: at-most}}}
+  jaxlib:
+    wheels: [jaxlib]
+    module: jaxlib
+    lockstep: {wheels: {jax-cuda12-plugin: release, jax-cuda13-plugin: release}, since: 0.6.0}
+  cupy-cuda11x: {wheels: [cupy-cuda11x], module: cupy}
+  cupy-cuda12x: {wheels: [cupy-cuda12x], module: cupy}
+  cupy-cuda13x: {wheels: [cupy-cuda13x], module: cupy}
+
   ucx:
     git: https://github.com/openucx/ucx
     headers: [src/ucp/api/ucp.h, src/ucp/api/ucp_def.h, src/ucp/api/ucp_compat.h, src/ucs/type/status.h,
@@ -202,11 +239,8 @@ libraries:
   deepspeed: {}
   faiss: {}
   flash-attention: {}
-  flash-attn: {}
   flashinfer: {}
   hpcx: {}
-  jax: {}
-  jaxlib: {}
   libtorch: {}
   mamba-ssm: {}
   mooncake: {}
@@ -215,11 +249,8 @@ libraries:
   pytorch: {}
   rccl: {}
   rocm: {}
-  sgl-kernel: {}
   sglang: {}
   tensorflow: {}
-  tensorrt: {}
-  transformer-engine: {}
   trtllm: {}
 
 sources:

@@ -8,8 +8,8 @@
 
 #include "analyzers/archive/wheel_task.hpp"
 #include "analyzers/base/sandbox/codec.hpp"
-#include "analyzers/base/system/files.hpp"
 #include "analyzers/base/system/fetch_queue.hpp"
+#include "analyzers/base/system/files.hpp"
 #include "analyzers/base/system/parallel.hpp"
 #include "analyzers/base/text/text.hpp"
 

@@ -173,6 +173,7 @@ void match_foreign_items(CrateAnswer& crate, const HeaderModel& sdk, const Heade
       fault = fmt::format("{} is declared, but the SDK has no such {}", code(name),
                           item.is_function ? "function" : "symbol");
     }
+    if (!symbols.declares(name) || item.compiled != Compiled::always) binding.uses.doubtful_symbols.insert(item.name);
     add_once(binding.sources, item.location.file);
     verdicts.add(item, item.is_function ? BindingError::About::function : BindingError::About::variable, fault);
   }

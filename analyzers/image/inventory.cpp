@@ -158,7 +158,6 @@ Image take_inventory(const std::shared_ptr<const ImageContents>& contents, std::
   const ImageFile* libc = tree.find(system_library(image.system, tree, "libc.so.6"));
   if (libc != nullptr && libc->kind == LayerFile::Kind::elf) image.glibc = libc->text;
   image.system.glibc = image.glibc;
-  if (image.env.contains("GLIBC_TUNABLES")) image.system.tunables = image.env.at("GLIBC_TUNABLES");
   image.system.complete = libc != nullptr;
   image.libstdcxx =
       newest_version_node(packages.facts(system_library(image.system, tree, "libstdc++.so.6")), "GLIBCXX_3");

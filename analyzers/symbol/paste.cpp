@@ -230,13 +230,46 @@ PastedError android_symbol(const Around& text) {
   return error;
 }
 
+/// Mach-O puts an underscore before every name.
+std::string_view without_mach_underscore(std::string_view text) {
+  text = skip_any(text, " \t\n:'\"`(");
+  return text.substr(text.starts_with('_') ? 1 : 0);
+}
+
+/// macOS: `dlopen(OBJECT, 0x0002): Symbol not found: _NAME`, with `Expected in: LIBRARY` or `in flat namespace`.
+PastedError dyld_symbol(const Around& text) {
+  constexpr std::string_view kFlat = " in flat namespace";
+  const auto after = text.after.substr(text.after.starts_with(kFlat) ? kFlat.size() : 0);
+  if (!skip_any(after, " \t\n:'\"`(").starts_with('_')) return {};
+  const auto file_after = [&](std::string_view label) {
+    const auto at = after.substr(0, kContextLength).find(label);
+    if (at == std::string_view::npos) return std::string_view();
+    const auto line = trim(after.substr(at + label.size()));
+    return first_word(line.starts_with('<') ? line.substr(line.find('>') + 1) : line);
+  };
+  PastedError error{.object = std::string(word_after(text.line_before(), "dlopen(", kContextLength))};
+  if (error.object.empty()) error.object = file_after("Referenced from:");
+  if (const auto library = file_after("Expected in:"); contains(library, "/")) error.library = base_name(library);
+  read_symbol(without_mach_underscore(after), error);
+  return error;
+}
+
+/// Apple's linker: `"NAME", referenced from:`.
+PastedError apple_reference(const Around& text) {
+  const auto start = text.line_before().find('"');
+  if (start == std::string_view::npos) return {};
+  PastedError error{.linking = true, .object = std::string(word_after(text.after, " in "))};
+  read_symbol(without_mach_underscore(text.line_before().substr(start)), error);
+  return error;
+}
+
 struct Shape {
   /// In lower case. A space stands for any white space, since a terminal may wrap there.
   std::string_view words;
   PastedError (*read)(const Around&);
 };
 
-constexpr std::array<Shape, 12> kShapes = {{
+constexpr std::array<Shape, 14> kShapes = {{
     {"undefined symbol", undefined_symbol},
     {"undefined reference", undefined_reference},
     {"not defined in file", symbol_not_defined},
@@ -249,6 +282,8 @@ constexpr std::array<Shape, 12> kShapes = {{
     {"error loading shared library", musl_library},
     {"error relocating", musl_symbol},
     {"cannot locate symbol", android_symbol},
+    {"symbol not found", dyld_symbol},
+    {"\", referenced from:", apple_reference},
 }};
 
 /// How long the match of `words` at the start of `text` is; 0 if there is none.

@@ -105,6 +105,17 @@ bool runs_on(const GpuCode& code, int architecture) {
   return family || (code.ptx && code.suffix == 0);
 }
 
+bool any_runs_on(const std::vector<GpuCode>& code, int architecture) {
+  return std::ranges::any_of(code, [&](const GpuCode& kind) { return runs_on(kind, architecture); });
+}
+
+std::string cuda_of_ptx(int version) {
+  if (version < 70) return "10.2";
+  // The minor versions run side by side, except that CUDA 12.6 brought no new PTX.
+  const int minor = version % 10 + (version >= 86 && version < 90 ? 1 : 0);
+  return fmt::format("{}.{}", version / 10 + 4, minor);
+}
+
 std::string to_string(const GpuCode& code) {
   return fmt::format("{}_{}{}", code.ptx ? "compute" : "sm", code.architecture,
                      code.suffix != 0 ? std::string(1, code.suffix) : "");

@@ -24,6 +24,9 @@ int cuda_major_in(std::string_view version);
 /// 90 for `sm_90`, `sm_90a` or `9.0`.
 std::optional<int> gpu_architecture(std::string_view gpu);
 bool runs_on(const GpuCode& code, int architecture);
+bool any_runs_on(const std::vector<GpuCode>& code, int architecture);
+/// The first CUDA version whose driver compiles a version of PTX: `12.9` for 88.
+std::string cuda_of_ptx(int version);
 /// `sm_90a`, or for PTX `compute_90`.
 std::string to_string(const GpuCode& code);
 

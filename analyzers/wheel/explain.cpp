@@ -203,9 +203,9 @@ Report explain_paste(std::string_view pasted, const std::vector<Package>& provid
   auto errors = decode<std::vector<PastedError>>(run_task({.name = "paste", .request = std::string(pasted)}));
   Report report;
   if (errors.empty()) {
-    report.unchecked.push_back(
-        {"the text", "it holds no error of a Linux loader or linker that names a symbol, a library or a version"});
-  } else if (errors.size() > kPastedErrorLimit) {
+    return report;
+  }
+  if (errors.size() > kPastedErrorLimit) {
     errors.resize(kPastedErrorLimit);
     report.unchecked.push_back({"the rest of the text",
                                 fmt::format("it holds more than the limit of {} errors", kPastedErrorLimit),

@@ -116,6 +116,20 @@ void note_other_version(const WantedSymbol& wanted, const Export& found, Nearest
   nearest.answer.differences = {{0, wanted.version, node != nullptr ? node->name : "", {}, "version"}};
 }
 
+/// For a class's missing type information, the library that has its vtable; else null.
+const Binary* holder_of_bare_vtable(const WantedSymbol& wanted, const NearestExport& nearest) {
+  if (!nearest.answer.text.starts_with("typeinfo for ") ||
+      (!nearest.symbol.empty() && nearest.answer.differences.empty()))
+    return nullptr;
+  std::string name;
+  for (const auto& part : wanted.names) name += std::to_string(part.size()) + part;
+  if (wanted.names.size() > 1) name = "N" + name + "E";
+  const std::string vtable = "_ZTV" + (wanted.demangled ? name : wanted.symbol.substr(4));
+  const auto holder =
+      std::ranges::find_if(*wanted.scope, [&](const Binary* library) { return library->facts()->provides(vtable); });
+  return holder == wanted.scope->end() ? nullptr : *holder;
+}
+
 std::string string_abi_remark(const std::vector<Difference>& differences) {
   const auto found = std::ranges::find(differences, "string-abi", &Difference::kind);
   if (found == differences.end()) return {};
@@ -198,6 +212,11 @@ std::string describe_nearest(const WantedSymbol& wanted, const NearestExport& ne
   if (!nearest.problem.empty()) return "No search was made for a similar symbol: " + nearest.problem + ".";
   if (answer.text.empty())
     return "The name is malformed or past a limit of the demangler, so no similar one was looked for.";
+  if (const Binary* library = holder_of_bare_vtable(wanted, nearest)) {
+    finding.library = library->soname();
+    return fmt::format("{} has the class's vtable without its type information, so it is built without RTTI.",
+                       library->shown());
+  }
   if (!answer.header.empty()) finding.evidence.push_back("The declaration is in " + code(answer.header) + ".");
 
   if (nearest.symbol.empty()) {

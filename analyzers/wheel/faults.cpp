@@ -135,7 +135,7 @@ std::vector<Fault> FaultFinder::find(const LinkMap& map, bool python) {
       if (const ElfVersion* node = facts.version(*symbol)) {
         faults.push_back({Rule::missing_symbol, &object, node->library, node->name, name});
       } else if (!direct.unreadable && !(anywhere.cuda && may_be_cuda_symbol(name)) &&
-                 !comes_with_system(name, python) &&
+                 !comes_with_system(name, python) && !(python && imports_.global_defines(name)) &&
                  !(python && !name.starts_with("_Z") && !is_python_symbol(name) && imports_.dependency_defines(name))) {
         unversioned.push_back({Rule::missing_symbol, &object, {}, {}, name});
       }

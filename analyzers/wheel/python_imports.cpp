@@ -88,9 +88,11 @@ bool is_catalogued(const System& system, std::string_view soname) {
 PythonImports::PythonImports(FileSpace& space) : space_(space) {
   for (const auto& library : space.system().catalogue) {
     for (const Package* package : space.packages()) {
-      if (package->name != library.name || library.preloads.empty()) continue;
+      if (library.preloads.empty() && library.globals.empty()) break;
+      if (package->name != library.name && !has(library.wheels, package->name)) continue;
       for (Binary* binary : space.binaries(*package)) {
         if (matches_any(library.preloads, base_name(binary->path))) preloads_.push_back(binary);
+        if (matches_any(library.globals, base_name(binary->path))) globals_.push_back(binary);
       }
     }
   }
@@ -182,6 +184,12 @@ bool PythonImports::dependency_defines(std::string_view symbol) {
     return std::ranges::any_of(closure(*library), [&](const Loaded& object) {
       return !has(preloads_, object.binary) && object.facts().provides(symbol);
     });
+  });
+}
+
+bool PythonImports::global_defines(std::string_view symbol) {
+  return std::ranges::any_of(globals_, [&](Binary* library) {
+    return space_.facts(*library) != nullptr && library->facts()->provides(symbol);
   });
 }
 

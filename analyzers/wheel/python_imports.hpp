@@ -29,6 +29,8 @@ class PythonImports {
 
   /// Whether a library that the catalogued ones depend on defines a symbol. Such libraries are loaded for all to use.
   bool dependency_defines(std::string_view symbol);
+  /// Whether a library that the catalogue says is loaded with RTLD_GLOBAL defines it.
+  bool global_defines(std::string_view symbol);
   /// The files that define the Python C API; empty if it is taken as present.
   const LinkMap& interpreter();
   /// Whether a statement at the top level of an `__init__.py` above the file names it, so that any import loads it.
@@ -49,6 +51,7 @@ class PythonImports {
   FileSpace& space_;
   /// The files that importing a catalogued library loads, smallest first.
   std::vector<Binary*> preloads_;
+  std::vector<Binary*> globals_;
   std::map<const Binary*, LinkMap> closures_;
   std::map<const Package*, FileTree> init_files_;
   std::map<std::pair<const Package*, std::string>, FileTree> sources_;

@@ -164,6 +164,8 @@ class TargetMaker {
       target_.built_on = built.built_on;
       target_.recipe.unknown_base = built.recipe.unknown_base;
       target_.recipe.prefix = built.recipe.prefix;
+      target_.recipe.copies = built.recipe.copies;
+      target_.recipe.variables = built.recipe.variables;
     } else {
       fit_to_variant(built.recipe.steps);
     }

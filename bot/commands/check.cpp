@@ -8,6 +8,7 @@
 
 #include "analyzers/base/text/text.hpp"
 #include "analyzers/base/text/today.hpp"
+#include "bot/compare/linked_crates.hpp"
 #include "bot/compare/settle.hpp"
 #include "bot/compare/target.hpp"
 #include "bot/environment/local/prefix.hpp"

@@ -12,6 +12,7 @@
 #include "analyzers/base/text/today.hpp"
 #include "bot/builds/repository.hpp"
 #include "bot/builds/safety/safety_net.hpp"
+#include "bot/compare/linked_crates.hpp"
 #include "bot/compare/settle.hpp"
 #include "bot/solve/mend.hpp"
 
@@ -36,8 +37,7 @@ Report review(const Sources& sources, const GitRepository& repository, const Rev
   });
   const Snapshot& base = *sides[0];
   Snapshot& head = *sides[1];
-  if (!changed_targets(base, head, sources.config).empty() || base.pins.linking_crates != head.pins.linking_crates ||
-      !request.what_if.empty()) {
+  if (!request.what_if.empty() || may_move_linked_crates(base, head, sources.config)) {
     if (const auto extended = with_linked_crates(sources, {&base, &head}))
       return review(*extended, repository, request);
   }

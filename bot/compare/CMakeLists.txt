@@ -1,2 +1,3 @@
 abibot_library(compare abibot::builds abibot::config abibot::environment abibot::model abibot::rules abibot::safety
-               abibot::sources abibot::system abibot::text abibot::verify abibot::version abibot::wheel)
+               abibot::sdk_sources abibot::sources abibot::system abibot::text abibot::verify abibot::version
+               abibot::wheel)

@@ -159,7 +159,7 @@ NativeDifference native_difference(const Readers& readers, const Environment& ba
   difference.platform_moved =
       platform(base) != platform(head) && std::ranges::any_of(head.distributions, may_be_native);
   difference.surroundings_moved = changes_surroundings(base.target, head.target) ||
-                                  base.system->tunables != head.system->tunables ||
+                                  base.target.recipe.variables != head.target.recipe.variables ||
                                   copied_keys(base) != copied_keys(head);
   difference.copies_moved = is_main && !same_copies(base.target, head.target);
   difference.steps_fare_otherwise = step_outcomes(base) != step_outcomes(head) || !head.unchecked.empty();

@@ -26,7 +26,8 @@ struct NativeDifference {
   /// Whether there is something to report even if no finding comes or goes.
   bool moves_native_parts() const { return !distributions.empty() || libraries_moved || image_moved || platform_moved; }
   bool empty() const {
-    return !moves_native_parts() && scope.libraries.empty() && !surroundings_moved && !copies_moved && !steps_fare_otherwise;
+    return !moves_native_parts() && scope.libraries.empty() && !surroundings_moved && !copies_moved &&
+           !steps_fare_otherwise;
   }
 };
 

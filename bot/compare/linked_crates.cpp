@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <map>
 
-#include "analyzers/base/system/parallel.hpp"
+#include "analyzers/base/system/fetch_queue.hpp"
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
+#include "bot/compare/pairs.hpp"
 #include "bot/config/packaged.hpp"
 #include "bot/sources/sdk/crate_outline.hpp"
 
@@ -54,6 +55,19 @@ std::string links_of(const CrateSource& crates, const Cache& cache, const Pin& p
 
 }  // namespace
 
+bool may_move_linked_crates(const Snapshot& base, const Snapshot& head, const Config& config) {
+  if (head.pins.linking_crates.empty()) return false;
+  const auto archives = [](const Snapshot& side) {
+    Names urls;
+    for (const Target& target : side.pins.targets) {
+      for (const Pin& archive : target.archives) urls.insert(archive.url);
+    }
+    return urls;
+  };
+  return base.pins.linking_crates != head.pins.linking_crates || archives(base) != archives(head) ||
+         !changed_targets(base, head, config).empty();
+}
+
 std::optional<Sources> with_linked_crates(const Sources& sources, const std::vector<const Snapshot*>& snapshots) {
   const auto provided = provided_libraries(sources.config, snapshots);
   if (provided.empty()) return std::nullopt;
@@ -82,7 +96,7 @@ std::optional<Sources> with_linked_crates(const Sources& sources, const std::vec
     }
     if (found != provided.end()) libraries[i] = found->second;
   };
-  parallel_for(candidates.size(), look_up, kSourceThreads);
+  parallel_fetch(candidates.size(), look_up);
 
   std::optional<Sources> extended;
   for (std::size_t i = 0; i < candidates.size(); ++i) {

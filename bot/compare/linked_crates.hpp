@@ -13,4 +13,7 @@ namespace abibot {
 /// library.
 std::optional<Sources> with_linked_crates(const Sources& sources, const std::vector<const Snapshot*>& snapshots);
 
+/// Whether a change moves such a crate, or anything that could be its library.
+bool may_move_linked_crates(const Snapshot& base, const Snapshot& head, const Config& config);
+
 }  // namespace abibot

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "analyzers/base/system/parallel.hpp"
+#include "analyzers/base/system/fetch_queue.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "analyzers/wheel/api_tables.hpp"
 #include "analyzers/wheel/check.hpp"
@@ -38,7 +38,7 @@ void add_packages_that(const PackageSet& packages, bool with_libraries, const Fa
   });
   std::vector<char> passed(names.size());
   const auto read = [&](std::size_t i) { passed[i] = has_binary_that(*packages.native(names[i]), passes) ? 1 : 0; };
-  parallel_for(names.size(), read, kSourceThreads);
+  parallel_fetch(names.size(), read);
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (passed[i] != 0) affected.insert(names[i]);
   }

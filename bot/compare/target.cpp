@@ -12,6 +12,7 @@
 #include "analyzers/base/text/text.hpp"
 #include "bot/compare/cause.hpp"
 #include "bot/compare/crate_moves.hpp"
+#include "bot/compare/gpu_change.hpp"
 #include "bot/compare/header_change.hpp"
 #include "bot/compare/pin_states.hpp"
 #include "bot/compare/settle.hpp"
@@ -81,6 +82,7 @@ Report compare_environments(const Readers& readers, const Environment& base, con
     }
   });
 
+  moves.append(check_gpu_change(readers, base, head, difference.distributions));
   const bool read_less =
       files_read_less || reads_less(before, after) || (base.runtime.known() && !head.runtime.known());
   Report report = settle(before, std::move(after), read_less);

@@ -77,6 +77,14 @@ const Library* Config::library_in_lockstep(const std::string& distribution) cons
   return nullptr;
 }
 
+std::vector<std::string> Config::run_time_variables() const {
+  std::vector<std::string> names = {"GLIBC_TUNABLES", "NVIDIA_REQUIRE_CUDA"};
+  for (const auto& [name, library] : libraries) {
+    if (!library.lockstep.unless.empty()) names.push_back(library.lockstep.unless);
+  }
+  return names;
+}
+
 std::string parse_repository_config(std::string_view bytes) {
   DataNode document;
   naming_file(std::string(kRepositoryConfig), [&] { document = parse_yaml(decode_text(bytes)); });

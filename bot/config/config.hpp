@@ -206,6 +206,8 @@ struct Config {
   const Library* library_of_wheel(std::string_view distribution) const;
   /// The entry whose wheel holds the distribution to its own version; null if none does.
   const Library* library_in_lockstep(const std::string& distribution) const;
+  /// The environment variables that a rule asks about, beside the loader's path.
+  std::vector<std::string> run_time_variables() const;
 };
 
 inline constexpr std::string_view kRepositoryConfig = ".github/abibot.yaml";

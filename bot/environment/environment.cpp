@@ -58,7 +58,9 @@ std::shared_ptr<const Package> package_of(const PythonSource& python, const Inst
 }
 
 std::optional<bool> is_native(const PythonSource& python, const Installed& distribution) {
-  if (python.sources().config.library_of_wheel(distribution.name) != nullptr) return true;
+  const Config& config = python.sources().config;
+  if (config.library_of_wheel(distribution.name) != nullptr || config.library_in_lockstep(distribution.name) != nullptr)
+    return true;
   try {
     const auto package = package_of(python, distribution);
     if (!package) return std::nullopt;

@@ -306,8 +306,8 @@ class Resolver {
   /// For a dependent and a name: how often they conflicted, and the specifier of the first time.
   std::map<std::pair<std::string, std::string>, std::pair<int, std::string>> conflicts_;
   Prefetcher prefetcher_{python_, environment_, install_, demands_, [this](const std::vector<Demand>& demands) {
-    return keepable(demands) == nullptr || upgrades(demands.front().requirement.name);
-  }};
+                           return keepable(demands) == nullptr || upgrades(demands.front().requirement.name);
+                         }};
   std::size_t steps_back_ = 0;
   int extras_depth_ = 0;
 };

@@ -25,6 +25,14 @@ std::vector<std::string> project_folders(std::vector<std::string> entries, const
 
 }  // namespace
 
+/// `12.8` for `cuda>=12.8 brand=tesla,driver>=535`. The other choices run on the image's own libcuda, which is as new.
+std::string least_driver(std::string_view requirement) {
+  constexpr std::string_view kStart = "cuda>=";
+  if (!requirement.starts_with(kStart)) return {};
+  requirement.remove_prefix(kStart.size());
+  return std::string(requirement.substr(0, requirement.find_first_not_of("0123456789.")));
+}
+
 std::vector<std::string> library_path_of(const Target& target, const Image& image) {
   return target.library_path.empty() ? folders_of_variable(image.env, "LD_LIBRARY_PATH")
                                      : project_folders(target.library_path, image);
@@ -40,6 +48,12 @@ std::vector<std::string> newly_cached_folders(const Target& target, const Image&
   return folders;
 }
 
+std::string run_time_variable(const Target& target, const Runtime& runtime, const std::string& name) {
+  const auto& own = target.recipe.variables;
+  const auto& variables = own.contains(name) || !runtime.image ? own : runtime.image->env;
+  return variables.contains(name) ? variables.at(name) : "";
+}
+
 System runtime_system(const Config& config, const Target& target, const Runtime& runtime) {
   static const Image kNoImage;
   const Image& image = runtime.image ? *runtime.image : kNoImage;
@@ -49,7 +63,8 @@ System runtime_system(const Config& config, const Target& target, const Runtime&
   extend(system.library_path, library_path_of(target, image));
   extend(system.configured_folders, newly_cached_folders(target, image));
   if (!target.cuda.empty()) system.cuda = target.cuda;
-  system.tunables = target.recipe.tunables.value_or(system.tunables);
+  system.tunables = run_time_variable(target, runtime, "GLIBC_TUNABLES");
+  system.driver = least_driver(run_time_variable(target, runtime, "NVIDIA_REQUIRE_CUDA"));
   system.gpus = config.gpus;
   system.catalogue = known_libraries(config);
   return system;

@@ -23,4 +23,7 @@ System runtime_system(const Config& config, const Target& target, const Runtime&
 /// The catalogue as the loader's model takes it.
 std::vector<KnownLibrary> known_libraries(const Config& config);
 
+/// One of `Config::run_time_variables` as the build sets it, else the image; empty if neither does.
+std::string run_time_variable(const Target& target, const Runtime& runtime, const std::string& name);
+
 }  // namespace abibot

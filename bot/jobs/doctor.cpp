@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "analyzers/base/sandbox/sandbox.hpp"
-#include "analyzers/base/system/files.hpp"
 #include "analyzers/base/system/fetch_queue.hpp"
+#include "analyzers/base/system/files.hpp"
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/forge/app.hpp"

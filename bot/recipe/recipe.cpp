@@ -56,7 +56,7 @@ void install_project(const Invocation& call, const FileInstall& files) {
 Interpretation recipe_of(const Build& build, ParsedFiles& files, const Surroundings& surroundings) {
   BuildSession session{files, build.platform};
   Interpretation result = interpret(session, build.file, [&] {
-    return target_of(DockerfileInterpreter(session, build, surroundings).built_stage());
+    return target_of(DockerfileInterpreter(session, build, surroundings).built_stage(), files.config());
   });
   result.target.build = build;
   return result;
@@ -77,7 +77,7 @@ Interpretation recipe_of(const FileInstall& install, ParsedFiles& files) {
     const Invocation call{session, stage, shell, command};
     if (!install.project.empty()) {
       install_project(call, install);
-      return target_of(stage);
+      return target_of(stage, files.config());
     }
     if (install.text) stage.disk.write(shell.absolute(file), *install.text);
     RequirementList list(call, {}, "");
@@ -93,7 +93,7 @@ Interpretation recipe_of(const FileInstall& install, ParsedFiles& files) {
     // Constraints alone are no install, but they bear on the others of their target.
     if (install.requirements.empty()) call.add(Install{.pins = std::exchange(requested.pins, {})});
     add_install(call, {}, std::move(requested));
-    return target_of(stage);
+    return target_of(stage, files.config());
   });
   result.target.build.file = file;
   return result;
@@ -147,7 +147,7 @@ std::vector<Pin> pins_in_dockerfile(const std::string& path, ParsedFiles& files)
                      DockerfileInterpreter interpreter(session, build, none);
                      std::set<Pin> pins;
                      for (std::size_t i = 0; i < interpreter.stage_count() && session.budget > 0; ++i) {
-                       const Target target = target_of(interpreter.stage(i));
+                       const Target target = target_of(interpreter.stage(i), files.config());
                        session.budget -= static_cast<std::int64_t>(target.pins.size());
                        pins.insert(target.pins.begin(), target.pins.end());
                        if (target.image) pins.insert(*target.image);

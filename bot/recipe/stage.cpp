@@ -111,14 +111,15 @@ void add_artifact(BuildSession& session, Disk& disk, const std::string& path, Bu
   session.artifacts.push_back(std::move(artifact));
 }
 
-Target target_of(const BuildStage& stage) {
+Target target_of(const BuildStage& stage, const Config& config) {
   Target target{
       .python = system_python(stage), .image = stage.image, .ldconfig = stage.ldconfig, .built_on = stage.built_on};
   target.recipe = {.unknown_base = stage.unknown_base, .prefix = final_prefix(stage), .overrides = stage.overrides};
   for (const HeldStep& held : stage.steps) target.recipe.steps.push_back(held.step);
   target.recipe.copies = stage.copies;
-  if (stage.fixed.contains("GLIBC_TUNABLES"))
-    target.recipe.tunables = shown(stage.variables.at("GLIBC_TUNABLES").values.at(0).text);
+  for (const std::string& name : config.run_time_variables()) {
+    if (stage.fixed.contains(name)) target.recipe.variables[name] = shown(stage.variables.at(name).values.at(0).text);
+  }
   if (stage.fixed.contains("LD_LIBRARY_PATH")) {
     const std::string path = shown(stage.variables.at("LD_LIBRARY_PATH").values.at(0).text);
     extend(target.library_path, split(path, ':'));

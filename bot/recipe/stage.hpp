@@ -154,6 +154,6 @@ void add_step(BuildSession& session, BuildStage& stage, Step step, std::optional
 void add_artifact(BuildSession& session, Disk& disk, const std::string& path, BuildArtifact artifact);
 
 /// The target that the stage is, when it is the last.
-Target target_of(const BuildStage& stage);
+Target target_of(const BuildStage& stage, const Config& config);
 
 }  // namespace abibot

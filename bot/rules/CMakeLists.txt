@@ -1,2 +1,2 @@
-abibot_library(rules abibot::environment abibot::formats abibot::layout_rule abibot::local_environment abibot::model abibot::text
-               abibot::wheel)
+abibot_library(rules abibot::config abibot::environment abibot::formats abibot::header abibot::layout_rule
+               abibot::local_environment abibot::model abibot::text abibot::version abibot::wheel)

@@ -35,13 +35,14 @@ std::vector<Sdk> own_sdks(const SdkFacts& facts, const Crate& crate, const Sdk& 
   const auto is_own = [&](const SdkRelease& release) { return release.version == version; };
   if (const auto own = std::ranges::find_if(releases, is_own); own != releases.end()) return {sdk_of(*own)};
   std::vector<Sdk> newest;
-  const auto is_sibling = [&](const SdkRelease& release) { return version && is_same_series(release.version, *version); };
+  const auto is_sibling = [&](const SdkRelease& release) {
+    return version && is_same_series(release.version, *version);
+  };
   if (const auto sibling = std::ranges::find_if(releases, is_sibling); sibling != releases.end()) {
     newest.push_back(sdk_of(*sibling));
   }
   auto stable = releases | std::views::filter([](const SdkRelease& release) { return !release.version.prerelease(); });
   for (const SdkRelease& release : stable | std::views::take(kMostWitnesses)) newest.push_back(sdk_of(release));
-  }
   return newest;
 }
 
@@ -109,7 +110,7 @@ std::vector<std::string> unexported_symbols(const BindingUses& uses, const ByNam
   for (const std::string& symbol : uses.symbols) {
     auto& [defined, lacking] = families[leading_word(symbol)];
     if (exports.contains(symbol)) ++defined;
-    if (!exports.contains(symbol)) lacking.push_back(symbol);
+    if (!exports.contains(symbol) && !uses.doubtful_symbols.contains(symbol)) lacking.push_back(symbol);
   }
   std::vector<std::string> symbols;
   for (const auto& [word, family] : families) {

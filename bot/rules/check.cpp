@@ -26,6 +26,7 @@ constexpr std::array kRules = {
     check_copied_libraries,  // missing-library, -version, -symbol
     check_stages,            // stage-mismatch
     check_copied_python,     // python-mismatch
+    check_lockstep,          // version-mismatch
     check_layouts,           // layout-mismatch
     check_replacements,      // pin-replaced
     check_outdated_builds,   // built-before-replacement

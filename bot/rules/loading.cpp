@@ -4,6 +4,7 @@
 
 #include "analyzers/base/text/text.hpp"
 #include "bot/environment/local/disk.hpp"
+#include "bot/rules/origins.hpp"
 #include "bot/rules/rule.hpp"
 #include "bot/rules/suppliers.hpp"
 
@@ -26,6 +27,7 @@ Report load_distributions(const Config& config, const PackageSet& packages, cons
     auto report = on_disk ? check_on_disk(loaded, providers, system, options.all_rules)
                           : check_packages(loaded, providers, system, options);
     allow_for_unread_suppliers(report, config, packages);
+    add_origins(report);
     return report;
   } catch (const Error& error) {
     const Package& first = loaded.front();

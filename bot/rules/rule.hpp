@@ -46,6 +46,7 @@ Report check_loading(const RuleInput& input);
 Report check_copied_libraries(const RuleInput& input);
 Report check_stages(const RuleInput& input);
 Report check_copied_python(const RuleInput& input);
+Report check_lockstep(const RuleInput& input);
 Report check_layouts(const RuleInput& input);
 Report check_replacements(const RuleInput& input);
 Report check_outdated_builds(const RuleInput& input);

@@ -29,8 +29,6 @@ struct Scope {
   /// The catalogue entries whose SDK, crates and wheel are held to each other, and the names of those whose SDK moved.
   std::vector<const Library*> libraries;
   Names moved_sdks;
-  /// In a review, the base's environment, for the rules on what a new release gives up. It must outlive the Scope.
-  const Environment* base = nullptr;
   /// Only what keeps a binary from loading or running: no CUDA, GPU, tag or duplicate rule.
   bool loading_only = false;
 };

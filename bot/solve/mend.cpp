@@ -64,9 +64,12 @@ void give_plan(Report& report, const Solution& solution, const std::function<Pla
     add_once(plan.mends, id);
     const Moves share = share_of(finding, solution, errors);
     const Plan own = write(share);
-    finding.fix = instructions_for(share);
+    const std::string remedy = std::exchange(finding.fix, instructions_for(share));
     if (!own.commands.empty())
       finding.fix += fmt::format(" {} {}.", own.edits.empty() ? "Run" : "Then run", code(join(own.commands, " && ")));
+    // A project may set its loader's path in a place that no edit reaches.
+    if (!finding.folder.empty() && std::ranges::count(share, Move::Kind::library_path, &Move::kind) == 0)
+      finding.fix += " Another way, which was not tried: " + remedy;
     finding.suggestions = own.edits;
   }
   if (solution.out_of_budget && !plan.remain.empty()) {

@@ -89,7 +89,9 @@ std::string objection_to(const PythonSource& python, const Proposal& option, con
     if (auto clause = requirement_objection(python, option, environment, held); !clause.empty()) return clause;
     for (const Move& move : option.moves) {
       const Installed& present = *environment.find(move.name);
-      if (situation.error.rule != Rule::unresolvable && is_same_build(python, present, *move.file)) {
+      const bool by_version =
+          situation.error.rule == Rule::unresolvable || situation.error.rule == Rule::version_mismatch;
+      if (!by_version && is_same_build(python, present, *move.file)) {
         return fmt::format("it holds the same binaries and requirements as {}", present.version);
       }
     }

@@ -202,7 +202,8 @@ class Search {
         const auto excludes = [&](const Move& made) { return made.excludes(move); };
         if (option.preference != Preference::forward || move.kind != Move::Kind::wheel || move.name != error->subject ||
             std::ranges::any_of(from.moves, excludes) || std::ranges::any_of(moves, excludes) ||
-            !objection_to(readers_.python, option, *situation, held_names(from, *situation, Preference::forward)).empty())
+            !objection_to(readers_.python, option, *situation, held_names(from, *situation, Preference::forward))
+                 .empty())
           continue;
         moves.push_back(move);
         break;
@@ -309,7 +310,8 @@ class Search {
     Names ids;
     if (trial.moves.size() < kMendedTogether || move.kind != Move::Kind::wheel) return ids;
     for (const Finding& error : start_.errors) {
-      if (error.subject != move.name || error.rule != Rule::missing_symbol || targets_of(error) != move.targets) continue;
+      if (error.subject != move.name || error.rule != Rule::missing_symbol || targets_of(error) != move.targets)
+        continue;
       const std::string& target = move.targets.front();
       const Environment* start = environment_with(start_.judgement.environments, target, move.name);
       const Environment* now = environment_with(trial.judgement.environments, target, move.name);

@@ -74,6 +74,16 @@ std::vector<Release> nearest_first(const ReleaseList& list, const Installed& ins
   return ordered;
 }
 
+/// Of two distributions that must have one version, the release that equals the other's comes first, however far it is.
+void lead_with_partner(std::vector<Release>& releases, const Situation& situation, const std::string& name) {
+  const Finding& error = situation.error;
+  const Installed* partner = situation.environment.find(name == error.subject ? error.entity : error.subject);
+  const auto wanted = partner != nullptr ? parse_python_version(partner->version) : std::nullopt;
+  std::ranges::stable_partition(releases, [&](const Release& release) {
+    return wanted && release.version.without_local() == wanted->without_local();
+  });
+}
+
 std::string search_sentence(const std::string& name, const ReleaseList& list, std::size_t found) {
   std::vector<std::string> clauses;
   if (!list.looked_in.empty()) {
@@ -118,6 +128,7 @@ void add_wheel_options(Options& options, const Readers& readers, const Situation
                api_module_of(library->api_modules, party->version);
       });
     }
+    if (situation.error.rule == Rule::version_mismatch) lead_with_partner(releases, situation, party->name);
     options.searched.push_back(search_sentence(party->name, list, releases.size()));
     releases.resize(std::min(releases.size(), kWheelOptionLimit));
 
@@ -126,7 +137,9 @@ void add_wheel_options(Options& options, const Readers& readers, const Situation
     for (const Release& release : releases) {
       Move move{Move::Kind::wheel, party->name, to_string(release.version), targets_of(situation.error), release.file};
       if (party->pin && party->pin->kind == PinKind::wheel) move.anchor = party->pin->location;
-      const bool forward = !intended && own && release.version.without_local() >= own->without_local();
+      // A change that leaves a range asks for no release of it in particular.
+      const bool forward = intended ? asked.empty() && party->file && meets({.version = move.value}, party->specifier)
+                                    : own && release.version.without_local() >= own->without_local();
       if (paired.size() < kPairedReleases) paired.push_back(move);
       options.list.push_back({{std::move(move)}, forward ? Preference::forward : Preference::nearest});
     }

@@ -66,8 +66,8 @@ struct HttpRequest {
   /// The server may compress the body. Not for a file that is compressed already, which some servers would then label
   /// as encoded.
   bool compressed = true;
-  /// It is one of many small ones, and its receiver never waits. Its first try then shares a thread with the others, and
-  /// over HTTP/2 a connection.
+  /// It is one of many small ones, and its receiver never waits. Its first try then shares a thread with the others,
+  /// and over HTTP/2 a connection.
   bool multiplexed = false;
 };
 

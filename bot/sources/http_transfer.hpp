@@ -23,8 +23,8 @@ class HttpConnection {
   HttpConnection();
 
   /// One request and its response, without a redirect or a second try. It connects to `address` if that is not empty.
-  /// With a multiplexer it takes that one's connections. Throws BrokenTransfer, an Error for a cause that will not pass,
-  /// or what `receiver` throws.
+  /// With a multiplexer it takes that one's connections. Throws BrokenTransfer, an Error for a cause that will not
+  /// pass, or what `receiver` throws.
   HttpResponse exchange(const HttpPolicy& policy, const HttpRequest& request, const std::string& address,
                         const HttpReceiver& receiver, HttpMultiplexer* multiplexer);
 

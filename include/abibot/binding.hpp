@@ -36,6 +36,8 @@ struct BindingUses {
   std::set<std::string> entities;
   /// The mangled names that the SDK's library has to define.
   std::set<std::string> symbols;
+  /// Those of them that the headers do not declare, or that only some configurations of the crate use.
+  std::set<std::string> doubtful_symbols;
   /// The mangled names of the other functions: those compiled into the binding or called through a vtable.
   std::set<std::string> unlinked;
   /// The classes whose vtables it calls through, emits or extends.
@@ -43,7 +45,7 @@ struct BindingUses {
   /// The records whose size or offsets are compiled into it.
   std::set<std::string> layouts;
 
-  void serialize(auto& archive) { archive(entities, symbols, unlinked, vtables, layouts); }
+  void serialize(auto& archive) { archive(entities, symbols, doubtful_symbols, unlinked, vtables, layouts); }
 };
 
 /// A binary break between the copy of a header that a crate carries and the SDK's own.
@@ -102,7 +104,7 @@ struct BindingSettings {
 };
 
 /// Part of every cache key of a Binding, beside `kHeaderReaderVersion`. Raise it whenever the analyzer changes.
-inline constexpr int kBindingVersion = 5;
+inline constexpr int kBindingVersion = 6;
 inline constexpr std::size_t kBindingErrorLimit = 100;
 
 /// Whether the analyzer reads a crate's file. The others may be left out of its input.

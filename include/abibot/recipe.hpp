@@ -173,13 +173,11 @@ struct Recipe {
   /// such as `PIP_CONSTRAINT=`. With it, two recipes that are equal without their image are equal on it too.
   std::vector<std::string> overrides;
   std::vector<StageCopy> copies;
-  /// GLIBC_TUNABLES, if the build sets it for what it runs.
-  std::optional<std::string> tunables;
-  /// Of the other variables that a rule asks about, those that the build sets for what it runs.
+  /// Of the variables that a rule asks about, those that the build sets for what it runs.
   std::map<std::string, std::string> variables;
 
   bool operator==(const Recipe&) const = default;
-  void serialize(auto& archive) { archive(unknown_base, steps, prefix, overrides, copies, tunables, variables); }
+  void serialize(auto& archive) { archive(unknown_base, steps, prefix, overrides, copies, variables); }
 };
 
 /// What the steps of a build inherit from an image that was read.

@@ -152,11 +152,11 @@ def test_release_pages_are_read_with_the_token(bot, http_server, event):
     forge = bot.github.server.handler
     bot.github.server.handler = lambda each: Response(200, b"[]") if each.path.endswith("/releases") else forge(each)
     project = bot.example.project
-    bot.push({"requirements.txt": "kernels==1.0\n"})
+    bot.push(BREAKING)
     if event == "pull_request":
         env = bot.pull_workflow()
     else:
-        push = bot.github.event("", ref="refs/heads/main", after=project.commit({"requirements.txt": "kernels==1.0\n"}))
+        push = bot.github.event("", ref="refs/heads/main", after=project.commit(BREAKING))
         env = bot.workflow(event, push, WORKFLOW_TOKEN)
     settings = local_sources(bot.example, http_server(lambda _: Response(404)).url)
     settings["sources"]["python"] = [f"{bot.github.api_url}/repos/acme/wheels/releases"]

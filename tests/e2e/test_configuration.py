@@ -88,7 +88,7 @@ def test_the_schema_the_example_and_the_program_know_the_same_keys(abibot, repos
     repository.commit({})
     example = load((ROOT / "config/example.yaml").read_text())
     mappings = list(fixed_mappings(SCHEMA))
-    assert len(mappings) == 8
+    assert len(mappings) == 9
     for path, keys, wrap in mappings:
         refusal = abibot("init", "--repo", repository.path, "--config", abibot.config(wrap({"?" * 30: 1}))).err
         assert set(refusal.strip().split("the keys are ")[1].split(", ")) == keys, path

@@ -218,7 +218,7 @@ def refresh(scene, declarations):
 
 def test_a_routine_refresh_of_the_lock_file_is_silent(scene):
     report = refresh(scene, DECLARATIONS + "\n").json
-    assert (report["verdict"], report["pins"], report["findings"], report["unchecked"]) == ("ok", [], [], [])
+    assert (report["verdict"], report.get("pins", []), report["findings"], report["unchecked"]) == ("ok", [], [], [])
 
 
 def test_a_refresh_that_breaks_is_not(scene):
@@ -230,4 +230,4 @@ def test_a_lock_file_that_only_spells_a_dependency_anew_is_silent(scene):
         {"Cargo.lock": lock_file({"app": [name], "cudarc 0.1.0": []})} for name in ("cudarc", "cudarc 0.1.0")
     )
     report = scene.review(asking("") | before, after).json
-    assert (report["verdict"], report["pins"], report["unchecked"]) == ("ok", [], [])
+    assert (report["verdict"], report.get("pins", []), report["unchecked"]) == ("ok", [], [])

@@ -101,7 +101,7 @@ def test_a_harmless_bump_is_green(project):
 
 def test_pinning_a_tag_to_its_own_digest_is_no_move(project):
     report = project.review("newer@" + project.registry.digest("batch:newer"), before="newer").json
-    assert (report["summary"], report["findings"], report["verify"]) == ("No native pin moves.", [], [])
+    assert (report["summary"], report["findings"], report["verify"]) == ("No native pin moves in this change.", [], [])
     assert new_errors(project.review("good@" + project.registry.digest("batch:newer")))
 
 

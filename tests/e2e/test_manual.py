@@ -88,14 +88,14 @@ def test_every_key_that_is_printed_is_described(abibot, example, python_index, h
         ["doctor", "--offline"],
     ]
     printed = keys_in([abibot(*call, *options, cwd=example.project.path).json for call in calls])
-    assert {"differences", "installs", "latest_compatible", "affected", "fits"} <= printed
+    assert {"differences", "installs", "latest_compatible", "impact", "fits"} - printed == set()
     assert printed - set(re.findall(r"`(\w+)`", (DOCS / "json.md").read_text())) == set()
 
 
 @pytest.mark.parametrize("page", ["configuration", "catalogue"])
 def test_every_key_of_the_configuration_is_described(page):
     example = yaml.safe_load((ROOT / "config/example.yaml").read_text())
-    library_keys = keys_in(list(example["libraries"].values()))
+    library_keys = {key for entry in example["libraries"].values() for key in entry}
     keys = library_keys if page == "catalogue" else {*example, *keys_in(list(example["targets"].values()))}
     described = set(re.findall(r"`(\w+)[`.]", (DOCS / f"{page}.md").read_text()))
-    assert {key for key in keys if isinstance(key, str)} - described == set()
+    assert keys - described == set()

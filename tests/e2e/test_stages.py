@@ -39,7 +39,7 @@ def review(wheel_project, images):
     def run(build, ship, runtime="old"):
         text = "FROM registry.example/builder:{} AS builder\n{}\nFROM registry.example/runtime:{}\n{}\n"
         wheel_project.change(*({"Dockerfile": text.format(tag, build, runtime, ship)} for tag in ("old", "new")))
-        report = wheel_project.review().json()
+        report = wheel_project.review().json
         found = [f"{each['severity']} {each['rule']}" for each in report["findings"] if each["status"] == "new"]
         return found, report
 

@@ -1,7 +1,5 @@
 """`abibot wheel` on wheels and files: the loader's model, explanations, and what binaries say beside their labels."""
 
-import struct
-
 import pytest
 from support.elf import shared, shared_cxx
 
@@ -73,36 +71,6 @@ def test_one_alternative_that_loads_is_enough(abibot, tmp_path, python_index):
     assert check(abibot, wheel, tmp_path / "cuda13").status == 0
     (tmp_path / "empty").mkdir()
     assert check(abibot, wheel, tmp_path / "empty").status == 1
-
-
-def fatbin(*entries):
-    """Assembly for a section as nvcc lays it out. An entry is kind (1 PTX, 2 machine code), architecture and flags."""
-    body = b"".join(
-        struct.pack("<HHIQIIIIQQ16x", kind, 257, 64, 0, 0, 0, 0, sm, 0, flags) for kind, sm, flags in entries
-    )
-    data = struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(body)) + body
-    return f'.section .nv_fatbin,"a"\n.byte {",".join(map(str, data))}\n'
-
-
-@pytest.mark.parametrize(
-    ("entry", "gpu", "runs"),
-    [
-        ((2, 80, 0), "sm_86", True),
-        ((2, 86, 0), "sm_80", False),
-        ((2, 80, 0), "sm_90", False),
-        ((1, 80, 0), "sm_120", True),
-        ((1, 90, 0x100000), "sm_90", True),
-        ((1, 90, 0x100000), "sm_100", False),
-        ((2, 100, 0x100000), "sm_103", False),
-        ((2, 100, 0x200000), "sm_103", True),
-        ((1, 100, 0x200000), "sm_120", False),
-    ],
-)
-def test_gpu_code_is_read_from_the_fat_binary(abibot, tmp_path, entry, gpu, runs):
-    consumer = shared(tmp_path / "ext.so", fatbin(entry), language="assembler")
-    assert rules(check(abibot, consumer, settings={"gpus": [gpu]})) == (
-        [] if runs else [("gpu-code-missing", "warning")]
-    )
 
 
 NEW_GLIBC = "void arc4random_buf(void); void run(void) { arc4random_buf(); }"

@@ -85,7 +85,7 @@ TEST(Http, ConnectsToTheAddressThatWasJudged) {
   const CannedServer server("HTTP/1.1 204 Done\r\n\r\n");
   // Left to itself, libcurl would take this name for the other loopback address, where nothing listens.
   const HttpRequest request{.url = fmt::format("http://[::1]:{}/", server.port)};
-  EXPECT_EQ(HttpConnection().exchange({}, request, "127.0.0.1", {}).status, 204);
+  EXPECT_EQ(HttpConnection().exchange({}, request, "127.0.0.1", {}, nullptr).status, 204);
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ class Channel {
     data,
     answer,
     last_answer,  ///< The child has stopped reading, and ends.
-    error,  ///< One byte of Error::Kind, then the message.
+    error,        ///< One byte of Error::Kind, then the message.
   };
 
   struct Frame {

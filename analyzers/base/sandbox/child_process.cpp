@@ -33,33 +33,33 @@ std::vector<char*> c_strings(std::vector<std::string>& words) {
 }
 
 pid_t spawn_child(const Task& task, int socket, int file_socket) {
-    std::vector<std::string> arguments = {helper_program(task.program), task.name,
-                                          std::to_string(task.limits.memory_mb), std::to_string(task.files.size())};
-    auto environment = child_environment();
+  std::vector<std::string> arguments = {helper_program(task.program), task.name, std::to_string(task.limits.memory_mb),
+                                        std::to_string(task.files.size())};
+  auto environment = child_environment();
 
-    // Copies above the child's numbers, so that placing one cannot overwrite the next.
-    const int end = Channel::kFirstFile + static_cast<int>(task.files.size());
-    std::vector<Descriptor> inherited;
-    for (const int file : {socket, file_socket}) inherited.emplace_back(fcntl(file, F_DUPFD_CLOEXEC, end));
-    for (const int file : task.files) inherited.emplace_back(fcntl(file, F_DUPFD_CLOEXEC, end));
+  // Copies above the child's numbers, so that placing one cannot overwrite the next.
+  const int end = Channel::kFirstFile + static_cast<int>(task.files.size());
+  std::vector<Descriptor> inherited;
+  for (const int file : {socket, file_socket}) inherited.emplace_back(fcntl(file, F_DUPFD_CLOEXEC, end));
+  for (const int file : task.files) inherited.emplace_back(fcntl(file, F_DUPFD_CLOEXEC, end));
 
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    int number = Channel::kChildSocket;
-    for (const auto& file : inherited) posix_spawn_file_actions_adddup2(&actions, file.get(), number++);
-    posix_spawn_file_actions_addclosefrom_np(&actions, end);
-    const int streams = std::getenv("ABIBOT_DEBUG") != nullptr ? 2 : 3;
-    for (int stream = 0; stream < streams; ++stream) {
-      posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
-    }
-    pid_t id = 0;
-    const int failure = posix_spawn(&id, arguments[0].c_str(), &actions, nullptr, c_strings(arguments).data(),
-                                    c_strings(environment).data());
-    posix_spawn_file_actions_destroy(&actions);
-    if (failure != 0) {
-      errno = failure;
-      throw system_error("cannot start " + arguments[0]);
-    }
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  int number = Channel::kChildSocket;
+  for (const auto& file : inherited) posix_spawn_file_actions_adddup2(&actions, file.get(), number++);
+  posix_spawn_file_actions_addclosefrom_np(&actions, end);
+  const int streams = std::getenv("ABIBOT_DEBUG") != nullptr ? 2 : 3;
+  for (int stream = 0; stream < streams; ++stream) {
+    posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
+  }
+  pid_t id = 0;
+  const int failure = posix_spawn(&id, arguments[0].c_str(), &actions, nullptr, c_strings(arguments).data(),
+                                  c_strings(environment).data());
+  posix_spawn_file_actions_destroy(&actions);
+  if (failure != 0) {
+    errno = failure;
+    throw system_error("cannot start " + arguments[0]);
+  }
   return id;
 }
 

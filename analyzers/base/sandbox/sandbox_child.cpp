@@ -34,7 +34,8 @@ class ServedBytes {
     };
   }
 
-  /// Reads on to the end of the open range, if that was asked for with a length of at most `most`. True if none is open.
+  /// Reads on to the end of the open range, if that was asked for with a length of at most `most`. True if none is
+  /// open.
   bool skip_rest(std::uint64_t most) {
     while (open_ && length_ <= most) next_piece();
     return !open_;

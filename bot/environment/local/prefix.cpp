@@ -119,6 +119,8 @@ Environment environment_of_prefix(const Config& config, const std::filesystem::p
   const std::string python = site.parent_path().filename().string().substr(std::string_view("python").size());
   environment.interpreter = {python.substr(0, python.find('t')), environment.system->machine, gnu_get_libc_version()};
   environment.target.recipe.prefix = environment.prefix;
+  for (const std::string& name : config.run_time_variables())
+    environment.target.recipe.variables[name] = environment_variable(name.c_str());
 
   const auto add = [&](const Package& package, bool inherited) {
     auto installed =

@@ -78,7 +78,9 @@ KeptPage fetch_page(const Sources& sources, const std::string& url, const std::s
   KeptPage page{.absent = !response.ok()};
   if (response.ok()) {
     page = {false, response.header("etag"), sha256_hex(response.url + "\n" + response.body), response.next_page()};
-    page.files = page.digest == kept.digest ? std::move(kept.files) : read_page(sources.parsers.for_server_of(response.url), response.body, response.url);
+    page.files = page.digest == kept.digest
+                     ? std::move(kept.files)
+                     : read_page(sources.parsers.for_server_of(response.url), response.body, response.url);
     if (std::ranges::none_of(page.files, is_distribution_file) && is_sign_in_page(url, response, project)) {
       throw Error("it answers with a sign-in page or another that lists no files; " + how_to_log_in(url),
                   Error::Kind::refused);

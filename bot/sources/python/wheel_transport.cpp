@@ -77,7 +77,8 @@ std::optional<std::uint64_t> WheelTransport::request(std::optional<ByteRange> ra
       sink(piece);
     }
   };
-  const auto response = sources_.http.stream({.url = file_.address, .range = range, .multiplexed = small}, {take, start});
+  const auto response =
+      sources_.http.stream({.url = file_.address, .range = range, .multiplexed = small}, {take, start});
   if (response.status == 416) throw Error("it is empty or truncated");
   if (!response.ok()) throw response.error();
   if (!held.empty()) sink(held);
