@@ -84,9 +84,8 @@ Report check_packages(const std::vector<Package>& consumers, const std::vector<P
                       const System& system, const CheckOptions& options) {
   FileSpace space(pointers_to(consumers, providers), system);
   auto own = space.packages();
-  std::erase_if(own, [&](const Package* package) {
-    return std::ranges::none_of(consumers, [&](const Package& consumer) { return &consumer == package; });
-  });
+  const auto given = pointers_to(consumers);
+  std::erase_if(own, [&](const Package* package) { return !std::ranges::binary_search(given, package); });
   std::vector<Binary*> binaries;
   for (const Package* consumer : own) extend(binaries, space.binaries(*consumer));
   space.read(binaries);
@@ -118,6 +117,7 @@ Report check_packages(const std::vector<Package>& consumers, const std::vector<P
     report_tag_mismatches(space, *consumer, further);
     report_duplicates(space, *consumer, modules, further);
   }
+  if (options.all_rules) report_overwrites(space, own, further);
   report_faults(space, chosen, {options.explain, options.explain, options.sandboxed}, report);
   report_load_order(space, imports, chosen, report);
   extend(report.findings, further.findings);

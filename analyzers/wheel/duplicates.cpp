@@ -28,35 +28,6 @@ std::string shown_copy(const FileSpace::Named& copy) {
   return package.version.empty() ? code(copy.path) : copy.binary->shown();
 }
 
-/// Paths of binaries that `package` installs, and another package too, with different contents.
-void report_overwrites(FileSpace& space, const std::vector<const Package*>& packages, Report& report) {
-  std::map<std::string, Binary*> installed;
-  std::set<std::pair<const Package*, const Package*>> reported;
-  for (const Package* package : space.packages()) {
-    if (package->on_disk) continue;
-    for (Binary* binary : space.binaries(*package)) {
-      Binary& first = *installed.try_emplace(binary->path, binary).first->second;
-      if (!has(packages, first.package) && !has(packages, package)) continue;
-      if (reported.contains({first.package, package}) || !different_builds(space, first, *binary)) continue;
-      reported.emplace(first.package, package);
-      const auto [a, b] =
-          std::minmax(first.package, package, [](const Package* x, const Package* y) { return x->name < y->name; });
-      add_once(report.findings,
-               Finding{.rule = Rule::duplicate_library,
-                       .severity = Severity::warning,
-                       .subject = a->name,
-                       .related = {b->name},
-                       .headline = fmt::format("{} and {} overwrite each other", code(a->name), code(b->name)),
-                       .message = fmt::format(
-                           "{} and {} both install {}, with different contents. The one installed last silently wins.",
-                           a->label(), b->label(), code(binary->member)),
-                       .fix = "Install only one of them.",
-                       .object = binary->member,
-                       .library = binary->soname()});
-    }
-  }
-}
-
 /// A live environment, above all a conda prefix, brings its own copies of the machine's libraries.
 bool replaces_by_design(const System& system, std::string_view soname) {
   return system.is_this_machine() && !is_cuda_library(soname) && !is_catalogued(system, soname);
@@ -98,6 +69,35 @@ void report_copies(FileSpace& space, std::string_view soname, const std::vector<
   report.findings.push_back(std::move(finding));
 }
 
+void report_overwrites(FileSpace& space, const std::vector<const Package*>& packages, Report& report) {
+  const std::set<const Package*> asked(packages.begin(), packages.end());
+  std::map<std::string, Binary*> installed;
+  std::set<std::pair<const Package*, const Package*>> reported;
+  for (const Package* package : space.packages()) {
+    if (package->on_disk) continue;
+    for (Binary* binary : space.binaries(*package)) {
+      Binary& first = *installed.try_emplace(binary->path, binary).first->second;
+      if (!asked.contains(first.package) && !asked.contains(package)) continue;
+      if (reported.contains({first.package, package}) || !different_builds(space, first, *binary)) continue;
+      reported.emplace(first.package, package);
+      const auto [a, b] =
+          std::minmax(first.package, package, [](const Package* x, const Package* y) { return x->name < y->name; });
+      add_once(report.findings,
+               Finding{.rule = Rule::duplicate_library,
+                       .severity = Severity::warning,
+                       .subject = a->name,
+                       .related = {b->name},
+                       .headline = fmt::format("{} and {} overwrite each other", code(a->name), code(b->name)),
+                       .message = fmt::format(
+                           "{} and {} both install {}, with different contents. The one installed last silently wins.",
+                           a->label(), b->label(), code(binary->member)),
+                       .fix = "Install only one of them.",
+                       .object = binary->member,
+                       .library = binary->soname()});
+    }
+  }
+}
+
 void report_duplicates(FileSpace& space, const Package& consumer, const Modules& modules, Report& report) {
   std::set<std::string_view> seen;
   for (const Module& module : modules) {
@@ -125,7 +125,6 @@ void report_duplicates(FileSpace& space, const Package& consumer, const Modules&
       }
     }
   }
-  report_overwrites(space, {&consumer}, report);
 }
 
 Report find_duplicates(const std::vector<std::string>& sonames, const std::vector<Package>& packages,

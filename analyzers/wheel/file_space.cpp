@@ -52,9 +52,11 @@ FileSpace::FileSpace(const std::vector<const Package*>& packages, const System& 
     if (std::any_of(first, last, [&](const auto& other) { return same_package(*other.second, *package); })) continue;
     seen.emplace(package->name, package);
     packages_.push_back(package);
+    names_.insert(package->name);
     overlays_disk_ = overlays_disk_ || !package->on_disk;
     list(*package);
   }
+  for (const KnownLibrary& library : system.catalogue) names_.insert(library.name);
   list(system.tree);
 }
 
@@ -81,10 +83,11 @@ Binary& FileSpace::member(const Package& package, const std::string& path) {
   return *known;
 }
 
-std::vector<Binary*> FileSpace::binaries(const Package& package) {
-  std::vector<Binary*> found;
-  for (const auto& path : package.binaries()) found.push_back(&member(package, path));
-  return found;
+const std::vector<Binary*>& FileSpace::binaries(const Package& package) {
+  const auto [entry, first] = by_package_.try_emplace(&package);
+  if (!first) return entry->second;
+  for (const auto& path : package.binaries()) entry->second.push_back(&member(package, path));
+  return entry->second;
 }
 
 Binary* FileSpace::find_listed(std::string_view path) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "abibot/package.hpp"
@@ -58,9 +59,12 @@ class FileSpace {
   /// Each once, without the image's tree.
   const std::vector<const Package*>& packages() const { return packages_; }
 
+  /// Whether a package or an entry of the catalogue has that name.
+  bool knows_name(std::string_view name) const { return names_.contains(name); }
+
   /// A regular file that the package lists.
   Binary& member(const Package& package, const std::string& path);
-  std::vector<Binary*> binaries(const Package& package);
+  const std::vector<Binary*>& binaries(const Package& package);
   /// Follows links. Null if there is no such regular file.
   Binary* find(const Folder& folder, std::string_view name);
   /// The same for a whole path of the System.
@@ -95,10 +99,12 @@ class FileSpace {
 
   const System& system_;
   std::vector<const Package*> packages_;
+  std::unordered_set<std::string_view> names_;
   bool overlays_disk_ = false;
   std::unordered_map<std::string, Listed> listed_;
   std::multimap<std::string_view, std::string> stems_;
   std::deque<Binary> binaries_;
+  std::unordered_map<const Package*, std::vector<Binary*>> by_package_;
   std::map<std::pair<const Package*, std::string>, Binary*> members_;
   std::map<std::pair<std::uint64_t, std::uint64_t>, Binary*> inodes_;
   std::unordered_map<std::string, Binary*> disk_paths_;

@@ -98,22 +98,24 @@ std::vector<std::string> eager_imports(std::string_view path, std::string_view t
   return names;
 }
 
-bool is_imported_by_most(const FileTree& sources, const std::string& module) {
-  std::multimap<std::string, std::string> importers;
+ImportGraph::ImportGraph(const FileTree& sources) : files_(sources.size()) {
   for (const auto& [path, text] : sources) {
     const std::string own = python_module_of(path);
-    for (auto& name : eager_imports(path, text)) importers.emplace(std::move(name), own);
-    if (contains(own, ".")) importers.emplace(own.substr(0, own.rfind('.')), own);
+    for (auto& name : eager_imports(path, text)) importers_.emplace(std::move(name), own);
+    if (contains(own, ".")) importers_.emplace(own.substr(0, own.rfind('.')), own);
   }
+}
+
+bool ImportGraph::is_imported_by_most(const std::string& module) const {
   std::set<std::string> reaching;
   for (std::vector<std::string> pending = {module}; !pending.empty();) {
-    const auto [first, last] = importers.equal_range(pending.back());
+    const auto [first, last] = importers_.equal_range(pending.back());
     pending.pop_back();
     for (auto at = first; at != last; ++at) {
       if (reaching.insert(at->second).second) pending.push_back(at->second);
     }
   }
-  return reaching.contains(module.substr(0, module.find('.'))) || reaching.size() * 2 > sources.size();
+  return reaching.contains(module.substr(0, module.find('.'))) || reaching.size() * 2 > files_;
 }
 
 }  // namespace abibot

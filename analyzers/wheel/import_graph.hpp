@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,7 +18,17 @@ std::string python_module_of(std::string_view path);
 /// whose handlers all raise. `from a import b` gives both `a` and `a.b`.
 std::vector<std::string> eager_imports(std::string_view path, std::string_view text);
 
-/// Whether the topmost `__init__.py`, or more than half of the files, come to import the module.
-bool is_imported_by_most(const FileTree& sources, const std::string& module);
+class ImportGraph {
+ public:
+  ImportGraph() = default;
+  explicit ImportGraph(const FileTree& sources);
+
+  /// Whether the topmost `__init__.py`, or more than half of the files, come to import the module.
+  bool is_imported_by_most(const std::string& module) const;
+
+ private:
+  std::multimap<std::string, std::string> importers_;
+  std::size_t files_ = 0;
+};
 
 }  // namespace abibot

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
+#include <unordered_set>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -43,9 +45,8 @@ std::string family_name(const FileSpace& space, std::string_view path, bool any_
   static const auto devices = split_words("cpu gpu cuda cu rocm hip xpu sm avx sse noavx nocublaslt");
   static const auto versioned = split_words("v py cp cpython pt abi cxx");
   const auto is_versioned = [&](const std::string& word) {
-    const auto named = [&](std::string_view name) { return word == name || word == "lib" + std::string(name); };
-    return has(versioned, word) || std::ranges::any_of(space.packages(), named, &Package::name) ||
-           std::ranges::any_of(space.system().catalogue, named, &KnownLibrary::name);
+    return has(versioned, word) || space.knows_name(word) ||
+           (word.starts_with("lib") && space.knows_name(word.substr(3)));
   };
   std::string name;
   for (const bool folder : {true, false}) {
@@ -131,14 +132,35 @@ bool is_expected(FileSpace& space, const Module& module, std::string_view soname
          !space.with_stem(library_stem(soname)).empty();
 }
 
+/// Of the symbols without a version that the modules miss, those that some file of their package defines.
+std::unordered_set<std::string_view> defined_by_siblings(FileSpace& space, const Modules& modules) {
+  std::unordered_set<std::string_view> missing;
+  for (const Module& module : modules) {
+    for (const Fault& fault : module.faults) {
+      if (fault.rule == Rule::missing_symbol && fault.version.empty()) missing.insert(fault.symbol);
+    }
+  }
+  std::unordered_set<std::string_view> defined;
+  for (const Binary* sibling : space.binaries(*modules.front().root().package)) {
+    const ElfFacts* facts = sibling->facts();
+    if (facts == nullptr) continue;
+    const auto take = [&](std::string_view name) {
+      if (missing.contains(name) && facts->provides(name)) defined.insert(name);
+    };
+    // The shorter list is the one to walk.
+    if (std::cmp_less(missing.size(), facts->exports.size())) {
+      std::ranges::for_each(missing, take);
+    } else {
+      for (const ElfSymbol& symbol : facts->exports) take(facts->name(symbol));
+    }
+  }
+  return defined;
+}
+
 /// A library that gets its symbols from another file of the package, which has to be loaded first.
-void excuse_plugin(FileSpace& space, Module& module) {
-  const auto siblings = space.binaries(*module.root().package);
+void excuse_plugin(const std::unordered_set<std::string_view>& of_siblings, Module& module) {
   const auto from_sibling = [&](const Fault& fault) {
-    return fault.rule == Rule::missing_symbol && fault.version.empty() &&
-           std::ranges::any_of(siblings, [&](const Binary* sibling) {
-             return sibling->facts() != nullptr && sibling->facts()->provides(fault.symbol);
-           });
+    return fault.version.empty() && of_siblings.contains(fault.symbol);
   };
   if (!is_extension_module(module.root())) {
     std::erase_if(module.faults, from_sibling);
@@ -162,8 +184,7 @@ bool is_vendor_plug_in(const System& system, const Module& module, const Modules
             contains(module.root().member, "plugin"));
   };
   return module.root().facts()->kind == ElfFacts::Kind::library && std::ranges::all_of(module.faults, is_extra) &&
-         std::ranges::any_of(modules, is_its_host) &&
-         std::ranges::none_of(modules, [](const Module& other) { return is_extension_module(other.root()); });
+         std::ranges::any_of(modules, is_its_host);
 }
 
 /// A file with a RUNPATH does not search the interpreter's folders, but takes what an earlier import has loaded there.
@@ -188,15 +209,17 @@ void judge_among_siblings(FileSpace& space, PythonImports& imports, Modules& mod
   const auto is_extension = [](const Module& module) { return is_extension_module(module.root()); };
   const auto is_program = [](const Module& module) { return module.root().facts()->kind == ElfFacts::Kind::program; };
   if (modules.size() < 2) return;
-  if (modules.front().root().package->version.empty() && std::ranges::none_of(modules, is_extension)) return;
+  const bool has_extension = std::ranges::any_of(modules, is_extension);
+  if (modules.front().root().package->version.empty() && !has_extension) return;
+  const auto of_siblings = defined_by_siblings(space, modules);
 
   std::map<std::string, Family> families;
-  std::map<std::string, Family> numbered;
+  std::map<std::string, const Module*> sound_by_number;
   for (Module& module : modules) {
-    if (!is_program(module)) excuse_plugin(space, module);
+    if (!is_program(module)) excuse_plugin(of_siblings, module);
     module.family = family_name(space, module.root().member, false);
     families[module.family].push_back(&module);
-    numbered[family_name(space, module.root().member, true)].push_back(&module);
+    if (is_sound(&module)) sound_by_number.emplace(family_name(space, module.root().member, true), &module);
   }
   for (auto& [name, family] : families) {
     Family contenders = family;
@@ -214,8 +237,7 @@ void judge_among_siblings(FileSpace& space, PythonImports& imports, Modules& mod
       std::ranges::any_of(modules, [&](const Module& m) { return is_sound(&m) && !is_program(m); });
   for (Module& module : modules) {
     if (is_sound(&module) || module.passed_over) continue;
-    const auto& alike = numbered.at(family_name(space, module.root().member, true));
-    const auto sound = std::ranges::find_if(alike, is_sound);
+    const auto sound = sound_by_number.find(family_name(space, module.root().member, true));
     const bool unexpected = lacks_library(module) && std::ranges::none_of(module.faults, [&](const Fault& fault) {
                               return fault.rule == Rule::missing_library && is_expected(space, module, fault.library);
                             });
@@ -223,10 +245,10 @@ void judge_among_siblings(FileSpace& space, PythonImports& imports, Modules& mod
       if (families.at(module.family).size() > 1) module.excuse.clear();
     } else if (!module.excuse.empty()) {
       continue;
-    } else if (is_vendor_plug_in(space.system(), module, modules)) {
+    } else if (!has_extension && is_vendor_plug_in(space.system(), module, modules)) {
       module.passed_over = module.optional = true;
-    } else if (sound != alike.end() && !module.selected && (lacks_library(module) || !is_extension(module))) {
-      module.excuse = fmt::format("It does no harm where {} is chosen instead.", code((*sound)->root().member));
+    } else if (sound != sound_by_number.end() && !module.selected && (lacks_library(module) || !is_extension(module))) {
+      module.excuse = fmt::format("It does no harm where {} is chosen instead.", code(sound->second->root().member));
     } else if (is_program(module) && sound_library) {
       module.excuse = "Only this program is affected, and not the package's modules.";
     } else if (unexpected && (is_extension(module) ? sound_extension : sound_library) && !module.selected &&

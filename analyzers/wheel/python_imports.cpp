@@ -8,7 +8,6 @@
 #include "analyzers/base/text/text.hpp"
 #include "analyzers/symbol/name_path.hpp"
 #include "analyzers/wheel/cuda.hpp"
-#include "analyzers/wheel/import_graph.hpp"
 #include "analyzers/wheel/platform.hpp"
 
 namespace abibot {
@@ -236,14 +235,14 @@ bool PythonImports::mostly_imported(const Binary& module) {
   const Package& package = *module.package;
   const auto slash = module.member.find('/');
   if (slash == std::string::npos || slash == 0 || !package.read_files || !is_extension_module(module)) return false;
-  const auto [entry, first] = sources_.try_emplace({&package, module.member.substr(0, slash)});
+  const auto [entry, first] = import_graphs_.try_emplace({&package, module.member.substr(0, slash)});
   try {
-    if (first) entry->second = package.read_files(python_files_in(package, entry->first.second));
+    if (first) entry->second = ImportGraph(package.read_files(python_files_in(package, entry->first.second)));
   } catch (const Error& error) {
     unread_.push_back(unchecked_by(error, {Subject::Kind::distribution, package.name},
                                    "the Python files of " + code(package.label())));
   }
-  return is_imported_by_most(entry->second, python_module_of(module.member));
+  return entry->second.is_imported_by_most(python_module_of(module.member));
 }
 
 bool PythonImports::always_imported(const Binary& module) {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analyzers/wheel/import_graph.hpp"
 #include "analyzers/wheel/link_map.hpp"
 
 namespace abibot {
@@ -54,7 +55,7 @@ class PythonImports {
   std::vector<Binary*> globals_;
   std::map<const Binary*, LinkMap> closures_;
   std::map<const Package*, FileTree> init_files_;
-  std::map<std::pair<const Package*, std::string>, FileTree> sources_;
+  std::map<std::pair<const Package*, std::string>, ImportGraph> import_graphs_;
   std::map<std::pair<const Package*, std::string>, Dependency> answers_;
   std::optional<LinkMap> interpreter_;
   std::vector<Unchecked> unread_;

@@ -20,6 +20,9 @@ void report_faults(FileSpace& space, const std::vector<const Module*>& modules, 
 void report_load_order(FileSpace& space, PythonImports& imports, const std::vector<const Module*>& modules,
                        Report& report);
 
+/// `duplicate-library` for the paths of binaries that one of `packages` installs, and another with other contents.
+void report_overwrites(FileSpace& space, const std::vector<const Package*>& packages, Report& report);
+
 /// The faults of `executable-stack` in a map that is opened at run time, and the end of their finding.
 std::vector<Fault> stack_faults(const System& system, PythonImports& imports, const LinkMap& map);
 void describe_stack_fault(const System& system, const Binary& object, Finding& finding);

@@ -72,7 +72,7 @@ Report check_image(const Sources& sources, const std::string& reference, const s
   Runtime runtime = read_runtime(readers.images, target);
   // Nothing is built from it, so an image that is not there is only an answer that could not be given.
   if (runtime.state != Runtime::State::read) return {.unchecked = {*runtime.gap}};
-  return check_whole(readers, realise(readers.python, target, runtime).front());
+  return check_whole(readers, realise(readers, target, runtime).front());
 }
 
 }  // namespace abibot

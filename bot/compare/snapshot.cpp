@@ -60,7 +60,7 @@ Environments environments_of(const Readers& readers, const Snapshot& snapshot, c
                                      base_image_of(*runtime.image)),
                            config);
   }
-  Environments environments = realise(readers.python, built, runtime);
+  Environments environments = realise(readers, built, runtime);
   add_copied_libraries(readers.images, environments);
   for (Environment& environment : environments) environment.project = checkout;
   return environments;

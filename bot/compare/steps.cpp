@@ -82,7 +82,9 @@ void add_copies(std::vector<Unchecked>& items, const Config& config, const Targe
     const bool other_builder = copy.built && std::ranges::any_of(dropped, [&, now = &copy](const auto& old) {
                                  return old.first.destination == now->destination && old.first.image != now->image;
                                });
-    if (other_builder || contains(copy.source, ".so") || names_gpu_library(config, copy.source)) {
+    // No loader looks among a toolkit's programs or headers.
+    const bool only_tools = contains(copy.source + "/", "/bin/") || contains(copy.source + "/", "/include/");
+    if (other_builder || contains(copy.source, ".so") || (!only_tools && names_gpu_library(config, copy.source))) {
       const auto origin = copy.image.empty() ? "another stage" : code(copy.image);
       items.push_back(unchecked_step(
           location, copy.source,

@@ -3,6 +3,8 @@
 #include <memory>
 #include <utility>
 
+#include "analyzers/base/system/parallel.hpp"
+#include "bot/environment/environment.hpp"
 #include "bot/sources/oci/image_source.hpp"
 #include "bot/sources/python/python_source.hpp"
 #include "bot/sources/sdk/sdk_facts.hpp"
@@ -20,6 +22,8 @@ struct Readers {
   PythonSource python;
   ImageSource images;
   SdkFacts sdks;
+  /// For `realise`: what a recipe installs, which the variants of a matrix mostly share.
+  Memo<Environments> installs;
 };
 
 }  // namespace abibot

@@ -12,6 +12,8 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/base/digest/digest.hpp"
+#include "analyzers/base/sandbox/codec.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/environment/install.hpp"
 #include "bot/environment/system.hpp"
@@ -38,6 +40,7 @@ std::string site_of_prefix(const std::string& prefix, const std::string& python)
   return fmt::format("{}/lib/python{}/site-packages", prefix, python);
 }
 
+/// Leaves `target` and `system` empty, so that targets which differ only in those can share the result.
 class Realiser {
  public:
   Realiser(const PythonSource& python, const Target& target, const Runtime& runtime)
@@ -45,9 +48,7 @@ class Realiser {
         target_(target),
         image_(runtime.image),
         knowledge_(runtime.hidden() ? Knowledge::partial : Knowledge::whole) {
-    blank_ = {.target = target,
-              .runtime = runtime,
-              .system = std::make_shared<System>(runtime_system(python.sources().config, target, runtime))};
+    blank_.runtime = runtime;
     const std::string version = target.python.empty() && image_ ? image_->python : target.python;
     blank_.python_guessed = version.empty();
     blank_.interpreter = {version.empty() ? Interpreter().python : version, target.platform,
@@ -224,8 +225,20 @@ class Realiser {
 
 }  // namespace
 
-Environments realise(const PythonSource& python, const Target& target, const Runtime& runtime) {
-  return Realiser(python, target, runtime).run();
+Environments realise(const Readers& readers, const Target& target, const Runtime& runtime) {
+  const std::string inputs =
+      encode(Target{
+          .python = target.python, .platform = target.platform, .image = target.image, .recipe = target.recipe}) +
+      encode(runtime.state) + runtime.evidence;
+  Environments environments =
+      readers.installs.get(sha256_hex(inputs), [&] { return Realiser(readers.python, target, runtime).run(); });
+  const auto system = std::make_shared<System>(runtime_system(readers.config, target, runtime));
+  for (Environment& environment : environments) {
+    environment.target = target;
+    environment.runtime = runtime;
+    environment.system = system;
+  }
+  return environments;
 }
 
 Environment bare_environment(const Config& config, const Target& target) {

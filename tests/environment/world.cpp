@@ -126,7 +126,7 @@ Environments World::run(const std::vector<Action>& steps) const {
     built.recipe.steps.push_back({action, {"Dockerfile", static_cast<int>(built.recipe.steps.size()) + 1}});
     if (const auto* install = std::get_if<Install>(&action)) extend(built.pins, install->pins);
   }
-  return realise(readers.python, built, runtime);
+  return realise(readers, built, runtime);
 }
 
 std::vector<std::string> World::installs(const std::vector<Action>& steps) const {

@@ -38,7 +38,7 @@ class RuntimeTest : public testing::Test {
     const TemporaryFolder cache;
     const Sources sources({.cache_dir = cache.path(), .offline = true}, config);
     const Readers readers(sources);
-    return abibot::check(readers, realise(readers.python, target, runtime).front(), {.image = true});
+    return abibot::check(readers, realise(readers, target, runtime).front(), {.image = true});
   }
 
   std::vector<std::string> commands() const {
