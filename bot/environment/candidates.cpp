@@ -109,14 +109,22 @@ Demand demand_of(const Pin& pin) {
   return {{pin.name, pin.extras, parse_python_version(text) ? "==" + text : text, pin.url}, &pin};
 }
 
-std::string specifier_of(const std::vector<Demand>& demands) {
-  std::vector<std::string> parts;
-  for (const auto& demand : demands) {
-    const std::string& text = demand.requirement.specifier;
-    // A git tag's `v` is no part of the version.
-    if (!text.empty()) add_once(parts, text.starts_with("==v") ? "==" + text.substr(3) : text);
+std::string joined_specifiers(const std::vector<std::string>& specifiers) {
+  std::vector<std::string> clauses;
+  for (const auto& specifier : specifiers) {
+    for (const auto clause : split(specifier, ',')) {
+      // A git tag's `v` is no part of the version.
+      if (!clause.empty()) add_once(clauses, clause.starts_with("==v") ? "==" + std::string(clause.substr(3)) : std::string(clause));
+    }
   }
-  return join(parts, ",");
+  return join(clauses, ",");
+}
+
+std::string specifier_of(const std::vector<Demand>& demands) {
+  std::vector<std::string> specifiers;
+  specifiers.reserve(demands.size());
+  for (const auto& demand : demands) specifiers.push_back(demand.requirement.specifier);
+  return joined_specifiers(specifiers);
 }
 
 std::vector<Requirement> declared_requirements(const PythonSource& python, const Installed& distribution) {

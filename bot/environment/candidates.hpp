@@ -23,7 +23,8 @@ struct Demand {
 
 Demand demand_of(const Pin& pin);
 
-/// The specifiers of all, joined by commas.
+/// Each of their clauses once, joined by commas.
+std::string joined_specifiers(const std::vector<std::string>& specifiers);
 std::string specifier_of(const std::vector<Demand>& demands);
 
 /// All that the distribution declares, whatever the markers; nothing if its files are unknown. Throws Error.

@@ -127,10 +127,7 @@ class InstallRecorder {
       installed.pin = *pin->pin;
       installed.index = pin->pin->index;
     }
-    const auto specifier = specifier_of(demands);
-    if (choice.kept && !specifier.empty() && specifier != installed.specifier) {
-      installed.specifier += (installed.specifier.empty() ? "" : ",") + specifier;
-    }
+    if (choice.kept) installed.specifier = joined_specifiers({installed.specifier, specifier_of(demands)});
     if (!choice.kept) installed.step = step;
 
     const auto extras = demands_.extras_of(installed.name);

@@ -64,7 +64,7 @@ std::string_view assigned_value(std::string_view rest) {
     rest = rest.substr(0, rest.find('}'));
     skip_any(rest, "\"'");
   }
-  if (rest.starts_with('{') || rest.starts_with('[')) return trim(rest);
+  if (rest.starts_with('{') || rest.starts_with('[')) return rest.substr(0, rest.find_last_not_of(" \t\"',") + 1);
   rest = rest.substr(0, rest.find_first_of(kValueEnds));
   return rest.substr(0, rest.size() - (rest.ends_with(',') ? 1 : 0));
 }
@@ -182,7 +182,13 @@ class MentionFinder {
     if (name.ends_with(".whl")) return add(base_name(name).substr(0, base_name(name).find('-')), base_name(name));
     if (rest.starts_with('[') && contains(rest, "]")) rest.remove_prefix(rest.find(']') + 1);
     const bool tagged = rest.size() > 1 && rest[0] == ':' && std::isalnum(static_cast<unsigned char>(rest[1])) != 0;
-    if (tagged && contains(name, "/")) return add(name, assigned_value(rest.substr(1)));
+    if (tagged && contains(name, "/")) {
+      // A GPU vendor's registry also has folders of images for other work.
+      const auto parts = split(name, '/');
+      const bool by_vendor_alone = parts.size() > 3 && end <= name_words(name.substr(0, parts[2].data() - name.data())).size();
+      if (!by_vendor_alone) add(name, assigned_value(rest.substr(1)));
+      return;
+    }
 
     constexpr auto kRefWords = std::to_array<std::string_view>(
         {"version", "versions", "ver", "ref", "tag", "branch", "commit", "sha", "hash", "rev", "revision", "release"});
@@ -196,12 +202,13 @@ class MentionFinder {
       const std::string_view value = specifier(rest);
       const auto digit = value.find_first_not_of("<>=!~ ");
       const bool numbered = digit != std::string_view::npos && is_digit(value[digit]);
-      if (numbered && !before.ends_with('$') && !contains(name, ".") && name == lower(name)) add(name, value);
+      const bool is_name = !before.ends_with('$') && !contains(name, ".") && name == lower(name) && name[0] != '-';
+      if (numbered && is_name) add(name, value);
     } else if (has(std::to_array<std::string_view>({"=", ":", ":=", "?="}), sign) ||
                (spaced && names_ref && (before == "set(" || before == "env "))) {
       const std::string_view value = assigned_value(rest.substr(sign.size()));
       const bool numbered = holds_version(value) || (!value.empty() && is_digit(value[0]) && name == lower(name));
-      const bool is_reference = names_ref && !value.starts_with('-');
+      const bool is_reference = names_ref && !value.starts_with('-') && !value.starts_with('+');
       if (!contains(value, "://") &&
           (is_reference || (numbered && (end == words.size() || (is_package && holds_version(value)))))) {
         add(name, value);
@@ -209,9 +216,11 @@ class MentionFinder {
     }
   }
 
-  /// A value that is only a variable moves where the variable is set.
+  /// A value that is only a variable, or a list of one, moves where the variable is set.
   void add(std::string_view name, std::string_view value) {
-    if (value.empty() || value.starts_with('$') || value.starts_with("{{")) return;
+    std::string_view first = value;
+    skip_any(first, "[]\"' ");
+    if (first.empty() || first.starts_with('$') || first.starts_with("{{")) return;
     found_.push_back({std::string(name), shorten(value, 2 * kLongestName), line_});
   }
 

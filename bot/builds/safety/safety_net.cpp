@@ -136,9 +136,10 @@ std::optional<Unchecked> judge_file(const ChangedFile& file, const Accounts& bas
   const std::vector<Mention> added = without(file.after, file.before);
   std::vector<Mention> left = unaccounted(added, file.path, head, base);
   const std::vector<Mention> dropped = without(file.before, file.after);
-  // Another job for a CUDA version that is built already moves nothing.
+  // A job that is added for a CUDA version which is built already moves nothing, nor does one that changes between two.
   std::erase_if(left, [&](const Mention& mention) {
-    return head.has_cuda_of(mention) && std::ranges::count(dropped, mention.name, &Mention::name) == 0;
+    const auto ends_a_version = [&](const Mention& old) { return old.name == mention.name && !head.has_cuda_of(old); };
+    return head.has_cuda_of(mention) && std::ranges::none_of(dropped, ends_a_version);
   });
   const bool removal = left.empty();
   if (removal) {
