@@ -46,7 +46,8 @@ TEST(Mentions, AreNotFoundInCommentsProseSettingsOrDevelopmentGroups) {
        {"# acme==1.2", "make  # needs acme==1.2", "echo \"installing acme==1.2\"", "description: for acme>=1.2",
         "ACME_TOOLKIT_ARCH_LIST=\"8.0 9.0\"", "USE_ACME=1", "acme_timeout: 2.5", "ACME_REF=$OTHER", "placme==1.2",
         "dev = [\n  \"acme==1.2\",\n]", "[tool.poetry.group.test.dependencies]\nacme = \"1.2\"", "pip install acme",
-        "git clone https://x.example/other\ngit checkout v1.2"}) {
+        "git clone https://x.example/other\ngit checkout v1.2", "acme_versions: '[]'", "acme_version: '[\"${{ inputs.v }}\"]'",
+        "ACME_TAG=+local", "run --acme>=2", "image: registry.example/toolkit/cluster/operator:1.2"}) {
     EXPECT_THAT(mentioned(line), IsEmpty()) << line;
   }
   EXPECT_THAT(mentioned("dev = [\"a\"]\ngpu = [\"acme==1.2\"]"), ElementsAre("acme 1.2"));
@@ -128,7 +129,8 @@ TEST_F(SafetyNetTest, AnotherJobForACudaThatIsBuiltAlreadyIsNoMove) {
   };
   EXPECT_EQ(between("make\n", "CUDA_VERSION=12.9\n"), 0);
   EXPECT_EQ(between("make\n", "CUDA_VERSION=13.1\n"), 1);
-  EXPECT_EQ(between("CUDA_VERSION=12.9\n", "CUDA_VERSION=13.0\n"), 1);
+  EXPECT_EQ(between("CUDA_VERSION=12.9\n", "CUDA_VERSION=13.0\n"), 0);
+  EXPECT_EQ(between("CUDA_VERSION=12.8\n", "CUDA_VERSION=13.0\n"), 1);
 }
 
 TEST_F(SafetyNetTest, IsQuietInIgnoredFiles) {
