@@ -114,7 +114,8 @@ std::string joined_specifiers(const std::vector<std::string>& specifiers) {
   for (const auto& specifier : specifiers) {
     for (const auto clause : split(specifier, ',')) {
       // A git tag's `v` is no part of the version.
-      if (!clause.empty()) add_once(clauses, clause.starts_with("==v") ? "==" + std::string(clause.substr(3)) : std::string(clause));
+      if (!clause.empty())
+        add_once(clauses, clause.starts_with("==v") ? "==" + std::string(clause.substr(3)) : std::string(clause));
     }
   }
   return join(clauses, ",");

@@ -185,7 +185,8 @@ class MentionFinder {
     if (tagged && contains(name, "/")) {
       // A GPU vendor's registry also has folders of images for other work.
       const auto parts = split(name, '/');
-      const bool by_vendor_alone = parts.size() > 3 && end <= name_words(name.substr(0, parts[2].data() - name.data())).size();
+      const bool by_vendor_alone =
+          parts.size() > 3 && end <= name_words(name.substr(0, parts[2].data() - name.data())).size();
       if (!by_vendor_alone) add(name, assigned_value(rest.substr(1)));
       return;
     }
