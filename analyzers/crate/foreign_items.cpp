@@ -86,8 +86,7 @@ class Verdicts {
     }
     for (const auto& [file, names] : undecided_) {
       binding_.unchecked.push_back(unchecked_in_crate(
-          file,
-          "the SDK does not match " + prose_list(names) + ", which only some configurations of the crate declare"));
+          file, "the SDK does not match " + prose_list(names) + ", which only some configurations of the crate use"));
     }
     for (const auto& [file, names] : hidden_) {
       binding_.unchecked.push_back(

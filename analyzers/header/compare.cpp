@@ -53,7 +53,7 @@ std::vector<Unchecked> unread_headers(const HeaderModel& model) {
 HeaderChanges compare(const HeaderModel& before, const HeaderModel& after, const Exports& exports) {
   Comparison comparison(before, after, exports);
   for (const auto step : {compare_names, compare_enums, compare_layouts, compare_passing, compare_vtables,
-                          compare_functions, compare_variables, compare_macros, excuse_internal_names}) {
+                          compare_functions, compare_variables, compare_macros, pass_internal_names}) {
     step(comparison);
   }
   HeaderChanges result;

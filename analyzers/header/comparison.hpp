@@ -97,6 +97,6 @@ void compare_functions(Comparison& comparison);
 void compare_variables(Comparison& comparison);
 void compare_macros(Comparison& comparison);
 /// Makes compatible the source breaks that concern only names which are marked as internal.
-void excuse_internal_names(Comparison& comparison);
+void pass_internal_names(Comparison& comparison);
 
 }  // namespace abibot

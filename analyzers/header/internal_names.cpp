@@ -67,7 +67,7 @@ class PublicNames {
 
 }  // namespace
 
-void excuse_internal_names(Comparison& comparison) {
+void pass_internal_names(Comparison& comparison) {
   if (std::ranges::count(comparison.changes, Impact::source, &Change::impact) == 0) return;
   const PublicNames names(comparison);
   for (Change& change : comparison.changes) {

@@ -45,7 +45,7 @@ void report_old_tables(const KnownLibrary& library, const Package& provider, con
     if (module.passed_over || old == module.map.end()) continue;
     // A shared library of a package that can do without the provider asks for the table only when it is needed.
     const bool fails =
-        module.excuse.empty() && (is_extension_module(*old->binary) || always_requires(consumer, provider));
+        module.mitigation.empty() && (is_extension_module(*old->binary) || always_requires(consumer, provider));
     refused.push_back(&module);
     if (witness == nullptr || (fails && !certain)) witness = old->binary;
     certain = certain || fails;

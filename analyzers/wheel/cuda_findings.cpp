@@ -19,7 +19,7 @@ bool lacks_cuda_library(const Module& module) {
 }  // namespace
 
 void report_cuda_mismatch(const Package& consumer, const Modules& modules, Report& report) {
-  const auto fails = [](const Module& module) { return module.excuse.empty() && lacks_cuda_library(module); };
+  const auto fails = [](const Module& module) { return module.mitigation.empty() && lacks_cuda_library(module); };
   const Module* worst = nullptr;
   for (const Module& module : modules) {
     if (module.other_cuda() && !module.passed_over && (worst == nullptr || (fails(module) && !fails(*worst))))

@@ -20,7 +20,7 @@ struct Failure {
   /// The library that is there, if the fault is only that nothing may load it.
   const Binary* doubtful = nullptr;
 
-  bool excused() const { return doubtful != nullptr || !module->excuse.empty(); }
+  bool is_mitigated() const { return doubtful != nullptr || !module->mitigation.empty(); }
 };
 
 std::vector<Failure> distinct_failures(const std::vector<const Module*>& modules) {
@@ -31,7 +31,7 @@ std::vector<Failure> distinct_failures(const std::vector<const Module*>& modules
     const auto [entry, first] =
         known.try_emplace({fault.object->binary, fault.library, fault.version, fault.symbol}, failures.size());
     if (first) failures.push_back(failure);
-    if (failures[entry->second].excused() && !failure.excused()) failures[entry->second] = failure;
+    if (failures[entry->second].is_mitigated() && !failure.is_mitigated()) failures[entry->second] = failure;
   };
   for (const Module* module : modules) {
     for (const auto& fault : module->faults) add({module, fault});
@@ -56,9 +56,9 @@ Finding start_finding(const Failure& failure) {
   // A library that belongs to no distribution is known to people by the package that links it.
   const Binary& known = object.package->version.empty() && !root.package->version.empty() ? root : object;
   Finding finding{.rule = failure.fault.rule,
-                  .severity = failure.excused() ? Severity::warning : Severity::error,
+                  .severity = failure.is_mitigated() ? Severity::warning : Severity::error,
                   .subject = object.package->name,
-                  .headline = owner_label(known) + (failure.excused() ? " may not load" : " will not load"),
+                  .headline = owner_label(known) + (failure.is_mitigated() ? " may not load" : " will not load"),
                   .object = object.object()};
   const auto* fails = failure.doubtful != nullptr ? "may fail to load" : "fails to load";
   finding.message = &object == &root
@@ -163,7 +163,7 @@ void report_faults(FileSpace& space, const std::vector<const Module*>& modules, 
     if (!(fault.version.empty() && fault.symbol.empty()) && options.demangle) note_shadowed(space, failure, finding);
     // conda ships a package with all its modules, and their libraries as separate packages that few people install.
     if (failure.module->optional && space.system().is_this_machine()) finding.severity = Severity::note;
-    if (!failure.module->excuse.empty()) finding.message += " " + failure.module->excuse;
+    if (!failure.module->mitigation.empty()) finding.message += " " + failure.module->mitigation;
     report.findings.push_back(std::move(finding));
   }
 }

@@ -122,7 +122,7 @@ void choose_in_family(const Family& family) {
     const auto words = path_words(module->root().member);
     const bool by_device = (module->cuda == 0) != ((*sound)->cuda == 0) || has(words, "sm") || has(words, "avx");
     module->passed_over = lacks_library(*module) ? !module->other_cuda() || (*sound)->cuda != 0 : !by_device;
-    module->excuse = fmt::format("It does no harm where {} is chosen instead.", code((*sound)->root().member));
+    module->mitigation = fmt::format("It does no harm where {} is chosen instead.", code((*sound)->root().member));
   }
 }
 
@@ -158,14 +158,15 @@ std::unordered_set<std::string_view> defined_by_siblings(FileSpace& space, const
 }
 
 /// A library that gets its symbols from another file of the package, which has to be loaded first.
-void excuse_plugin(const std::unordered_set<std::string_view>& of_siblings, Module& module) {
+void mitigate_plugin(const std::unordered_set<std::string_view>& of_siblings, Module& module) {
   const auto from_sibling = [&](const Fault& fault) {
     return fault.version.empty() && of_siblings.contains(fault.symbol);
   };
   if (!is_extension_module(module.root())) {
     std::erase_if(module.faults, from_sibling);
   } else if (!module.faults.empty() && std::ranges::all_of(module.faults, from_sibling)) {
-    module.excuse = "Another file of the package defines it, which is enough if that is loaded first with RTLD_GLOBAL.";
+    module.mitigation =
+        "Another file of the package defines it, which is enough if that is loaded first with RTLD_GLOBAL.";
   }
 }
 
@@ -188,7 +189,7 @@ bool is_vendor_plug_in(const System& system, const Module& module, const Modules
 }
 
 /// A file with a RUNPATH does not search the interpreter's folders, but takes what an earlier import has loaded there.
-void excuse_by_earlier_import(FileSpace& space, Module& module) {
+void mitigate_by_earlier_import(FileSpace& space, Module& module) {
   const Binary* copy = nullptr;
   const auto is_served = [&](const Fault& fault) {
     return !fault.library.empty() &&
@@ -201,8 +202,8 @@ void excuse_by_earlier_import(FileSpace& space, Module& module) {
                         : other->facts()->provides(fault.symbol, symbol_hash(fault.symbol), fault.version);
            });
   };
-  if (std::ranges::all_of(module.faults, is_served) && copy != nullptr && module.excuse.empty())
-    module.excuse = fmt::format("It does no harm where an earlier import has loaded {}.", code(copy->path));
+  if (std::ranges::all_of(module.faults, is_served) && copy != nullptr && module.mitigation.empty())
+    module.mitigation = fmt::format("It does no harm where an earlier import has loaded {}.", code(copy->path));
 }
 
 void judge_among_siblings(FileSpace& space, PythonImports& imports, Modules& modules) {
@@ -216,7 +217,7 @@ void judge_among_siblings(FileSpace& space, PythonImports& imports, Modules& mod
   std::map<std::string, Family> families;
   std::map<std::string, const Module*> sound_by_number;
   for (Module& module : modules) {
-    if (!is_program(module)) excuse_plugin(of_siblings, module);
+    if (!is_program(module)) mitigate_plugin(of_siblings, module);
     module.family = family_name(space, module.root().member, false);
     families[module.family].push_back(&module);
     if (is_sound(&module)) sound_by_number.emplace(family_name(space, module.root().member, true), &module);
@@ -242,19 +243,20 @@ void judge_among_siblings(FileSpace& space, PythonImports& imports, Modules& mod
                               return fault.rule == Rule::missing_library && is_expected(space, module, fault.library);
                             });
     if (imports.always_imported(module.root())) {
-      if (families.at(module.family).size() > 1) module.excuse.clear();
-    } else if (!module.excuse.empty()) {
+      if (families.at(module.family).size() > 1) module.mitigation.clear();
+    } else if (!module.mitigation.empty()) {
       continue;
     } else if (!has_extension && is_vendor_plug_in(space.system(), module, modules)) {
       module.passed_over = module.optional = true;
     } else if (sound != sound_by_number.end() && !module.selected && (lacks_library(module) || !is_extension(module))) {
-      module.excuse = fmt::format("It does no harm where {} is chosen instead.", code(sound->second->root().member));
+      module.mitigation =
+          fmt::format("It does no harm where {} is chosen instead.", code(sound->second->root().member));
     } else if (is_program(module) && sound_library) {
-      module.excuse = "Only this program is affected, and not the package's modules.";
+      module.mitigation = "Only this program is affected, and not the package's modules.";
     } else if (unexpected && (is_extension(module) ? sound_extension : sound_library) && !module.selected &&
                !imports.mostly_imported(module.root())) {
       module.optional = true;
-      module.excuse = "The module looks optional: the package's other modules resolve without it.";
+      module.mitigation = "The module looks optional: the package's other modules resolve without it.";
     }
   }
 }
@@ -264,7 +266,7 @@ void judge_among_siblings(FileSpace& space, PythonImports& imports, Modules& mod
 void judge_modules(FileSpace& space, PythonImports& imports, Modules& modules) {
   for (Module& module : modules) module.family = module.root().member;
   judge_among_siblings(space, imports, modules);
-  for (Module& module : modules) excuse_by_earlier_import(space, module);
+  for (Module& module : modules) mitigate_by_earlier_import(space, module);
 }
 
 }  // namespace abibot

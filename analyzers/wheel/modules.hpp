@@ -26,7 +26,7 @@ struct Module {
   /// Its name holds the very CUDA version that the environment has, so no other of its family stands in for it.
   bool selected = false;
   /// A sentence on why its faults may do no harm, which makes them warnings. Empty if they are errors.
-  std::string excuse;
+  std::string mitigation;
   /// It lacks a library that nothing else of the package needs.
   bool optional = false;
 

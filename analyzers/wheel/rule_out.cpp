@@ -31,7 +31,7 @@ std::optional<Finding> refusal_by(const Package& consumer, const Package& part) 
   judge_modules(space, imports, modules);
   std::vector<const Module*> failing;
   for (const Module& module : modules) {
-    if (!module.passed_over && module.excuse.empty()) failing.push_back(&module);
+    if (!module.passed_over && module.mitigation.empty()) failing.push_back(&module);
   }
   Report report;
   report_faults(space, failing, {.headers = false}, report);

@@ -136,9 +136,9 @@ class LayerReader {
         Setting::key("module", entry.module),
         Setting::key("preloads", entry.preloads),
         Setting::key("sonames", entry.sonames),
-        {"optional", [&](const Setting& flag) { entry.optional = flag.text(config_value::boolean) == "true"; }},
+        Setting::key("optional", entry.optional),
         Setting::key("globals", entry.globals),
-        {"common", [&](const Setting& flag) { entry.common = flag.text(config_value::boolean) == "true"; }},
+        Setting::key("common", entry.common),
         {"lockstep", [&](const Setting& check) { read_lockstep(check, entry.lockstep); }},
         Setting::key("dlopen", entry.dlopen),
         Setting::key("api_tables", entry.api_tables),
@@ -175,7 +175,7 @@ class LayerReader {
         Setting::key("dockerfile", rule.dockerfile, config_value::inner_path),
         Setting::key("stage", rule.stage, lower),
         {"args", [&](const Setting& all) { all.each([&](auto& name, auto& one) { rule.args[name] = values(one); }); }},
-        {"ignore", [&](const Setting& flag) { rule.ignore = flag.text(config_value::boolean) == "true"; }},
+        Setting::key("ignore", rule.ignore),
     });
     rule.location = {layer_.file, value.line()};
     if (!rule.dockerfile.empty() && pattern.find_first_of("*?[") != std::string::npos) {

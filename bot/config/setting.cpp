@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "analyzers/base/text/text.hpp"
+#include "bot/config/values.hpp"
 
 namespace abibot {
 namespace {
@@ -79,6 +80,10 @@ void Setting::read(const std::vector<Key>& keys) const {
                                                        nearest ? "did you mean " + code(*nearest) + "?"
                                                                : "the keys are " + join(names, ", ")));
   });
+}
+
+Setting::Key Setting::key(std::string_view name, bool& into) {
+  return {name, [&into](const Setting& value) { into = value.text(config_value::boolean) == "true"; }};
 }
 
 Setting::Key Setting::key(std::string_view name, std::string& into, const Form& form) {

@@ -38,6 +38,7 @@ class Setting {
   void read(const std::vector<Key>& keys) const;
 
   /// Keys that replace a variable's value.
+  static Key key(std::string_view name, bool& into);
   static Key key(std::string_view name, std::string& into, const Form& form = {});
   static Key key(std::string_view name, std::vector<std::string>& into, const Form& form = {});
 

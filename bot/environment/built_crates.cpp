@@ -23,6 +23,16 @@ struct CrateDemand {
   Names possible;
 };
 
+/// Cargo never builds a release that lacks a feature which is asked of it.
+void require_features(const Crate& crate, const CrateOutline& outline, const Names& asked) {
+  for (const std::string& feature : asked) {
+    if (feature == "default" || contains(feature, "/") || outline.features.contains(feature) ||
+        std::ranges::count(outline.dependencies, feature, &CargoDependency::key) > 0)
+      continue;
+    throw Error(code(crate.name + " " + crate.label) + " has no feature " + code(feature), Error::Kind::opaque);
+  }
+}
+
 class CrateWalk {
  public:
   CrateWalk(const SdkFacts& facts, const Library& library, const Environment& environment, BuiltCrates& result)
@@ -118,19 +128,21 @@ class CrateWalk {
   }
 
   /// Null if it cannot be had.
-  Node* open(const Pin& pin) {
+  Node* open(const CrateDemand& demand) {
+    const Pin& pin = demand.pin;
     met_.insert(pin.name);
     const Subject subject{Subject::Kind::crate, pin.name};
     try {
       Crate crate = facts_.crates().resolve(library_, pin, pins_, *environment_.project);
       if (crate.outage)
         add_once(result_.unchecked, unchecked_by(*crate.outage, subject, "the published " + code(pin.name)));
+      const CrateOutline& outline = facts_.outline(crate);
+      require_features(crate, outline, demand.features.value_or(Names()));
       const auto known = std::ranges::find(nodes_, crate.key, [](const Node& node) { return node.crate.key; });
       if (known != nodes_.end()) return &*known;
       if (nodes_.size() == kFollowedCrateLimit)
         throw Error("more than the limit of " + counted(kFollowedCrateLimit, "crate") + " lead to the library",
                     Error::Kind::limit);
-      const CrateOutline& outline = facts_.outline(crate);
       return &nodes_.emplace_back(Node{std::move(crate), &outline});
     } catch (const Error& error) {
       const std::string& wanted = pin.text.empty() ? pin.revision : pin.text;
@@ -159,7 +171,7 @@ class CrateWalk {
   void follow(CrateDemand first) {
     for (std::deque<CrateDemand> pending = {std::move(first)}; !pending.empty(); pending.pop_front()) {
       const CrateDemand& demand = pending.front();
-      Node* node = open(demand.pin);
+      Node* node = open(demand);
       if (node == nullptr) continue;
       const auto before = std::tuple(node->roots.size(), node->features, node->possible);
       add_once(node->roots, demand.root);

@@ -51,8 +51,7 @@ std::string subject_of(const Event& event);
 
 /// Whether `later` makes `earlier` needless, be that queued or running. They may have been sent in either order, since
 /// a review is always of the newest commit. Among the events of one subject, it holds exactly for two of the same kind
-/// that is
-/// neither a command nor a push.
+/// that is neither a command nor a push.
 bool supersedes(const Event& later, const Event& earlier);
 
 std::string_view to_string(Event::Kind kind);

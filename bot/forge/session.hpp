@@ -20,7 +20,7 @@ struct ForgeSession {
   std::chrono::milliseconds write_gap{0};
   SharedStanding standing;
 
-  /// Guards the members below.
+  /// Guards `tokens`.
   mutable std::mutex mutex;
   /// The installation tokens that this process has used, by installation and repository.
   std::map<std::string, std::string> tokens;

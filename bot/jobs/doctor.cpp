@@ -20,7 +20,7 @@ namespace {
 
 using State = Diagnosis::State;
 
-constexpr std::chrono::seconds kProbePatience{10};
+constexpr std::chrono::seconds kProbeTimeout{10};
 
 /// `probe` returns what it saw, or throws.
 Diagnosis examine(const std::string& subject, const std::function<std::string()>& probe) {
@@ -67,7 +67,7 @@ std::vector<SourceProbe> source_probes(const Config& config) {
   for (const auto& [registry, mirror] : config.sources.images)
     probes.push_back({"mirror of " + registry, mirror, "/v2/", 401});
   for (const auto& [name, library] : config.libraries) {
-    if (!library.git.empty()) probes.push_back({"git of " + name, library.git, "/info/refs?service=git-upload-pack"});
+    if (!library.git.empty()) probes.push_back({"git of " + name, library.git, std::string(kGitAdvertisement)});
   }
   return probes;
 }
@@ -86,7 +86,7 @@ Diagnosis examine_source(const Sources& sources, const SourceProbe& probe) {
     struct Answered {};
     try {
       const HttpResponse response =
-          sources.http.stream({.url = stem + probe.path, .headers = {kGitUserAgent}, .timeout = kProbePatience},
+          sources.http.stream({.url = stem + probe.path, .headers = {kGitUserAgent}, .timeout = kProbeTimeout},
                               {[](std::string_view) { throw Answered{}; }});
       if (!response.ok() && response.status != probe.also_fine) throw response.error();
     } catch (const Answered&) {
@@ -131,7 +131,7 @@ std::vector<Diagnosis> examine_repository(const ForgeAccount& account, const Set
   found.push_back(examine("git access", [&] {
     const Login login = job.forge->git_login();
     const HttpResponse response = Http({.hosts = {login.host}})
-                                      .send({.url = job.forge->clone_url() + "/info/refs?service=git-upload-pack",
+                                      .send({.url = job.forge->clone_url() + std::string(kGitAdvertisement),
                                              .authorization = login.authorization()});
     if (!response.ok()) throw response.error();
     return job.forge->clone_url() + " can be fetched";

@@ -20,15 +20,15 @@ constexpr std::string_view kReviewPurpose = "review";
 constexpr int kRounds = 3;
 
 /// The review comments of a pull request, of which there should be one, and the record in the oldest.
-struct HeadState {
+struct ReviewComments {
   std::vector<OwnText> comments;
   CommentRecord record;
 };
 
-HeadState read_standing(Forge& forge, std::int64_t number) {
-  HeadState standing{.comments = own_comments(forge, number, kReviewPurpose)};
-  if (!standing.comments.empty()) standing.record = read_record(standing.comments.front().content);
-  return standing;
+ReviewComments read_review_comments(Forge& forge, std::int64_t number) {
+  ReviewComments posted{.comments = own_comments(forge, number, kReviewPurpose)};
+  if (!posted.comments.empty()) posted.record = read_record(posted.comments.front().content);
+  return posted;
 }
 
 /// An event can be ahead of the API, and no later event would mend a review of the commit before it.
@@ -42,13 +42,13 @@ void publish_partial(Forge& forge, const PullRequest& pull, const Analysis& so_f
   constexpr std::string_view kNotice =
       "⏳ Reading the runtime images for the first time. This comment will be updated.\n";
   if (current_pull_request(forge, pull).head != pull.head) return;
-  const HeadState standing = read_standing(forge, pull.number);
-  const std::string record = write_record(standing.record.decisions());
+  const ReviewComments posted = read_review_comments(forge, pull.number);
+  const std::string record = write_record(posted.record.decisions());
   const std::string text = analysis_markdown(forge, so_far, kContentLimit - record.size() - kNotice.size() - 1);
   Check check{.commit = pull.head, .pull = pull.number, .title = "Reading the runtime images", .summary = text};
-  if (so_far.comment == CommentOn::always || !standing.comments.empty()) {
+  if (so_far.comment == CommentOn::always || !posted.comments.empty()) {
     check.comment = keep_one_comment(forge, pull.number, kReviewPurpose, fmt::format("{}{}\n{}", record, text, kNotice),
-                                     standing.comments);
+                                     posted.comments);
   }
   forge.publish_check(check);
 }
@@ -67,28 +67,28 @@ Analysis analyse_with_partial(const Job& job, const PullRequest& pull, const Com
   });
 }
 
-bool deserves_comment(const Analysis& analysis, const HeadState& standing) {
-  if (!standing.comments.empty() || !standing.record.waivers.empty() || !standing.record.hosts.empty()) return true;
+bool deserves_comment(const Analysis& analysis, const ReviewComments& posted) {
+  if (!posted.comments.empty() || !posted.record.waivers.empty() || !posted.record.hosts.empty()) return true;
   if (analysis.comment == CommentOn::always) return !analysis.report.empty();
   return verdict(analysis.report) != Verdict::ok && !analysis.pending;
 }
 
 PublishedReview publish_review(Forge& forge, const PullRequest& pull, const Analysis& analysis,
-                               const HeadState& standing) {
+                               const ReviewComments& posted) {
   PublishedReview published{.analysis = analysis};
   std::int64_t comment = 0;
-  if (deserves_comment(analysis, standing)) {
+  if (deserves_comment(analysis, posted)) {
     const std::string record = write_record({.reviewed = analysis.pending ? "" : pull.head,
-                                             .waivers = standing.record.waivers,
+                                             .waivers = posted.record.waivers,
                                              .base = analysis.commits.base,
                                              .patch = patch_digest(analysis.report),
-                                             .hosts = standing.record.hosts});
+                                             .hosts = posted.record.hosts});
     const std::string text = analysis_markdown(forge, analysis, kContentLimit - record.size(), true);
     try {
-      comment = keep_one_comment(forge, pull.number, kReviewPurpose, record + text, standing.comments);
+      comment = keep_one_comment(forge, pull.number, kReviewPurpose, record + text, posted.comments);
     } catch (const ForgeError& error) {
       // A comment that someone has just deleted is made anew by a retry.
-      if (error.passing() || (error.kind() == Error::Kind::absent && !standing.comments.empty())) {
+      if (error.passing() || (error.kind() == Error::Kind::absent && !posted.comments.empty())) {
         throw ForgeError(error.what(), 503, error.retry_after());
       }
       published.refusal = error.what();
@@ -98,7 +98,7 @@ PublishedReview publish_review(Forge& forge, const PullRequest& pull, const Anal
   if (comment == 0 || analysis.pending) return published;
   const auto suggestions = line_suggestions(analysis.report, analysis.commits.repository, pull.head);
   // Only an earlier review can have left suggestions to withdraw.
-  if (!suggestions.empty() || !standing.comments.empty()) {
+  if (!suggestions.empty() || !posted.comments.empty()) {
     optional_call([&] { publish_suggestions(forge, pull, suggestions); });
   }
   return published;
@@ -124,7 +124,7 @@ PullRequest current_pull_request(Forge& forge, const PullRequest& known) {
 }
 
 CommentRecord review_record(Forge& forge, std::int64_t number) {
-  return read_standing(forge, number).record;
+  return read_review_comments(forge, number).record;
 }
 
 PublishedReview review_pull_request(const Job& job, const PullRequest& known, const Decision& decision) {
@@ -143,12 +143,12 @@ PublishedReview review_pull_request(const Job& job, const PullRequest& known, co
     const Analysis analysis = analyse_with_partial(job, pull, commits, waivers, consent);
     if (change && !change->taken_back) require_known_id(analysis.report, change->waiver.id);
 
-    HeadState standing = read_standing(forge, pull.number);
-    const bool same_decisions = write_record(decided) == write_record(standing.record.decisions());
+    ReviewComments posted = read_review_comments(forge, pull.number);
+    const bool same_decisions = write_record(decided) == write_record(posted.record.decisions());
     const PullRequest now = current_pull_request(forge, pull);
     if (same_decisions && now.head == pull.head && now.base_branch == pull.base_branch) {
-      standing.record = {.waivers = waivers, .hosts = consent.hosts()};
-      return publish_review(forge, pull, analysis, standing);
+      posted.record = {.waivers = waivers, .hosts = consent.hosts()};
+      return publish_review(forge, pull, analysis, posted);
     }
   }
   throw Error("the pull request kept changing while it was reviewed", Error::Kind::unavailable);
@@ -191,12 +191,11 @@ void publish_failure(const Job& job, const PullRequest& known, const std::string
               .summary = text,
               .incomplete = true};
   if (pull.number != 0) {
-    const HeadState standing = read_standing(forge, pull.number);
-    if (!pull.open || is_current(forge, pull, standing.record)) return;
-    check.comment =
-        keep_one_comment(forge, pull.number, kReviewPurpose,
-                         write_record(standing.record.decisions()) + text + "\nComment `/abibot recheck` to try again.",
-                         standing.comments);
+    const ReviewComments posted = read_review_comments(forge, pull.number);
+    if (!pull.open || is_current(forge, pull, posted.record)) return;
+    check.comment = keep_one_comment(
+        forge, pull.number, kReviewPurpose,
+        write_record(posted.record.decisions()) + text + "\nComment `/abibot recheck` to try again.", posted.comments);
   }
   if (pull.head.empty()) return;
   optional_call([&] {

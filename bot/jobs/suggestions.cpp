@@ -56,10 +56,10 @@ std::optional<LineSuggestion> suggestion_for(const Report& report, const GitRepo
     lines += std::string(after[at]) + "\n";
   }
   if (conceal(lines) != lines) return std::nullopt;
-  std::string fence = "```";
-  while (contains(lines, fence)) fence += '`';
-  return LineSuggestion{place, sha256_hex(fmt::format("{}\n{}\n{}", place.file, before[index], lines)).substr(0, 16),
-                        fmt::format("{0}\n\n{1}suggestion\n{2}{1}\n", reason_for(report, place), fence, lines)};
+
+  return LineSuggestion{
+      place, sha256_hex(fmt::format("{}\n{}\n{}", place.file, before[index], lines)).substr(0, 16),
+      fmt::format("{0}\n\n{1}suggestion\n{2}{1}\n", reason_for(report, place), markdown_fence(lines), lines)};
 }
 
 void withdraw(Forge& forge, std::int64_t number, const std::vector<std::int64_t>& comments) {

@@ -154,9 +154,14 @@ std::string markdown_table(const std::vector<std::string>& head, const Rows& row
   return markdown_grid(map_cells({head}, markdown).front(), map_cells(rows, markdown));
 }
 
-std::string markdown_block(std::string_view text, std::string_view language) {
+std::string markdown_fence(std::string_view text) {
   std::string fence = "```";
   while (contains(text, fence)) fence += '`';
+  return fence;
+}
+
+std::string markdown_block(std::string_view text, std::string_view language) {
+  const std::string fence = markdown_fence(text);
   std::string block = fence + std::string(language) + "\n";
   for (const auto line : split_lines(text)) block += plain(line) + "\n";
   return block + fence + "\n";

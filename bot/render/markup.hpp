@@ -19,6 +19,9 @@ std::string markdown_place(const Location& location, std::string_view files_url,
 std::string markdown_table(const std::vector<std::string>& head, const std::vector<std::vector<std::string>>& rows);
 /// The same for cells that are Markdown already.
 std::string markdown_grid(const std::vector<std::string>& head, const std::vector<std::vector<std::string>>& rows);
+/// Enough backticks that none in the text can end a block.
+std::string markdown_fence(std::string_view text);
+
 /// A fenced block, ending in a line break.
 std::string markdown_block(std::string_view text, std::string_view language = {});
 /// A folded section. `summary` is report prose and `body` is Markdown.

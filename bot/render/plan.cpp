@@ -1,5 +1,6 @@
 #include "bot/render/plan.hpp"
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -41,7 +42,8 @@ std::string short_patch(const Plan& plan) {
     in_header = line.starts_with("diff --git ") || (in_header && !line.starts_with("@@"));
     if (in_header && line.starts_with("+++ ")) {
       const std::string file(line.substr(line.find('/') + 1));
-      in_lock = file.ends_with(".lock");
+      // A plan edits these only by putting an entry back.
+      in_lock = has(std::array{"Cargo.lock", "uv.lock", "poetry.lock", "pdm.lock"}, base_name(file));
       if (in_lock) locks.push_back(file);
       if (!in_lock) text += fmt::format("@@ {} @@\n", file);
     }

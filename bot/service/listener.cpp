@@ -18,7 +18,7 @@ namespace {
 namespace http = web::http;
 
 /// How long closing waits for clients to take their responses.
-constexpr std::chrono::seconds kClosingPatience{2};
+constexpr std::chrono::seconds kClosingTimeout{2};
 /// The library's 40 spend most of their time waking each other. A handler that waits holds one.
 constexpr std::size_t kListenerThreads = 6;
 
@@ -157,7 +157,7 @@ Listener::~Listener() {
     std::unique_lock lock(state_->mutex);
     state_->closing = true;
     state_->changed.wait(lock, [&] { return state_->handling == 0; });
-    state_->changed.wait_for(lock, kClosingPatience, [&] { return state_->owed == 0; });
+    state_->changed.wait_for(lock, kClosingTimeout, [&] { return state_->owed == 0; });
   }
   state_->server.reset();
 }

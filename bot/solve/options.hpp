@@ -48,7 +48,20 @@ struct Situation {
 /// Never throws: a source that fails gives no option, and a sentence.
 Options options_for(const Readers& readers, const Situation& situation);
 
-/// The two halves of it.
+/// A list that is newest first, by the distance from the place before `older`: from either side in turn.
+template <class Item>
+std::vector<Item> outwards_from(const std::vector<Item>& items, typename std::vector<Item>::const_iterator older,
+                                bool newer_leads) {
+  std::vector<Item> ordered;
+  auto newer = older;
+  for (bool up = newer_leads; ordered.size() < items.size(); up = !up) {
+    if (up && newer != items.begin()) ordered.push_back(*--newer);
+    if (!up && older != items.end()) ordered.push_back(*older++);
+  }
+  return ordered;
+}
+
+/// The two halves of `options_for`.
 void add_wheel_options(Options& options, const Readers& readers, const Situation& situation);
 void add_sdk_options(Options& options, const Readers& readers, const Situation& situation);
 

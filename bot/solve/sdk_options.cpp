@@ -29,11 +29,7 @@ void add_releases(Options& options, const Situation& situation, Move move, std::
   const auto centre = partner ? partner : own;
   const auto middle =
       std::ranges::find_if(releases, [&](const NamedRelease& each) { return !centre || each.version <= *centre; });
-  std::vector<NamedRelease> ordered;
-  for (auto newer = middle, older = middle; newer != releases.begin() || older != releases.end();) {
-    if (older != releases.end()) ordered.push_back(*older++);
-    if (newer != releases.begin()) ordered.push_back(*--newer);
-  }
+  std::vector<NamedRelease> ordered = outwards_from(releases, middle, false);
   options.searched.push_back(fmt::format(
       "For the {} {}: found {}{}.", move.name, to_string(pin_kind_of(move)), counted(ordered.size(), "other release"),
       ordered.size() > kSdkOptionLimit ? fmt::format("; the nearest {} were considered", kSdkOptionLimit) : ""));

@@ -11,10 +11,10 @@
 //
 // Requires: a judge that gives the same answer for the same moves.
 // Method: a depth-first search, run once for each Preference with the options up to that one. It takes the error with
-// the fewest options, skips those that cheap evidence refutes, and goes on from a trial only if that error is gone. At
-// the end, each move that the result can do without is dropped. Guarantees: the result's own trial had none of the
-// errors to mend, no other error, and nothing newly unchecked that could hide one. It ends after at most
-// kTrialsForEachPreference trials in each run.
+// the fewest options, skips those that cheap evidence refutes, and goes on from a trial only if that error is gone.
+// Where many distributions are broken, it first moves all of them ahead in one trial. At the end, each move that the
+// result can do without is dropped. Guarantees: the result's own trial had none of the errors to mend, no other error,
+// and nothing newly unchecked that could hide one. It ends after at most kTrialsForEachPreference trials in each run.
 
 namespace abibot {
 

@@ -66,12 +66,7 @@ std::vector<Release> nearest_first(const ReleaseList& list, const Installed& ins
   std::erase_if(releases, [&](const Release& release) { return !release.is_wheel() || release.version == own; });
   const auto middle =
       std::ranges::find_if(releases, [&](const Release& release) { return !own || release.version < *own; });
-  std::vector<Release> ordered;
-  for (auto newer = middle, older = middle; newer != releases.begin() || older != releases.end();) {
-    if (newer != releases.begin()) ordered.push_back(*--newer);
-    if (older != releases.end()) ordered.push_back(*older++);
-  }
-  return ordered;
+  return outwards_from(releases, middle, true);
 }
 
 /// Of two distributions that must have one version, the release that equals the other's comes first, however far it is.

@@ -9,7 +9,6 @@
 namespace abibot {
 namespace {
 
-constexpr std::string_view kAdvertisement = "/info/refs?service=git-upload-pack";
 constexpr std::uint64_t kPackLimit = std::uint64_t{16} << 30;
 
 }  // namespace
@@ -78,9 +77,9 @@ void GitServer::exchange(std::string_view body, const Sink& sink) {
                             how_to_log_in(request.url)),
                 Error::Kind::refused);
   }
-  if (answer.url.ends_with(kAdvertisement)) {
+  if (answer.url.ends_with(kGitAdvertisement)) {
     const std::lock_guard lock(mutex_);
-    url_ = answer.url.substr(0, answer.url.size() - kAdvertisement.size());
+    url_ = answer.url.substr(0, answer.url.size() - kGitAdvertisement.size());
     http_.vouch_for(url_);
   }
   drain(range_reader(spool.get())({}), sink);
@@ -89,7 +88,8 @@ void GitServer::exchange(std::string_view body, const Sink& sink) {
 HttpRequest GitServer::request_for(std::string_view body) const {
   const std::lock_guard lock(mutex_);
   // A server that does not know version 2 answers in version 0.
-  HttpRequest request{.url = url_ + std::string(kAdvertisement), .headers = {kGitUserAgent, "Git-Protocol: version=2"}};
+  HttpRequest request{.url = url_ + std::string(kGitAdvertisement),
+                      .headers = {kGitUserAgent, "Git-Protocol: version=2"}};
   if (const Login* login = http_.login_for(url_)) {
     // Git servers take a token as the password of any user.
     const auto user = login->username.empty() ? "x-access-token" : login->username;

@@ -39,6 +39,9 @@ class GitServer {
   std::optional<GitCapabilities> capabilities_;
 };
 
+/// The path below a repository's address at which its server says what it has.
+inline constexpr std::string_view kGitAdvertisement = "/info/refs?service=git-upload-pack";
+
 /// Some forges serve an address without `.git` only to this.
 inline constexpr const char* kGitUserAgent = "User-Agent: git/2.0 (abibot)";
 

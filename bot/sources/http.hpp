@@ -142,6 +142,9 @@ class Http {
 /// "the operator can give a login with" and the line of configuration, for the URL's host.
 std::string how_to_log_in(const std::string& url);
 
+/// Throws a `refused` Error if a body that should be data starts as a web page does.
+void refuse_sign_in_page(const std::string& url, std::string_view body);
+
 /// Sleeps, or throws an `unavailable` Error as soon as `stop` is requested.
 void pause_until(std::chrono::steady_clock::time_point time, const std::stop_token& stop);
 

@@ -75,4 +75,10 @@ std::string how_to_log_in(const std::string& url) {
                      parse_url(url).authority());
 }
 
+void refuse_sign_in_page(const std::string& url, std::string_view body) {
+  if (!trim(without_bom(body)).starts_with('<')) return;
+  throw Error(fmt::format("{} is a web page, as for signing in; {}", display_url(url), how_to_log_in(url)),
+              Error::Kind::refused);
+}
+
 }  // namespace abibot

@@ -85,9 +85,9 @@ class ImageProbes {
     auto options = options_;
     if (needs_driver(package)) options.insert(options.end(), {"--gpus", "all"});
     const auto script = fmt::format("__import__({}); print(\"ok\")", python_string(module));
-    const bool plain = module.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.") ==
-                       std::string::npos;
-    const auto arguments = {std::string("-c"), plain ? fmt::format("import {}; print(\"ok\")", module) : script};
+
+    const auto arguments = {std::string("-c"),
+                            is_module_name(module) ? fmt::format("import {}; print(\"ok\")", module) : script};
     return {target_.name, in_image(target_, image_.interpreter, arguments, options), outcomes("ok", "an ImportError")};
   }
 

@@ -1,5 +1,6 @@
 #include "bot/verify/shell.hpp"
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -57,6 +58,13 @@ std::string run_in(const Target& target, const std::string& image, const std::st
   add_operand(words, image);
   extend(words, arguments);
   return shell_join(words);
+}
+
+bool is_module_name(std::string_view name) {
+  constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+  return std::ranges::all_of(split(name, '.'), [&](std::string_view part) {
+    return !part.empty() && part.find_first_not_of(kLetters) == std::string_view::npos;
+  });
 }
 
 std::string outcomes(std::string_view sound, std::string_view broken) {

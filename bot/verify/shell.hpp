@@ -21,6 +21,9 @@ std::string built_tag(const Target& target);
 std::string run_in(const Target& target, const std::string& image, const std::string& program,
                    const std::vector<std::string>& arguments, const std::vector<std::string>& options = {});
 
+/// Whether it can follow Python's `import` as it is.
+bool is_module_name(std::string_view name);
+
 /// What a command prints in either case, as a Verification's `expect`.
 std::string outcomes(std::string_view sound, std::string_view broken);
 

@@ -21,13 +21,6 @@ namespace {
 
 /// The most extensions of one target that get commands.
 constexpr std::size_t kMostProbed = 4;
-constexpr std::string_view kIdentifierLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
-
-bool is_module_name(std::string_view name) {
-  return std::ranges::all_of(split(name, '.'), [](std::string_view part) {
-    return !part.empty() && part.find_first_not_of(kIdentifierLetters) == std::string_view::npos;
-  });
-}
 
 /// The part of a mangled name that a changed signature keeps.
 std::string name_to_grep(const Finding& finding) {

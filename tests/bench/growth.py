@@ -101,11 +101,4 @@ def growth_rows(folder: Path) -> Iterator[Row]:
             place = folder / f"{work.__name__}-{size}"
             place.mkdir()
             runs.append(work(size, place))
-        yield Row(
-            f"{10 * count:,} {work.__name__.replace('_', ' ')}",
-            runs[1],
-            f"abibot on {count:,}",
-            runs[0],
-            12,
-            10 * runs[0].peak_mb,
-        )
+        yield Row(f"{10 * count:,} {work.__name__.replace('_', ' ')}", runs[1], f"abibot on {count:,}", runs[0])

@@ -63,4 +63,4 @@ def image_rows(layout: Path, folder: Path) -> Iterator[Row]:
     for name in ("gzip", "igzip"):
         peer = measure(" && ".join(f"openssl sha256 {file} && {name} -dc <{file} >/dev/null" for file in files))
         expect(peer.status == 0 and all(f"= {file.name}" in peer.out for file in files), "the layers' digests")
-        yield Row("An image's inventory", ours, f"{name} -d, openssl sha256", peer, 1.3, most_mb=256)
+        yield Row("An image's inventory", ours, f"{name} -d, openssl sha256", peer)

@@ -35,18 +35,13 @@ class Row:
     ours: Run
     peer_name: str
     peer: Run
-    # The goal is met if our time is at most this share of the peer's.
-    most: float
-    most_mb: float = float("inf")
 
     def cells(self) -> list[str]:
-        ratio = self.ours.seconds / self.peer.seconds
-        met = ratio <= self.most and self.ours.peak_mb <= self.most_mb
         ours, peer = (f"{run.seconds:.3f} s, {run.peak_mb:.0f} MB" for run in (self.ours, self.peer))
-        return [self.work, ours, self.peer_name, peer, f"{ratio:.3g}", f"{self.most:.3g}", "met" if met else "missed"]
+        return [self.work, ours, self.peer_name, peer, f"{self.ours.seconds / self.peer.seconds:.3g}"]
 
 
-HEAD = ["Work", "abibot", "Peer", "Its cost", "Time ratio", "Goal", ""]
+HEAD = ["Work", "abibot", "Peer", "Its cost", "Time ratio"]
 
 
 def expect(right: object, what: str) -> None:

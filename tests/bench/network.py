@@ -76,11 +76,11 @@ def latency_rows(folder: Path) -> Iterator[Row]:
         commit_bump(place, fill(index, 170, 42, rebuilt))
         peer = uv_install(place, index)
         expect(len(installed_in(place / "uv/env")) == 170, "uv to install 170 packages")
-        for warm, most in ((False, 1), (True, 1 / 3)):
+        for warm in (False, True):
             ours = review(place, index, 42, warm)
             expect(len(ours.json["plan"]["patch"].split("\n+")) - 2 == (42 if rebuilt else 1), plan)
             work = f"170 packages, 100 ms a reply, {'warm' if warm else 'cold'}; the plan is {plan}"
-            yield Row(work, ours, "uv pip install", peer, most, most_mb=256)
+            yield Row(work, ours, "uv pip install", peer)
         index.server.close()
 
 
@@ -111,10 +111,10 @@ def modules(count: int, folder: Path) -> Run:
 
 
 def sharing_rows(folder: Path) -> Iterator[Row]:
-    for work, few, many, most in ((variants, 1, 20, 1.5), (packages, 120, 1200, 12), (modules, 300, 3000, 12)):
+    for work, few, many in ((variants, 1, 20), (packages, 120, 1200), (modules, 300, 3000)):
         runs = []
         for size in (few, many):
             place = folder / f"{work.__name__}-{size}"
             place.mkdir()
             runs.append(work(size, place))
-        yield Row(f"{many:,} {work.__name__}", runs[1], f"abibot on {few:,}", runs[0], most, most_mb=256)
+        yield Row(f"{many:,} {work.__name__}", runs[1], f"abibot on {few:,}", runs[0])

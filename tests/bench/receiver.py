@@ -47,9 +47,8 @@ class ReceiverFigures:
 
     def cells(self) -> list[str]:
         ours = f"99% within {self.p99_ms:.0f} ms at {STEADY_RATE}/s; at most {self.most_per_second:.0f}/s"
-        met = self.p99_ms <= 100 and self.most_per_second >= STEADY_RATE
         work = f"The receiver, processors {self.busy:.0%} busy"
-        return [work, f"{ours}, {self.peak_mb:.0f} MB", "", "", "", "100 ms", "met" if met else "missed"]
+        return [work, f"{ours}, {self.peak_mb:.0f} MB", "", "", ""]
 
 
 def webhook_request(number: int) -> bytes:

@@ -64,7 +64,7 @@ def unchanged_recipes(name: str, project: Project, folder: Path) -> Iterator[Row
         ours = abibot(folder, *review(base, head), cache_from=cache)
         expect(ours.status == 0 and not ours.json["findings"], "an empty report")
         peer = version_and_diff(project.path, base, head)
-        yield Row(f"{name}: a change of {what}", ours, "abibot --version, git diff", peer, 2)
+        yield Row(f"{name}: a change of {what}", ours, "abibot --version, git diff", peer)
 
 
 def first_fetch(name: str, project: Project, folder: Path) -> Row:
@@ -86,7 +86,7 @@ def first_fetch(name: str, project: Project, folder: Path) -> Row:
     peer = measure(f"git init -q --bare {clone} && git -C {clone} fetch --depth=1 {url} main {fork} {head}", clone)
     expect(peer.status == 0, "git's fetch")
     peer_name = f"git fetch --depth=1 of three commits, {server.sent / peer.count / 1e6:.0f} MB"
-    return Row(f"{name}: the first review from a forge, {our_mb:.0f} MB fetched", ours, peer_name, peer, 2)
+    return Row(f"{name}: the first review from a forge, {our_mb:.0f} MB fetched", ours, peer_name, peer)
 
 
 def repository_rows(vllm: Path, sglang: Path, folder: Path) -> Iterator[Row]:

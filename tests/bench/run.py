@@ -12,6 +12,7 @@ from growth import growth_rows
 from images import image_rows
 from measure import HEAD, Row
 from network import latency_rows, sharing_rows
+from real_packages import environment_rows, torch_rows
 from receiver import ReceiverFigures, receiver_rows
 from repositories import repository_rows
 from sdk import header_rows, quiet_rows, review_rows
@@ -31,6 +32,10 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--extension", type=path, help="a torchvision module that misses a symbol on --torch")
     parser.add_argument("--torch", type=path, help="the folder of torch's libraries")
     parser.add_argument("--torch-wheel", type=path, help="the same torch as a wheel")
+    parser.add_argument(
+        "--wheels", type=path, help="two releases of torch, the older's torchvision, and what they need"
+    )
+    parser.add_argument("--env", type=path, help="a sound Python environment with many extension modules")
     parser.add_argument("--image", type=path, help="an OCI layout with gzip layers")
     parser.add_argument("--only", nargs="+", metavar="WORK", help="such as header, review, growth or receiver")
     return parser.parse_args()
@@ -54,6 +59,8 @@ def main() -> None:
         (growth_rows, []),
         (latency_rows, []),
         (sharing_rows, []),
+        (torch_rows, ["wheels"]),
+        (environment_rows, ["env"]),
     ]
     print_row(HEAD)
     print_row(["---"] * len(HEAD))

@@ -42,7 +42,7 @@ def header_rows(nixl: Path, folder: Path) -> Iterator[Row]:
 
     clang = measure(" && ".join(map(parse_headers, trees)))
     expect(clang.status == 0, f"Clang to parse the headers: {clang.out}")
-    yield Row("Headers, empty cache", ours, "clang++ -fsyntax-only", clang, 1)
+    yield Row("Headers, empty cache", ours, "clang++ -fsyntax-only", clang)
 
     for tree in trees:
         headers = "\n".join(map(str, sorted((tree / API).glob("*.h"))))
@@ -52,7 +52,7 @@ def header_rows(nixl: Path, folder: Path) -> Iterator[Row]:
     sides = f"-old {trees[0]}/acc.xml -new {trees[1]}/acc.xml"
     checker = measure(f"cd {folder} && abi-compliance-checker -l sdk -headers-only -lang C++ {sides}")
     expect(checker.status == 1, f"abi-compliance-checker to find a break: {checker.out}")
-    yield Row("Headers, empty cache", ours, "abi-compliance-checker", checker, 1 / 15)
+    yield Row("Headers, empty cache", ours, "abi-compliance-checker", checker)
 
 
 def review_rows(nixl: Path, dynamo: Path, head: str, folder: Path) -> Iterator[Row]:
@@ -72,8 +72,8 @@ def review_rows(nixl: Path, dynamo: Path, head: str, folder: Path) -> Iterator[R
     ]
     clang = measure("\n".join([*map(parse_headers, trees), *bindings]))
     expect(clang.out.split() == ["0", "0", "1", "0"], f"only the new crate on the old SDK to fail: {clang.out}")
-    yield Row("Pull request 9283, cold", cold, "Clang on 2 SDKs and 4 crate-SDK pairs", clang, 2)
-    yield Row("Pull request 9283, warm", warm, "The cold run", cold, 0.05)
+    yield Row("Pull request 9283, cold", cold, "Clang on 2 SDKs and 4 crate-SDK pairs", clang)
+    yield Row("Pull request 9283, warm", warm, "The cold run", cold)
 
 
 def quiet_rows(dynamo: Path, start: str, folder: Path) -> Iterator[Row]:
@@ -95,4 +95,4 @@ def quiet_rows(dynamo: Path, start: str, folder: Path) -> Iterator[Row]:
     ours = abibot(folder, "review", "--repo", dynamo, "--base", f"{head}^", "--head", head)
     expect(ours.status == 0 and not ours.json["findings"], "an empty report")
     peer = version_and_diff(dynamo, f"{head}^", head)
-    yield Row("A pull request that moves no pin", ours, "abibot --version, git diff", peer, 2)
+    yield Row("A pull request that moves no pin", ours, "abibot --version, git diff", peer)

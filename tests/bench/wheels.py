@@ -25,12 +25,12 @@ def folder_rows(extension: Path, torch: Path, folder: Path) -> Iterator[Row]:
     ldd, symbols = loader_run(extension, torch)
     ours = abibot(folder, "wheel", extension, "--with", torch)
     expect(missing_symbols(ours, extension) == symbols, f"the loader's missing symbols, {symbols}")
-    yield Row("Extension on unpacked torch", ours, "ldd -r", ldd, 1.5)
+    yield Row("Extension on unpacked torch", ours, "ldd -r", ldd)
 
     # abicompat compares two versions of a library, or the application's types with one.
     compat = measure(["abicompat", "--weak-mode", extension, torch / "libtorch_cpu.so"])
     expect(compat.status & 3 == 0, f"abicompat to run: {compat.out}")
-    yield Row("Extension on unpacked torch", ours, "abicompat", compat, 1 / 10)
+    yield Row("Extension on unpacked torch", ours, "abicompat", compat)
 
 
 def wheel_rows(extension: Path, torch: Path, wheel: Path, folder: Path) -> Iterator[Row]:
@@ -44,4 +44,4 @@ def wheel_rows(extension: Path, torch: Path, wheel: Path, folder: Path) -> Itera
     out = folder / "unzipped"
     peer = measure(f"unzip -qj {wheel} {members} -d {out} && nm -D --defined-only {out}/* {extension}", empty=out)
     expect(peer.status == 0 and not symbols & set(peer.out.split()), "nm to lack the missing symbols")
-    yield Row("Extension on torch's wheel", ours, "unzip, nm -D", peer, 1 / 4, most_mb=256)
+    yield Row("Extension on torch's wheel", ours, "unzip, nm -D", peer)

@@ -72,6 +72,17 @@ TEST(Crates, FeaturesChooseTheDeclarations) {
               ElementsAre(HasSubstr("unchecked: the SDK does not match `acme_old`")));
 }
 
+TEST(Crates, AStructThatIsNamedAfterAFeatureCountsOnlyWithIt) {
+  const FileTree crate = {
+      {"Cargo.toml", "[features]\nvulkan = []\n"},
+      {"lib.rs", R"(extern "C" { fn acme_new(); } #[repr(C)] struct AcmeVulkanOptions { queue: i32 })"}};
+  const std::string header = "void acme_new(void); struct AcmeVulkanOptions { int device; int queue; };";
+  EXPECT_THAT(faults_of(held_to(crate, header, with_features({"vulkan"}))),
+              ElementsAre(HasSubstr("lib.rs:1: `AcmeVulkanOptions`")));
+  EXPECT_THAT(faults_of(held_to(crate, header, with_features({}))),
+              ElementsAre(HasSubstr("unchecked: the SDK does not match `AcmeVulkanOptions`")));
+}
+
 TEST(Crates, WhatTheScriptChoosesForAnotherReleaseIsNoFault) {
   const FileTree crate = {{"build.rs", R"(fn main() { if probe() { println!("cargo:rustc-cfg={}", "recent"); } })"},
                           {"lib.rs", R"(#[cfg(not(recent))] extern "C" { fn acme_old(); }

@@ -231,3 +231,25 @@ def test_a_lock_file_that_only_spells_a_dependency_anew_is_silent(scene):
     )
     report = scene.review(asking("") | before, after).json
     assert (report["verdict"], report.get("pins", []), report["unchecked"]) == ("ok", [], [])
+
+
+def test_the_plan_offers_no_release_that_lacks_a_feature(scene):
+    scene.crates.publish("acme-sys", "0.9.0", {"src/lib.rs": 'extern "C" { fn acme_init() -> i32; }'}, 'links = "acme"')
+    result = scene.review(
+        asking('acme-sys = "=1.0.0"') | wheel("2.0"), asking('acme-sys = { version = "=1.0.0", features = ["old"] }')
+    )
+    assert_lacks_old(result)
+    assert "+acme==1.1" in result.json["plan"]["patch"]
+    moved = scene.review({}, asking('acme-sys = { version = "=0.9.0", features = ["old"] }')).json
+    assert moved["verdict"] == "incomplete"
+    assert [item["reason"] for item in moved["unchecked"]] == ["`acme-sys 0.9.0` has no feature `old`"]
+
+
+def test_a_package_within_a_crates_folder_is_no_part_of_it(scene):
+    files = asking('acme-sys.path = "sys"') | {
+        "sys/Cargo.toml": manifest("acme-sys", SYS_MANIFEST),
+        "sys/src/lib.rs": DECLARATIONS,
+        "sys/generator/Cargo.toml": manifest("generator"),
+        "sys/generator/src/main.rs": 'extern "C" { fn acme_old() -> i32; }',
+    }
+    assert_fits(scene.review(files | wheel("1.0"), wheel("2.0")))

@@ -10,11 +10,12 @@ from contextlib import closing
 
 import yaml
 from support.daemons import daemon
+from support.nginx import nginx
 from support.program import PROGRAM, ROOT
 from support.serve import delivery_headers, push_payload
 from support.server import free_port
 from support.tools import cannot_run, require_tool, run
-from support.waiting import PATIENCE, wait_for
+from support.waiting import TIMEOUT, wait_for
 
 DEPLOY = ROOT / "deploy"
 
@@ -31,18 +32,14 @@ def test_nginx_passes_deliveries_and_nothing_else(serve, certificate, tmp_path):
     port = free_port()
     places = {"8443": f"127.0.0.1:{port}", ":8080": f":{service.port}", "/etc/abibot/tls": certificate}
     site = replaced((DEPLOY / "nginx/abibot.conf").read_text(), places)
-    spools = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-    main = f"daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {spools}\n{site} }}"
-    (tmp_path / "nginx.conf").write_text(main)
     trust = ssl.create_default_context(cafile=certificate / "tls.crt")
 
     def status(method, path, body=None, headers=None):
-        with closing(http.client.HTTPSConnection("127.0.0.1", port, context=trust, timeout=PATIENCE)) as connection:
+        with closing(http.client.HTTPSConnection("127.0.0.1", port, context=trust, timeout=TIMEOUT)) as connection:
             connection.request(method, path, body, headers or {})
             return connection.getresponse().status
 
-    nginx = [require_tool("nginx"), "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"]
-    with daemon(nginx, port, tmp_path / "nginx.log"), socket.create_connection(("127.0.0.1", port)) as silent:
+    with nginx(site, port, tmp_path), socket.create_connection(("127.0.0.1", port)) as silent:
         body = json.dumps(push_payload()).encode() + b" " * 2**21
         assert status("POST", "/webhook", body, delivery_headers("pull_request", body)) == 202
         chunked = iter([body[:10], body[10:]])
@@ -51,7 +48,7 @@ def test_nginx_passes_deliveries_and_nothing_else(serve, certificate, tmp_path):
         assert status("POST", "/webhook", body[:10], {"X-Long": "x" * 9000}) == 400
         assert status("GET", "/webhook") == 403
         assert status("GET", "/metrics") == 404
-        silent.settimeout(PATIENCE)
+        silent.settimeout(TIMEOUT)
         assert silent.recv(1) == b""
     assert [line["message"] for line in service.log() if "delivery" in line] == ["delivery stored"] * 2
 

@@ -15,7 +15,7 @@ from support.octokit import body_schema, description, faults, webhook_examples
 from support.program import PROGRAM, ROOT, clean_environment
 from support.serve import request
 from support.server import Response, free_port
-from support.waiting import PATIENCE, wait_for
+from support.waiting import TIMEOUT, wait_for
 
 
 def start(bot, serve, **settings):
@@ -166,7 +166,7 @@ def test_an_app_is_registered_from_its_manifest_and_then_serves(bot, serve, tmp_
         assert manifest["hook_attributes"]["url"] == "https://bot.example/webhook"
         assert request(port, "GET", f"/done?code={MANIFEST_CODE}")[0] == 404
         assert request(port, "GET", f"{urlsplit(manifest['redirect_url']).path}?code={MANIFEST_CODE}")[0] == 303
-        exports = process.communicate(timeout=PATIENCE)[0].partition("\n\n")[2]
+        exports = process.communicate(timeout=TIMEOUT)[0].partition("\n\n")[2]
     finally:
         process.kill()
     assert process.returncode == 0

@@ -10,7 +10,7 @@ from support.example import MENDING
 from support.github import refuse
 from support.github_state import NAME, TOKEN
 from support.tools import cannot_run
-from support.waiting import PATIENCE, wait_for
+from support.waiting import TIMEOUT, wait_for
 
 
 def test_a_job_that_was_killed_after_its_comment_was_stored_resumes_without_a_second(reviewing):
@@ -99,7 +99,7 @@ def test_a_write_that_is_under_way_lands_before_the_next_job_starts(reviewing):
 
 
 def test_sigterm_lets_the_running_job_finish_and_keeps_new_ones(reviewing):
-    service = reviewing.serve("--drain", PATIENCE)
+    service = reviewing.serve("--drain", TIMEOUT)
     hold = reviewing.hold("pulls/get")
     service.deliver("pull_request", reviewing.push(1), "running")
     hold.wait()
@@ -108,7 +108,7 @@ def test_sigterm_lets_the_running_job_finish_and_keeps_new_ones(reviewing):
     assert service.get("/readyz") == (503, "abibot is stopping\n")
     assert service.deliver("pull_request", reviewing.push(2), "waiting")[0] == 202
     hold.release()
-    assert service.process.wait(PATIENCE) == 0
+    assert service.process.wait(TIMEOUT) == 0
     reviewing.assert_reviewed(1)
     assert reviewing.comments(2) == []
     service.start()

@@ -18,7 +18,7 @@ from support.program import PROGRAM, clean_environment
 from support.serve import SECRET, delivery_headers, peak_memory, push_payload, request
 from support.server import free_port
 from support.tools import run
-from support.waiting import PATIENCE
+from support.waiting import TIMEOUT
 
 LIMIT = 25 * 2**20
 PUSH = json.dumps(push_payload()).encode()
@@ -91,7 +91,7 @@ def test_says_why_it_refuses_and_stores_nothing(receiver):
 
 def send_without_end(port, header, piece):
     """Sends up to 200 MiB of body, and returns the answer's status."""
-    with socket.create_connection(("127.0.0.1", port), PATIENCE) as connection:
+    with socket.create_connection(("127.0.0.1", port), TIMEOUT) as connection:
         connection.sendall(f"POST /webhook HTTP/1.1\r\nHost: abibot\r\n{header}\r\n\r\n".encode())
         try:
             for _ in range(200):
@@ -157,7 +157,7 @@ def test_acknowledges_nothing_while_the_disk_takes_no_write(receiver):
 
 
 def test_probes_of_a_hung_store_leave_threads_for_other_requests(receiver):
-    with ThreadPoolExecutor(8) as pool, closing(sqlite3.connect(receiver.state / "jobs.sqlite", PATIENCE)) as store:
+    with ThreadPoolExecutor(8) as pool, closing(sqlite3.connect(receiver.state / "jobs.sqlite", TIMEOUT)) as store:
         store.execute("BEGIN IMMEDIATE")
         probes = [pool.submit(receiver.get, "/readyz") for _ in range(8)]
         receiver.wait_for_log("not ready", 6, detail="earlier calls still wait for the job store")
@@ -181,7 +181,7 @@ def test_reads_its_secret_from_a_file_and_stops_on_a_signal(serve, tmp_path):
     service = serve("--offline", "--workers", 0, env=secrets)
     assert service.deliver("pull_request", PUSH, "from-a-file", secret="from-a-file")[0] == 202
     service.process.send_signal(signal.SIGTERM)
-    assert service.process.wait(PATIENCE) == 0
+    assert service.process.wait(TIMEOUT) == 0
     assert service.log()[-1]["message"] == "stopped"
     assert "from-a-file" not in service.log_file.read_text()
 

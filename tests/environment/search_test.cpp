@@ -52,6 +52,22 @@ TEST_F(Searching, KeepsTheChangeAndMovesTheRestForward) {
   EXPECT_THAT(plan({"acme==1.0", "kernels==0.3"}, {"acme==2.0", "kernels==0.3"}), ElementsAre("kernels==0.4"));
 }
 
+TEST_F(Searching, MovesMoreBrokenPackagesThanARunHasTrials) {
+  std::vector<std::string> base = {"acme==1.0"};
+  std::vector<std::string> rebuilt;
+  for (std::size_t i = 0; i <= kTrialsForEachPreference; ++i) {
+    const std::string name = "ext" + std::to_string(i);
+    add_extension(name, "1", "int");
+    add_extension(name, "2", "unsigned");
+    base.push_back(name + "==1");
+    rebuilt.push_back(name + "==2");
+  }
+  auto head = base;
+  head.front() = "acme==2.0";
+  EXPECT_THAT(plan(base, head), testing::UnorderedElementsAreArray(rebuilt));
+  EXPECT_FALSE(solution.out_of_budget);
+}
+
 TEST_F(Searching, TakesTheNearestReleaseWhereOneUserCannotFollow) {
   add_extension("attention", "1", "int");
   EXPECT_THAT(plan({"acme==1.0", "kernels==0.3", "attention==1"}, {"acme==2.0", "kernels==0.3", "attention==1"}),

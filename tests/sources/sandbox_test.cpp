@@ -1,8 +1,11 @@
 #include "analyzers/base/sandbox/sandbox.hpp"
 
 #include <cstdlib>
+#include <future>
 
+#include "analyzers/base/sandbox/child_pool.hpp"
 #include "analyzers/base/sandbox/sanitized.hpp"
+#include "analyzers/base/system/parallel.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "tests/support/testing.hpp"
 
@@ -49,6 +52,24 @@ TEST(Sandbox, AChildHasNoNetwork) {
 
 TEST(Sandbox, AChildRunsNoProgram) {
   EXPECT_EQ(run_task(child_task("program")), "refused");
+}
+
+TEST(ChildPool, KeepsAChildUntilItFailsAndSharesItWithNoOtherPool) {
+  const ChildPool pool;
+  EXPECT_EQ(pool.run(child_task("count")), "1");
+  EXPECT_EQ(std::async(std::launch::async, [&] { return pool.run(child_task("count")); }).get(), "2");
+  EXPECT_EQ(ChildPool().run(child_task("count")), "1");
+  EXPECT_EQ(error_of([&] { pool.run(child_task("count", "crash")); }), "the count reader crashed (Segmentation fault)");
+  EXPECT_EQ(pool.run(child_task("count")), "1");
+}
+
+TEST(ChildPool, GivesEachOfManyThreadsItsOwnAnswer) {
+  const ChildPool pool;
+  std::vector<std::string> answers(64);
+  parallel_for(
+      answers.size(),
+      [&](std::size_t i) { answers[i] = error_of([&] { pool.run(child_task("refuse", std::to_string(i))); }); }, 16);
+  for (std::size_t i = 0; i < answers.size(); ++i) EXPECT_EQ(answers[i], std::to_string(i));
 }
 
 class SandboxFiles : public testing::Test {

@@ -20,10 +20,10 @@ class Slots {
       slots_.freed_.wait(lock, [&] { return slots_.free_ > 0; });
       --slots_.free_;
     }
-    /// Gives up after `patience`, and is then false.
-    Turn(const Slots& slots, std::chrono::milliseconds patience) : slots_(slots) {
+    /// Gives up after `timeout`, and is then false.
+    Turn(const Slots& slots, std::chrono::milliseconds timeout) : slots_(slots) {
       std::unique_lock lock(slots_.mutex_);
-      held_ = slots_.freed_.wait_for(lock, patience, [&] { return slots_.free_ > 0; });
+      held_ = slots_.freed_.wait_for(lock, timeout, [&] { return slots_.free_ > 0; });
       if (held_) --slots_.free_;
     }
     Turn(const Turn&) = delete;

@@ -13,23 +13,28 @@
 
 namespace abibot {
 
-std::set<std::string> with_implied_features(std::string_view manifest, const std::set<std::string>& features) {
+CrateFeatures resolve_features(std::string_view manifest, const std::set<std::string>& asked) {
   toml::table root;
   try {
     root = toml::parse(manifest);
   } catch (const toml::parse_error& error) {
     throw Error(fmt::format("the crate's Cargo.toml, line {}: {}", error.source().begin.line, error.description()));
   }
-  std::set<std::string> on;
-  for (std::vector<std::string> pending(features.begin(), features.end()); !pending.empty();) {
+  CrateFeatures features;
+  for (std::vector<std::string> pending(asked.begin(), asked.end()); !pending.empty();) {
     // `name/feature` turns on the optional dependency of that name, which is a feature too.
     const std::string name = pending.back().substr(0, pending.back().find('/'));
     pending.pop_back();
-    const toml::array* implied = on.insert(name).second ? root["features"][name].as_array() : nullptr;
+    const toml::array* implied = features.on.insert(name).second ? root["features"][name].as_array() : nullptr;
     if (implied == nullptr) continue;
     for (const toml::node& item : *implied) pending.push_back(item.value_or(std::string()));
   }
-  return on;
+  if (const toml::table* all = root["features"].as_table()) {
+    for (const auto& [name, implied] : *all) {
+      if (!features.on.contains(std::string(name))) features.off.emplace(name);
+    }
+  }
+  return features;
 }
 
 }  // namespace abibot

@@ -6,8 +6,13 @@
 
 namespace abibot {
 
-/// The features with all that they turn on, by the `[features]` of a crate's Cargo.toml. Throws Error if that is
-/// malformed.
-std::set<std::string> with_implied_features(std::string_view manifest, const std::set<std::string>& features);
+struct CrateFeatures {
+  /// Those that were asked for, with all that they turn on.
+  std::set<std::string> on;
+  std::set<std::string> off;
+};
+
+/// By the `[features]` of a crate's Cargo.toml. Throws Error if that is malformed.
+CrateFeatures resolve_features(std::string_view manifest, const std::set<std::string>& asked);
 
 }  // namespace abibot

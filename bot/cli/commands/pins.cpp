@@ -2,6 +2,7 @@
 
 #include "bot/builds/repository.hpp"
 #include "bot/cli/command.hpp"
+#include "bot/sources/open_sources.hpp"
 
 namespace abibot {
 namespace {
@@ -9,9 +10,7 @@ namespace {
 Exit print_pins(const Arguments& arguments) {
   const GitRepository repository(arguments.value("--repo", "."));
   const std::string commit = repository.commit(arguments.value("--rev", "HEAD"));
-  const Settings settings = arguments.settings();
-  const Sources sources(settings,
-                        load_config(repository.read(commit, std::string(kRepositoryConfig)), settings.config_file));
+  const Sources sources = open_sources(arguments.settings(), repository, commit);
   const RepositoryPins pins = read_pins(repository, commit, sources.config, &sources.cache);
   print(render_pins(pins, arguments.format(), arguments.render_options()));
   return pins.problems.empty() ? Exit::ok : Exit::incomplete;

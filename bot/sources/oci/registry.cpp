@@ -74,10 +74,7 @@ void Registry::require_readable(const Error& absence) const {
 
 std::string Registry::manifest(const std::string& version) const {
   auto response = ask_for_manifest(version, "GET");
-  if (trim(response.body).starts_with('<')) {
-    throw Error(fmt::format("{} is a web page, as for signing in; {}", display_url(response.url), how_to_log_in(url_)),
-                Error::Kind::refused);
-  }
+  refuse_sign_in_page(url_, response.body);
   const std::string promised = is_sha256_digest(version) ? version : response.header("docker-content-digest");
   // The digest of a schema 1 manifest leaves out its signatures; the parser refuses it with a better message.
   const bool signed_form = !is_sha256_digest(version) && contains(response.header("content-type"), "prettyjws");

@@ -59,11 +59,7 @@ std::optional<std::uint64_t> WheelTransport::request(std::optional<ByteRange> ra
     whole = Descriptor(open((folder->path() / "wheel").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
   };
   const auto take = [&](std::string_view piece) {
-    if (received == 0 && !size && trim(without_bom(piece)).starts_with('<')) {
-      throw Error(fmt::format("{} is a web page, as for signing in; {}", display_url(file_.address),
-                              how_to_log_in(file_.address)),
-                  Error::Kind::refused);
-    }
+    if (received == 0 && !size) refuse_sign_in_page(file_.address, piece);
     check_wheel_length(received += piece.size());
     if (size && received > range->length) {
       throw Error("the server sent more than was asked for", Error::Kind::unavailable);

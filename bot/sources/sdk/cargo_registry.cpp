@@ -35,10 +35,7 @@ std::string registry_file(const Sources& sources, const std::string& address, bo
   if (is_url(index_address(sources)) || (is_url(address) && !address.starts_with("file://"))) {
     auto response = sources.http.send({.url = address, .limit = kCrateLimit, .compressed = compressed});
     if (!response.ok()) throw response.error();
-    if (trim(without_bom(response.body)).starts_with('<')) {
-      throw Error(fmt::format("{} is a web page, as for signing in; {}", display_url(address), how_to_log_in(address)),
-                  Error::Kind::refused);
-    }
+    refuse_sign_in_page(address, response.body);
     return std::move(response.body);
   }
   const auto path = address.starts_with("file://") ? address.substr(7) : address;

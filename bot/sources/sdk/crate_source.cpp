@@ -1,6 +1,7 @@
 #include "bot/sources/sdk/crate_source.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -13,14 +14,26 @@
 namespace abibot {
 namespace {
 
+bool is_manifest(std::string_view path) {
+  return base_name(path) == "Cargo.toml";
+}
+
 Crate crate_in(const Checkout& checkout, const std::string& name, const std::string& folder) {
   const auto tree = checkout.repository.object_id(checkout.commit, folder);
   if (!tree) throw Error(fmt::format("{} has no folder {}", code(checkout.ref), code(folder)), Error::Kind::absent);
   const auto files = [checkout, folder] {
     FileTree found;
     const std::size_t start = folder.empty() ? 0 : folder.size() + 1;
+    std::set<std::string, std::less<>> manifests;
+    for (const auto& file : checkout.repository.list(checkout.commit, folder, is_manifest))
+      manifests.emplace(folder_of(file.path));
     const auto wanted = [&](std::string_view path) {
-      return path.size() > start && is_binding_source(path.substr(start));
+      if (path.size() <= start || !is_binding_source(path.substr(start))) return false;
+      // As in `cargo package`, a folder with a manifest of its own is another package.
+      for (auto above = folder_of(path); above.size() > folder.size(); above = folder_of(above)) {
+        if (manifests.contains(above)) return false;
+      }
+      return true;
     };
     for (const auto& file : checkout.repository.list(checkout.commit, folder, wanted)) {
       auto bytes = file.link ? checkout.repository.read(checkout.commit, file.path) : checkout.repository.read(file);
@@ -38,7 +51,6 @@ Crate crate_in(const Checkout& checkout, const std::string& name, const std::str
 
 /// Cargo takes a git dependency from whichever manifest in the repository has its name.
 std::string folder_of_crate(const Checkout& checkout, const std::string& name) {
-  const auto is_manifest = [](std::string_view path) { return base_name(path) == "Cargo.toml"; };
   for (const auto& file : checkout.repository.list(checkout.commit, "", is_manifest)) {
     const auto manifest = replace_all(replace_all(checkout.repository.read(file), " ", ""), "'", "\"");
     if (contains(manifest, "\nname=\"" + name + "\"")) return std::string(folder_of(file.path));

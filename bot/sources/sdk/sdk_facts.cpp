@@ -24,7 +24,7 @@ std::string SdkFacts::key_of(const Sdk& sdk) const {
 
 const HeaderModel& SdkFacts::model(const Sdk& sdk) const {
   return models_.get(key_of(sdk), [&] {
-    return upstream_.sources().cache.remember<HeaderModel>(fmt::format("sdk/{}/{}", kHeaderReaderVersion, key_of(sdk)),
+    return upstream_.sources().cache.remember<HeaderModel>(fmt::format("sdk/{}/{}", header_reader_key(), key_of(sdk)),
                                                            [&] {
                                                              const SdkHeaders headers = sdk.headers();
                                                              const Slots::Turn turn(cores_);

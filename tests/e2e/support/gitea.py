@@ -18,7 +18,7 @@ import pytest
 from support.daemons import as_server_user, daemon, server_folder, server_user
 from support.server import free_port
 from support.tools import require_tool
-from support.waiting import PATIENCE, wait_for
+from support.waiting import TIMEOUT, wait_for
 
 BOT = "abibot"
 PASSWORD = "only-for-tests"
@@ -77,7 +77,7 @@ def call(url: str, method: str, body: Any, authorization: str) -> Any:
     headers = {"Authorization": authorization, "Content-Type": "application/json"}
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
-        with direct.open(urllib.request.Request(url, data, headers, method=method), timeout=PATIENCE) as response:
+        with direct.open(urllib.request.Request(url, data, headers, method=method), timeout=TIMEOUT) as response:
             return json.loads(response.read() or "null")
     except urllib.error.HTTPError as error:
         raise AssertionError(f"{method} {url}: {error.code} {error.read().decode()}") from None

@@ -15,7 +15,7 @@ from support.example import BREAKING
 from support.github_state import TOKEN
 from support.serve import Service
 from support.server import Handler, Response, Server
-from support.waiting import PATIENCE
+from support.waiting import TIMEOUT
 
 
 def reviewed_commit(comment: str) -> str:
@@ -34,11 +34,11 @@ class Hold:
     def __call__(self, do: Callable[[], Response]) -> Response:
         early = do() if self._stored else None
         self._reached.set()
-        self._released.wait(PATIENCE)
+        self._released.wait(TIMEOUT)
         return early or do()
 
     def wait(self) -> None:
-        assert self._reached.wait(PATIENCE), "the request did not come"
+        assert self._reached.wait(TIMEOUT), "the request did not come"
 
     def release(self) -> None:
         self._released.set()

@@ -18,7 +18,7 @@ import pytest
 from support.daemons import wait_for_port
 from support.program import PROGRAM, clean_environment
 from support.server import free_port
-from support.waiting import PATIENCE, wait_for
+from support.waiting import TIMEOUT, wait_for
 
 SECRET = "webhook-secret-of-the-tests"
 
@@ -41,7 +41,7 @@ def delivery_headers(event: str, body: bytes, delivery: str | None = None, secre
 def request(
     port: int, method: str, path: str, body: Any = None, headers: Mapping[str, str] | None = None
 ) -> tuple[int, str]:
-    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=PATIENCE)
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=TIMEOUT)
     try:
         connection.request(method, path, body, headers or {})
         response = connection.getresponse()
@@ -78,7 +78,7 @@ class Service:
         self.process.send_signal(signal.SIGINT)
         self.process.send_signal(signal.SIGTERM)
         try:
-            return self.process.wait(PATIENCE)
+            return self.process.wait(TIMEOUT)
         finally:
             self.kill()
 
@@ -111,10 +111,10 @@ class Service:
 
     def make_reports_due(self) -> None:
         """Moves each repository's next stale report into the past."""
-        with closing(sqlite3.connect(self.state / "jobs.sqlite", timeout=PATIENCE)) as store, store:
+        with closing(sqlite3.connect(self.state / "jobs.sqlite", timeout=TIMEOUT)) as store, store:
             store.execute("UPDATE repositories SET due_at = 1")
 
-    def wait_until_idle(self, seconds: float = PATIENCE) -> None:
+    def wait_until_idle(self, seconds: float = TIMEOUT) -> None:
         """Until the queue is empty. A delivery that the forge has yet to send is not waited for."""
 
         def idle() -> bool:

@@ -31,6 +31,7 @@ class Response:
 
 
 Handler = Callable[[Request], Response | None]
+PIECE = 1 << 20
 
 
 class Listener(ThreadingHTTPServer):
@@ -49,6 +50,8 @@ class Server:
         self.requests: list[Request] = []
         self.tls: ssl.SSLContext | None = None
         self.tunnels: list[str] = []
+        # Is told the size of each piece of a body, and may wait.
+        self.before_sending: Callable[[int], None] = lambda size: None
         server = self
 
         class Connection(BaseHTTPRequestHandler):
@@ -72,8 +75,12 @@ class Server:
                 for name, value in ({"Content-Length": str(len(response.body))} | response.headers).items():
                     self.send_header(name, value)
                 self.end_headers()
-                if self.command != "HEAD":
-                    self.wfile.write(response.body)
+                if self.command == "HEAD":
+                    return
+                for start in range(0, len(response.body), PIECE):
+                    piece = memoryview(response.body)[start : start + PIECE]
+                    server.before_sending(len(piece))
+                    self.wfile.write(piece)
 
             do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = answer
 

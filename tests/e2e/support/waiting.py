@@ -7,10 +7,10 @@ from typing import TypeVar
 T = TypeVar("T")
 
 # Long enough for a machine that is very busy. A test that passes never waits it out.
-PATIENCE = 180
+TIMEOUT = 180
 
 
-def wait_for(probe: Callable[[], T | None], what: str, seconds: float = PATIENCE) -> T:
+def wait_for(probe: Callable[[], T | None], what: str, seconds: float = TIMEOUT) -> T:
     """The first true value that `probe` gives."""
     deadline = time.monotonic() + seconds
     while not (value := probe()):

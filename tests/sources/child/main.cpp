@@ -64,6 +64,12 @@ std::string spool(const TaskInput& input) {
   return std::to_string(abibot::size_of(file.get()));
 }
 
+/// How many requests this process has had. The request `crash` ends it.
+std::string count(const TaskInput& input) {
+  static int requests = 0;
+  return input.request == "crash" ? crash(input) : std::to_string(++requests);
+}
+
 std::string refuse(const TaskInput& input) {
   throw abibot::Error(std::string(input.request), abibot::Error::Kind::absent);
 }
@@ -81,6 +87,7 @@ int main(int argc, char** argv) {
   return abibot::serve_task(argc, argv,
                             {{"crash", crash},
                              {"hang", hang},
+                             {"count", count},
                              {"grow", grow},
                              {"socket", open_socket},
                              {"program", run_program},

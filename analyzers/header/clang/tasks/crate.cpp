@@ -123,14 +123,30 @@ void record_outcome(const CrateUnit& source, const ParseResult& result, const Cr
   binding.unchecked.push_back(unchecked_in_crate(written_path(source.path), reason));
 }
 
+/// A crate may declare the structs of all of a library's back ends, and use each only under the feature of its name.
+void doubt_records_named_after(const std::set<std::string>& features_off, RustDeclarations& rust) {
+  constexpr std::size_t kShortestName = 4;
+  for (RustRecord& record : rust.records) {
+    const std::string name = lower(record.name);
+    const auto names_it = [&](const std::string& feature) {
+      return feature.size() >= kShortestName && contains(name, feature);
+    };
+    if (record.compiled == Compiled::always && std::ranges::any_of(features_off, names_it))
+      record.compiled = Compiled::sometimes;
+  }
+}
+
 }  // namespace
 
 std::string crate_task(const TaskInput& input) {
   auto request = decode<CrateRequest>(input.request);
-  auto& features = request.settings.features;
-  if (features && request.crate.contains("Cargo.toml"))
-    features = with_implied_features(request.crate.at("Cargo.toml"), *features);
-  const CratePlan plan = plan_crate(request.crate, request.sdk, request.options, request.settings);
+  CrateFeatures features;
+  if (auto& asked = request.settings.features; asked && request.crate.contains("Cargo.toml")) {
+    features = resolve_features(request.crate.at("Cargo.toml"), *asked);
+    asked = features.on;
+  }
+  CratePlan plan = plan_crate(request.crate, request.sdk, request.options, request.settings);
+  doubt_records_named_after(features.off, plan.rust);
   CrateAnswer answer = {.binding = {.error_count = plan.errors.size(),
                                     .errors = plan.errors,
                                     .mismatches = plan.mismatches,
