@@ -23,13 +23,14 @@ HeaderModel read_vendored(const FileTree& crate, const std::set<std::string>& ve
   return read_headers({.tree = crate}, options);
 }
 
-void add_vendored_changes(Binding& binding, const HeaderModel& vendored, const HeaderModel& sdk) {
+void add_vendored_changes(CrateAnswer& crate, const HeaderModel& vendored, const HeaderModel& sdk) {
+  Binding& binding = crate.binding;
   const HeaderChanges compared = compare(vendored, sdk);
   for (const bool used : {true, false}) {
-    // A bundled library is compiled with its own headers, so the rest of them concerns nobody.
-    if (!used && binding.bundles_library) break;
     for (const Change& change : compared.changes) {
       if (change.impact != Impact::binary || touches(change, binding.uses) != used) continue;
+      // The rest of a bundled library's headers concerns only its own sources.
+      if (!used && binding.bundles_library && !crate.published.contains(change.header)) continue;
       binding.vendored.push_back({change.entity, change.header, change.summary, change.effect, used});
     }
   }
@@ -53,7 +54,7 @@ Binding analyze_binding(const FileTree& crate, const HeaderSource& sdk, const He
     const HeaderModel vendored =
         answer.vendored.empty() ? HeaderModel() : read_vendored(crate, answer.vendored, options);
     match_foreign_items(answer, model, vendored);
-    if (!answer.vendored.empty()) add_vendored_changes(answer.binding, vendored, model);
+    if (!answer.vendored.empty()) add_vendored_changes(answer, vendored, model);
   }
   if (answer.binding.sources.empty() && answer.binding.mismatches.empty() && answer.binding.unchecked.empty()) {
     answer.binding.unchecked.push_back(unchecked_in_crate(

@@ -101,6 +101,15 @@ std::vector<std::string_view> entry_files(const NativeFiles& native, const Build
   return entries;
 }
 
+std::set<std::string> read_by_bindgen(const NativeFiles& native, const BuildScript& script) {
+  std::vector<std::string_view> given;
+  for (const BindgenHeader& header : script.headers) {
+    if (header.compiled == Compiled::always) extend(given, native.named(header.name));
+  }
+  const std::set<std::string_view> read = native.with_included(given);
+  return {read.begin(), read.end()};
+}
+
 std::vector<std::string> include_folders(const NativeFiles& native, const BuildScript& script) {
   std::set<std::string_view> known;
   for (const auto& [path, names] : native.includes()) {
@@ -168,6 +177,7 @@ CratePlan plan_crate(const FileTree& crate, const HeaderSource& sdk, const Heade
   SdkCopies copies = find_sdk_copies(files, native, headers);
   std::erase_if(copies.headers, [&](const std::string& path) { return plan.generated.contains(path); });
   plan.vendored = copies.headers;
+  plan.published = read_by_bindgen(native, script);
   plan.bundles_library = !copies.bundle.empty();
   const auto is_bundled = [&](std::string_view path) { return plan.bundles_library && lies_in(path, copies.bundle); };
   for (const auto& [path, names] : native.includes()) {

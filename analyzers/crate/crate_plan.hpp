@@ -34,6 +34,8 @@ struct CratePlan {
   bool bundles_library = false;
   /// Its copies of the SDK's public headers; of a bundled library, those that the binding includes.
   std::set<std::string> vendored;
+  /// The crate's headers that bindgen reads. Any crate that depends on it may use what they declare.
+  std::set<std::string> published;
   RustDeclarations rust;
   /// The identifiers of its own C and C++ files, and of its Rust files.
   std::set<std::string> native_words;

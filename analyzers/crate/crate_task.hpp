@@ -32,10 +32,11 @@ struct CrateAnswer {
   /// As in CratePlan.
   RustDeclarations rust;
   std::set<std::string> vendored;
+  std::set<std::string> published;
   /// Those of the Rust declarations' symbols that the crate's own C and C++ files mention.
   std::set<std::string> own_symbols;
 
-  void serialize(auto& archive) { archive(binding, rust, vendored, own_symbols); }
+  void serialize(auto& archive) { archive(binding, rust, vendored, published, own_symbols); }
 };
 
 }  // namespace abibot

@@ -138,7 +138,7 @@ void check_crate(Report& report, const SdkFacts& facts, const Stack& stack, cons
     if (!binding.mismatches.empty()) return report.findings.push_back(link_finding(stack, built, binding.mismatches));
     if (const auto symbols = unexported_symbols(binding.uses, facts.exports(*stack.sdk)); !symbols.empty())
       return report.findings.push_back(export_finding(stack, built, symbols));
-    if (!binding.unchecked.empty()) return;
+    if (!binding.unchecked.empty() || !binding.vendored.empty()) return;
     report.checked.push_back(fmt::format("{} fits the {} SDK {}. {}", code(built.crate.name + " " + built.crate.label),
                                          stack.library->name, stack.sdk->label, built.crate.evidence));
     return;

@@ -225,6 +225,12 @@ TEST(Crates, OfABundledLibraryOnlyTheBindingsUseCounts) {
   EXPECT_THAT(binding.vendored, IsEmpty());
   EXPECT_THAT(held_to(crate, replace_all(header, "int left", "long left")).vendored,
               ElementsAre(testing::Field(&VendoredChange::entity, "acme_order")));
+
+  // What bindgen declares is there for the crates above this one to call.
+  crate["build.rs"] = R"(fn main() { bindgen::builder().header(folder() + "/acme/api.h").generate(); })";
+  EXPECT_THAT(held_to(crate, header).vendored, IsEmpty());
+  EXPECT_THAT(held_to(crate, replace_all(header, "idle", "wait")).vendored,
+              ElementsAre(testing::Field(&VendoredChange::entity, "acme_idle")));
 }
 
 }  // namespace

@@ -154,7 +154,8 @@ std::string crate_task(const TaskInput& input) {
                                     .unchecked = plan.unchecked,
                                     .demanded_release = plan.demanded_release},
                         .rust = plan.rust,
-                        .vendored = plan.vendored};
+                        .vendored = plan.vendored,
+                        .published = plan.published};
   for (const ForeignItem& item : plan.rust.items) {
     if (plan.native_words.contains(item.name)) answer.own_symbols.insert(item.name);
   }
