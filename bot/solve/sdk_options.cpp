@@ -62,6 +62,15 @@ std::vector<NamedRelease> crate_releases(const Readers& readers, const Library& 
   return releases;
 }
 
+std::vector<NamedRelease> wheel_releases(const Readers& readers, const Environment& environment,
+                                         const std::string& name) {
+  std::vector<NamedRelease> releases;
+  for (const Release& release : allowed_releases(releases_of(readers.python, environment, name).releases, {}, false)) {
+    if (release.is_wheel()) releases.push_back({to_string(release.version), release.version});
+  }
+  return releases;
+}
+
 /// A wrapper ties its `-sys` crate to one release, so it is the wrapper that has to move.
 void add_crate_options(Options& options, const Readers& readers, const Situation& situation, const Stack& stack,
                        const BuiltCrate& built) {
@@ -79,8 +88,15 @@ void add_crate_options(Options& options, const Readers& readers, const Situation
 
   const std::string& demanded = readers.sdks.binding(built.crate, *stack.sdk, built.settings).demanded_release;
   const auto& pin = stack.sdk_pin ? stack.sdk_pin : stack.package_pin;
-  if (!demanded.empty() && pin && (pin->kind == PinKind::wheel || (stack.sdk_pin && !stack.sdk->checkout)))
+  if (!pin) return;
+  const bool is_wheel = pin->kind == PinKind::wheel;
+  if (!demanded.empty() && (is_wheel || (stack.sdk_pin && !stack.sdk->checkout))) {
     options.list.push_back({{{move_kind_of(pin->kind), pin->name, demanded, targets}}, Preference::nearest});
+  } else if (is_wheel) {
+    add_releases(options, situation, {Move::Kind::wheel, pin->name, {}, targets},
+                 wheel_releases(readers, situation.environment, pin->name), parse_python_version(stack.sdk->version),
+                 std::nullopt);
+  }
 }
 
 }  // namespace
