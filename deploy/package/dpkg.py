@@ -21,9 +21,7 @@ def owners_of(files: Iterable[Path]) -> dict[Path, str]:
     search = ["dpkg-query", "--search", *(name for both in names.values() for name in both)]
     lines = subprocess.run(search, capture_output=True, text=True).stdout.splitlines()
     found = {name: package for package, _, name in (line.partition(": ") for line in lines)}
-    owners: dict[Path, str] = {
-        file: found.get(merged) or found.get(split, "") for file, (merged, split) in names.items()
-    }
+    owners = {file: found.get(merged, found.get(split, "")) for file, (merged, split) in names.items()}
     if strays := [str(file) for file, package in owners.items() if not package]:
         raise SystemExit(f"no Debian package holds {', '.join(strays)}")
     return {file: package.partition(":")[0] for file, package in owners.items()}
