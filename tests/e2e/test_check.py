@@ -121,6 +121,13 @@ def test_an_environment_is_loaded_with_the_hosts_library_path(abibot, python_ind
     assert abibot("check", "--env", venv, "--offline", env={"LD_LIBRARY_PATH": str(tmp_path / "toolkit")}).status == 0
 
 
+def test_an_egg_info_gives_a_distribution_its_version(abibot, venv):
+    eggs = {"Old_Kernels-0.3-py3.11.egg-info/PKG-INFO": "Name: Old-Kernels\nVersion: 0.3\n"}
+    write_files(site_of(venv), eggs | {"flat-2.egg-info": "Name: flat\nVersion: 2\n", "empty.egg-info/PKG-INFO": ""})
+    report = abibot("check", "--env", venv, "--offline", "--format=json").json
+    assert {(each["name"], each["version"]) for each in report["installs"]} == {("old-kernels", "0.3"), ("flat", "2")}
+
+
 def test_a_range_that_floated_to_a_bad_release_needs_no_pull_request(wheel_project, wheels):
     wheel_project.repository.commit({"requirements.txt": "acme>=1\n" + KERNELS})
     result = wheel_project.run("check", "--repo", wheel_project.repository.path, "--format=json")

@@ -81,6 +81,23 @@ std::vector<Package> distributions_in(const fs::path& folder) {
   return packages;
 }
 
+/// Adds those that an `.egg-info`, a folder or a file, describes. It lists none of their files.
+void add_eggs(std::vector<Package>& packages, const fs::path& site) {
+  for (const auto& info : entries_named(site, "", ".egg-info")) {
+    const std::string text = text_if_any(is_folder(info) ? info / "PKG-INFO" : info);
+    const auto names = metadata_field(text, "name");
+    const auto versions = metadata_field(text, "version");
+    if (names.empty() || versions.empty()) continue;
+    Package package{.name = normalize_name(names.front()),
+                    .version = versions.front(),
+                    .requires_dist = metadata_field(text, "requires-dist"),
+                    .key = local_file_key(info),
+                    .root = site};
+    if (std::ranges::find(packages, package.name, &Package::name) == packages.end())
+      packages.push_back(connect_to_disk(std::move(package), {}));
+  }
+}
+
 PackageFiles binaries_below(const fs::path& folder) {
   PackageFiles files;
   std::error_code failure;
@@ -132,6 +149,7 @@ LocalPackages local_consumer(const fs::path& path) {
 
 std::vector<Package> packages_of_site(const fs::path& site) {
   std::vector<Package> packages = distributions_in(site);
+  add_eggs(packages, site);
   PackageFiles rest = binaries_below(site);
   for (const auto& package : packages) {
     for (const auto& file : package.files) rest.erase(file.first);
