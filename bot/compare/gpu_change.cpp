@@ -61,6 +61,7 @@ std::map<int, std::string> dropped_architectures(const FactsByPath& before, cons
 Finding dropped_finding(const Installed& before, const Installed& after, const std::map<int, std::string>& dropped) {
   std::vector<std::string> names;
   std::vector<std::string> shown;
+  shown.reserve(dropped.size());
   for (const auto& [architecture, path] : dropped)
     shown.push_back(code(names.emplace_back(fmt::format("sm_{}", architecture))));
   return {.rule = Rule::gpu_code_dropped,

@@ -120,7 +120,7 @@ Environment environment_of_prefix(const Config& config, const std::filesystem::p
   environment.interpreter = {python.substr(0, python.find('t')), environment.system->machine, gnu_get_libc_version()};
   environment.target.recipe.prefix = environment.prefix;
   for (const std::string& name : config.run_time_variables())
-    environment.target.recipe.variables[name] = environment_variable(name.c_str());
+    environment.target.recipe.variables[name] = environment_variable(name);
 
   const auto add = [&](const Package& package, bool inherited) {
     auto installed =
