@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <map>
+#include <set>
 
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
@@ -33,6 +35,18 @@ void note_standard(BuildScript& script, std::string_view standard) {
   if (contains(standard, "{")) return;
   std::string& slot = contains(standard, "++") ? script.cpp_standard : script.c_standard;
   if (slot.empty()) slot = standard;
+}
+
+/// 3 and 16 of `0x3_10`, where each group is one number of a release. None if the literal has no groups.
+std::vector<std::uint64_t> packed_release(std::string_view literal) {
+  if (!literal.starts_with("0x") || !contains(literal, "_")) return {};
+  std::vector<std::uint64_t> numbers;
+  for (const std::string_view group : split(literal.substr(2), '_')) {
+    // Groups of four digits are only there to be read more easily.
+    if (group.empty() || group.size() > 2) return {};
+    std::from_chars(group.data(), group.data() + group.size(), numbers.emplace_back(), 16);
+  }
+  return numbers;
 }
 
 /// The tokens from the first that start so, if they are near and within the statement; else none.
@@ -80,6 +94,7 @@ class ScriptReader {
       for (RustTokens rest = file.tokens; !rest.empty(); rest = after(rest, 1)) {
         if (rest[0].is("const") && starts_with(after(rest, 2), ": & str = \""))
           constants_.emplace(rest[1].text, std::pair(rest[6].text, Location{file.path, rest[1].line}));
+        if (rest[0].is("fn") && starts_with(after(rest, 2), "( ) - > !")) failing_.insert(rest[1].text);
       }
     }
     for (const ScriptFile& file : files) {
@@ -99,6 +114,7 @@ class ScriptReader {
   void step(RustTokens rest, const ScriptPlace& place, const std::string& path) {
     const bool certain = place.reached == Compiled::always;
     const Compiled compiled = std::max(place.reached, called_.at(place.function));
+    if (rest[0].is("if") && compiled <= Compiled::probed) read_ceiling(rest, path);
     if (rest[0].kind == RustToken::Kind::string) {
       if (compiled != Compiled::always || !read_release_feature(rest[0].text)) read_string(rest[0].text, certain);
     } else if (starts_with(rest, "file ( \"")) {
@@ -184,6 +200,17 @@ class ScriptReader {
                                constant->second.second, std::string(bypasses_[function])});
   }
 
+  /// `if acme_version >= 0x4_00_00 { panic!(…) }`, or `if acme_major >= 4`.
+  void read_ceiling(RustTokens rest, const std::string& path) {
+    if (rest.size() < 7 || !starts_with(after(rest, 2), "> =") || !rest[5].is("{") || !failing_.contains(rest[6].text))
+      return;
+    ReleaseDemand demand{.library = std::string(rest[1].text), .location = {path, rest[0].line}};
+    if (demand.library.ends_with("_version")) demand.too_new = packed_release(rest[4].text);
+    if (const auto major = parse_unsigned(rest[4].text); major && demand.library.ends_with("_major"))
+      demand.too_new = {*major};
+    if (!demand.too_new.empty()) script_.demands.push_back(std::move(demand));
+  }
+
   /// pkg-config's `atleast_version("1.2").probe("acme").unwrap()`. A script that goes on after a failure demands
   /// nothing.
   void read_probe(RustTokens rest, const std::string& path) {
@@ -203,6 +230,8 @@ class ScriptReader {
   const std::map<std::string_view, Compiled> called_;
   /// The strings that have a name, each with its place.
   std::map<std::string_view, std::pair<std::string_view, Location>> constants_;
+  /// The macros and functions that do not return.
+  std::set<std::string_view> failing_ = {"panic", "bail"};
   /// By function.
   std::map<std::string_view, std::string_view> bypasses_;
   /// The SDK's, if the script is sure to find that.

@@ -28,6 +28,8 @@ struct ReleaseDemand {
   std::string bypass;
   /// In place of `version`: the only series that it knows, such as `1.2`.
   std::vector<std::string> series;
+  /// In place of `version`: the numbers of the first release that is too new.
+  std::vector<std::uint64_t> too_new;
 };
 
 /// What the text of a build script gives away of how it calls the compiler. Branches that this build cannot take are

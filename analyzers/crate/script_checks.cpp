@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "analyzers/base/text/text.hpp"
 #include "analyzers/crate/crate_task.hpp"
@@ -43,6 +44,16 @@ void check_series(const ReleaseDemand& demand, const std::string& release, Crate
                              BindingError::About::release});
 }
 
+void check_ceiling(const ReleaseDemand& demand, const std::string& release, CratePlan& plan) {
+  std::vector<std::uint64_t> first = demand.too_new;
+  while (first.size() > 1 && first.back() == 0) first.pop_back();
+  if (release_numbers(release) < first) return;
+  plan.mismatches.push_back(
+      {demand.location,
+       fmt::format("the build script demands a release before {} and refuses {}", fmt::join(first, "."), release),
+       BindingError::About::release});
+}
+
 }  // namespace
 
 std::string check_bindgen_headers(const BuildScript& script, const NativeFiles& native, const HeaderFiles& sdk,
@@ -72,12 +83,14 @@ std::string check_bindgen_headers(const BuildScript& script, const NativeFiles& 
 void check_demands(const BuildScript& script, const BindingSettings& settings, CratePlan& plan) {
   for (const ReleaseDemand& demand : script.demands) {
     if (!demand.series.empty() && names_sdk(plan, demand.library)) check_series(demand, settings.sdk_version, plan);
+    if (!demand.too_new.empty() && names_sdk(plan, demand.library)) check_ceiling(demand, settings.sdk_version, plan);
     std::vector<std::uint64_t> wanted = release_numbers(demand.version);
     std::vector<std::uint64_t> found = release_numbers(settings.sdk_version);
     if (wanted.empty() || !names_sdk(plan, demand.library) || settings.variables.contains(demand.bypass)) continue;
     // A package of several libraries numbers each apart from its own release.
     if (found.empty() || (!demand.exact && std::ranges::count_if(script.demands, [&](const ReleaseDemand& other) {
-                                             return other.library != demand.library && names_sdk(plan, other.library);
+                                             return other.too_new.empty() && other.library != demand.library &&
+                                                    names_sdk(plan, other.library);
                                            }) > 0))
       continue;
     const std::size_t size = std::max(wanted.size(), found.size());

@@ -164,6 +164,23 @@ TEST(Crates, TheScriptMayDemandARelease) {
   EXPECT_THAT(faults(replace_all(least, "unwrap", "ok"), {.sdk_version = "1.9"}), IsEmpty());
 }
 
+TEST(Crates, TheScriptMayRefuseNewReleases) {
+  const auto faults = [](const std::string& check, const std::string& release) {
+    const std::string script =
+        "fn main() { if other.is_some() {} else { if " + check + " } } fn refuse() -> ! { todo!() }";
+    return faults_of(held_to({{"build.rs", script}, {"lib.rs", R"(extern "C" { fn acme_run(); })"}},
+                             "void acme_run(void);", {.sdk_version = release}));
+  };
+  const std::string packed = "acme_version >= 0x4_0a_00_0 { refuse() }";
+  EXPECT_THAT(faults(packed, "4.9.3"), IsEmpty());
+  EXPECT_THAT(faults(packed, "4.10"),
+              ElementsAre("build.rs:1: the build script demands a release before 4.10 and refuses 4.10"));
+  EXPECT_THAT(faults("acme_major >= 4 { panic!() }", "5.0"), ElementsAre(HasSubstr("before 4 and")));
+  for (const char* harmless : {"acme_version >= 0x4_00 { note() }", "other_version >= 0x4_00 { refuse() }",
+                               "acme_version >= 0x0004_0000 { refuse() }"})
+    EXPECT_THAT(faults(harmless, "5.0"), IsEmpty()) << harmless;
+}
+
 TEST(Crates, TheScriptMayKnowOnlySomeReleasesAndChooseAFeatureByThem) {
   const FileTree crate = {{"build.rs", R"(fn main() {
       let (major, minor) = if let Ok(given) = env::var("ACME_VERSION") { parse(given) } else { acme_found() };
