@@ -42,13 +42,26 @@ TEST(Mentions, AreFoundInEachWayOfWritingAPin) {
 }
 
 TEST(Mentions, AreNotFoundInCommentsProseSettingsOrDevelopmentGroups) {
-  for (const char* line :
-       {"# acme==1.2", "make  # needs acme==1.2", "echo \"installing acme==1.2\"", "description: for acme>=1.2",
-        "ACME_TOOLKIT_ARCH_LIST=\"8.0 9.0\"", "USE_ACME=1", "acme_timeout: 2.5", "ACME_REF=$OTHER", "placme==1.2",
-        "dev = [\n  \"acme==1.2\",\n]", "[tool.poetry.group.test.dependencies]\nacme = \"1.2\"", "pip install acme",
-        "git clone https://x.example/other\ngit checkout v1.2", "acme_versions: '[]'",
-        "acme_version: '[\"${{ inputs.v }}\"]'", "ACME_TAG=+local", "run --acme>=2",
-        "image: registry.example/toolkit/cluster/operator:1.2"}) {
+  for (const char* line : {"# acme==1.2",
+                           "make  # needs acme==1.2",
+                           "echo \"installing acme==1.2\"",
+                           "description: for acme>=1.2",
+                           "ACME_TOOLKIT_ARCH_LIST=\"8.0 9.0\"",
+                           "USE_ACME=1",
+                           "acme_timeout: 2.5",
+                           "ACME_REF=$OTHER",
+                           "placme==1.2",
+                           "dev = [\n  \"acme==1.2\",\n]",
+                           "[tool.poetry.group.test.dependencies]\nacme = \"1.2\"",
+                           "pip install acme",
+                           "git clone https://x.example/other\ngit checkout v1.2",
+                           "acme_versions: '[]'",
+                           "acme_version: '[\"${{ inputs.v }}\"]'",
+                           "ACME_TAG=+local",
+                           "run --acme>=2",
+                           "curl http://127.0.0.1:${ACME_PORT}/health",
+                           "git fetch https://user@x.example/acme",
+                           "image: registry.example/toolkit/cluster/operator:1.2"}) {
     EXPECT_THAT(mentioned(line), IsEmpty()) << line;
   }
   EXPECT_THAT(mentioned("dev = [\"a\"]\ngpu = [\"acme==1.2\"]"), ElementsAre("acme 1.2"));

@@ -166,7 +166,9 @@ class MentionFinder {
     const bool clones = contains(head, "clone ");
     if (clones) cloned_ = {};
     if (native_end(name_words(url.substr(0, kLongestName))) == 0) return;
-    if (holds_version(url) || contains(url, "@")) return add(url.substr(0, url.find('/')), url);
+    const std::string_view host = url.substr(0, url.find('/'));
+    const std::string_view path = url.substr(host.size());
+    if (holds_version(path) || contains(path, "@")) return add(host, url);
     if (!clones) return;
     cloned_ = url;
     for (const std::string_view option : {" -b ", " --branch ", " --branch=", " checkout "}) {
