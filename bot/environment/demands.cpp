@@ -88,10 +88,13 @@ const std::vector<Demand>& Demands::on(const std::string& name) const {
 std::vector<Demand> Demands::binding(const std::string& name) const {
   std::vector<Demand> all;
   Installed so_far;
+  // Constraints that exclude each other only rule out the releases that need the name.
+  const bool requested =
+      std::ranges::any_of(on(name), [](const Demand& each) { return each.by.empty() && each.asks(); });
   for (auto demand : on(name)) {
     auto& specifier = demand.requirement.specifier;
     const bool replaced = is_overridden(name) && (!demand.by.empty() || demand.pin->role == PinRole::requirement);
-    const bool gives_way = demand.by.empty() || is_ignored(demand.by, name);
+    const bool gives_way = (demand.by.empty() && requested) || is_ignored(demand.by, name);
     if (replaced) demand.requirement.url.clear();
     if (replaced || (gives_way && !meets(so_far, specifier))) specifier.clear();
     if (!specifier.empty()) so_far.specifier += (so_far.specifier.empty() ? "" : ",") + specifier;

@@ -33,8 +33,8 @@ class Demands {
 
   /// As they were made.
   const std::vector<Demand>& on(const std::string& name) const;
-  /// As they bind: an override replaces the others, a lock entry that meets them joins them, and a pin or an ignored
-  /// requirement gives way to what was asked for before it.
+  /// As they bind: an override replaces the others, a lock entry that meets them joins them, and the pin of a
+  /// requested name or an ignored requirement gives way to what was asked for before it.
   std::vector<Demand> binding(const std::string& name) const;
   std::vector<std::string> extras_of(const std::string& name) const;
 

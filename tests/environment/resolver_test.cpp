@@ -87,6 +87,12 @@ TEST_F(Resolving, AConstraintOnlyLimitsAndAnOverrideReplaces) {
   EXPECT_THAT(installs({uv({"top==2", "-o core==3"})}), ElementsAre("core 3", "top 2"));
 }
 
+TEST_F(Resolving, ConstraintsThatExcludeEachOtherRuleOutTheReleasesThatNeedTheName) {
+  wheels->add("top", "0.9");
+  EXPECT_THAT(installs({pip({"top", "-c core<2", "-c core==2"})}), ElementsAre("top 0.9"));
+  EXPECT_THAT(installs({uv({"top", "-c core<2", "-c core==2"})}), ElementsAre("top 0.9"));
+}
+
 TEST_F(Resolving, AMetaPackageHoldsItsBinaryOnlyAsItsMetadataSays) {
   sources.config.libraries["meta"] = {.name = "meta", .wheels = {"meta", "meta-cu12"}};
   wheels->add("meta", "1", {"meta-cu12>=1"});
