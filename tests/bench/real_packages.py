@@ -1,6 +1,7 @@
 """Real packages, beside installing and importing them."""
 
 import shlex
+import sys
 import threading
 import time
 import zipfile
@@ -48,7 +49,9 @@ def torch_rows(wheels: Path, folder: Path) -> Iterator[Row]:
     expect(peer.status != 0 and peer.out == "1\n", f"only the import of torchvision to fail: {peer.out}")
     link.sent = 0
     commits = ["--repo", project.path, "--base", "HEAD^", "--head", "HEAD"]
-    ours = abibot(folder, "review", *commits, settings={"sources": {"python": [index.url]}}, offline=False)
+    python = "{}.{}".format(*sys.version_info)
+    settings = {"sources": {"python": [index.url]}, "targets": {"requirements.txt": {"python": python}}}
+    ours = abibot(folder, "review", *commits, settings=settings, offline=False)
     broken = {finding["subject"] for finding in ours.json["findings"] if finding["severity"] == "error"}
     expect(broken == {"torchvision"} and ours.json["plan"]["patch"], "an error in torchvision, and a plan")
     share = link.sent / ours.count / sum(wheel.stat().st_size for wheel in wheels.glob("*.whl"))
