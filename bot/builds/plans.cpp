@@ -56,6 +56,7 @@ class TargetPlanner {
     add_configured_targets();
     for (auto& [name, plan] : plans_) add_rule_files(plan);
     add_project_targets(has_context);
+    for (auto& [name, plan] : plans_) take_pinned_python(plan, problems);
     TargetPlans result{.builds = std::move(images.builds)};
     for (auto& [name, plan] : plans_) extend(result.targets, with_rules_applied(std::move(plan)));
     std::ranges::sort(result.targets, {}, [](const TargetPlan& plan) { return plan.stated.name; });
@@ -197,6 +198,20 @@ class TargetPlanner {
     for (const TargetRule& rule : config_.targets) {
       if (!rule_matches(rule, plan.stated)) continue;
       for (const auto& path : rule_files_[&rule]) plan.parts.push_back({path});
+    }
+  }
+
+  /// A requirements file or a project that no image installs gets its Python as it would from pyenv or uv.
+  void take_pinned_python(TargetPlan& plan, std::vector<Problem>& problems) const {
+    const std::string& path = plan.stated.build.file;
+    const auto file = files_.find(path);
+    if (plan.is_build || file == files_.end() || !file->second.conda.empty()) return;
+    if (file->second.role != FileRole::requirements && !file->second.project) return;
+    try {
+      if (const std::string python = pinned_python(parsed_.files(), path); !python.empty()) plan.stated.python = python;
+    } catch (const Error& error) {
+      problems.push_back(
+          {{path}, std::string("its `.python-version` cannot be read: ") + error.what(), unchecked_kind(error.kind())});
     }
   }
 

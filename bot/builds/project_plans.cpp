@@ -4,9 +4,11 @@
 #include <array>
 
 #include "analyzers/base/text/lists.hpp"
+#include "analyzers/base/text/text.hpp"
 #include "bot/builds/mismatch.hpp"
 #include "bot/builds/scope/scope.hpp"
 #include "bot/formats/device.hpp"
+#include "bot/recipe/environments.hpp"
 #include "bot/recipe/recipe.hpp"
 
 namespace abibot {
@@ -58,6 +60,19 @@ std::vector<TargetPlan> plan_python_project(const std::vector<std::string>& path
       add(group.name, {}, {group.name});
   }
   return plans;
+}
+
+std::string pinned_python(const Files& files, std::string_view path) {
+  while (!path.empty()) {
+    path = folder_of(path);
+    const std::string file = resolve_path(path, ".python-version").value_or("");
+    if (!files.is_file(file)) continue;
+    for (const std::string_view line : split_lines(files.text(file))) {
+      if (!trim(line).empty() && !trim(line).starts_with('#')) return python_minor_in(trim(line));
+    }
+    break;
+  }
+  return {};
 }
 
 std::vector<TargetPlan> plan_conda_file(const std::string& path, const FilePins& file) {

@@ -67,6 +67,17 @@ TEST(Targets, OfAFileThatNothingBuildsIncludeEachStageThatAnArgumentPicks) {
               ElementsAre("Dockerfile"));
 }
 
+TEST(Targets, WithoutAnImageTakeTheNearestPythonVersionFile) {
+  const FileTree files = {{".python-version", "# for pyenv\r\n3.11.9\r\n3.10\r\n"},
+                          {"Dockerfile", "FROM python:3.14\nRUN pip install torch\n"},
+                          {"serve/requirements.txt", "torch\n"},
+                          {"train/.python-version", "cpython@3.13\n"},
+                          {"train/pyproject.toml", "[project]\nname = 'a'\ndependencies = ['torch']\n"}};
+  std::vector<std::string> pythons;
+  for (const Target& target : surveyed(files).targets) pythons.push_back(target.python);
+  EXPECT_THAT(pythons, ElementsAre("3.14", "3.11", "3.13"));
+}
+
 TEST(Targets, WithEqualRecipesAreOne) {
   EXPECT_THAT(target_names({{"Dockerfile", kServer},
                             {"build.sh", building({"", "--build-arg TORCH=2.9.0", "--build-arg JOBS=4"})}}),
