@@ -6,6 +6,7 @@ import json
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -23,6 +24,11 @@ def normalised(name: str) -> str:
 
 def attribute(key: str, value: object) -> str:
     return f" data-{key}" if value is True else f' data-{key}="{html.escape(str(value))}"'
+
+
+@cache
+def project_of(file: str) -> str:
+    return normalised(file.split("-")[0])
 
 
 class Index:
@@ -105,7 +111,7 @@ class Index:
             return response
         if request.path == "/links/all/":
             return self.page(self.entries)
-        names = [file for file in self.entries if normalised(file.split("-")[0]) == name]
+        names = [file for file in self.entries if project_of(file) == name]
         return self.page(names, self.json) if area == "simple" and names else Response(404)
 
     def wheels_read(self) -> set[str]:
