@@ -40,10 +40,10 @@ def test_a_job_that_keeps_crashing_costs_the_service_and_other_jobs_nothing(revi
     holds = [reviewing.hold("pulls/get") for _ in range(3)]
     service.deliver("pull_request", reviewing.push(1), "crashing")
     for hold in holds:
-        os.kill(waiting_process(service, hold), signal.SIGSEGV)
+        os.kill(waiting_process(service, hold), signal.SIGABRT)
     assert "crashed" in service.wait_for_log("job failed", delivery="crashing", attempt=3)["detail"]
     (comment,) = reviewing.comments(1)
-    assert "Not reviewed" in comment and "Segmentation fault" in comment
+    assert "Not reviewed" in comment and "Aborted" in comment
     assert [status["state"] for status in reviewing.github.state.statuses] == ["failure"]
 
     service.deliver("pull_request", reviewing.push(2), "other")
