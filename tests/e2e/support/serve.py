@@ -4,6 +4,7 @@ import hashlib
 import hmac
 import http.client
 import json
+import os
 import signal
 import sqlite3
 import subprocess
@@ -84,7 +85,9 @@ class Service:
 
     def job_processes(self) -> list[int]:
         children = Path(f"/proc/{self.process.pid}/task").glob("*/children")
-        return [int(child) for file in children for child in file.read_text().split()]
+        ids = [child for file in children for child in file.read_text().split()]
+        # A sanitizer starts its symbolizer as a child too.
+        return [int(child) for child in ids if "symbolizer" not in os.path.realpath(f"/proc/{child}/exe")]
 
     def get(self, path: str) -> tuple[int, str]:
         return request(self.port, "GET", path)
