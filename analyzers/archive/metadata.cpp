@@ -21,13 +21,16 @@ std::vector<std::string> metadata_field(std::string_view text, std::string_view 
   return values;
 }
 
-CoreMetadata parse_core_metadata(std::string_view text) {
+CoreMetadata core_metadata_fields(std::string_view text) {
   const auto first = [&](std::string_view name) {
     const auto values = metadata_field(text, name);
     return values.empty() ? std::string() : values.front();
   };
-  CoreMetadata metadata{first("name"), first("version"), first("requires-python"),
-                        metadata_field(text, "requires-dist")};
+  return {first("name"), first("version"), first("requires-python"), metadata_field(text, "requires-dist")};
+}
+
+CoreMetadata parse_core_metadata(std::string_view text) {
+  CoreMetadata metadata = core_metadata_fields(text);
   if (metadata.name.empty() || metadata.version.empty()) throw Error("its METADATA has no name or no version");
   return metadata;
 }

@@ -23,6 +23,8 @@ inline constexpr std::uint64_t kMetadataLimit = std::uint64_t{16} << 20;
 /// The values of a field in a file of e-mail headers, as METADATA and WHEEL are. `name` is in lower case.
 std::vector<std::string> metadata_field(std::string_view text, std::string_view name);
 
+/// A field that the text lacks is empty.
+CoreMetadata core_metadata_fields(std::string_view text);
 /// Throws Error if the text lacks a name or a version.
 CoreMetadata parse_core_metadata(std::string_view text);
 

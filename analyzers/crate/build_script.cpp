@@ -190,8 +190,7 @@ class ScriptReader {
     if (const RustTokens variable = find_near(test, "( \" ) . is_ok");
         !variable.empty() && starts_with(body, "{ return"))
       bypasses_[function] = variable[1].text;
-    const bool fails = std::ranges::any_of(split_words("panic bail Err exit"),
-                                           [&](auto word) { return !find_near(body, word).empty(); });
+    const bool fails = std::ranges::any_of(failing_, [&](auto word) { return !find_near(body, word).empty(); });
     const RustTokens compared = find_near(test, "! =");
     if (!fails || compared.size() != 3 || !find_near(test, "& &").empty()) return;
     const auto constant = constants_.find(compared[2].text);
@@ -230,8 +229,8 @@ class ScriptReader {
   const std::map<std::string_view, Compiled> called_;
   /// The strings that have a name, each with its place.
   std::map<std::string_view, std::pair<std::string_view, Location>> constants_;
-  /// The macros and functions that do not return.
-  std::set<std::string_view> failing_ = {"panic", "bail"};
+  /// The words that end the script, with its own functions that do not return.
+  std::set<std::string_view> failing_ = {"panic", "bail", "Err", "exit"};
   /// By function.
   std::map<std::string_view, std::string_view> bypasses_;
   /// The SDK's, if the script is sure to find that.

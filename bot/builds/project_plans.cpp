@@ -66,11 +66,7 @@ std::string pinned_python(const Files& files, std::string_view path) {
   while (!path.empty()) {
     path = folder_of(path);
     const std::string file = resolve_path(path, ".python-version").value_or("");
-    if (!files.is_file(file)) continue;
-    for (const std::string_view line : split_lines(files.text(file))) {
-      if (!trim(line).empty() && !trim(line).starts_with('#')) return python_minor_in(trim(line));
-    }
-    break;
+    if (files.is_file(file)) return python_of_version_file(files.text(file));
   }
   return {};
 }

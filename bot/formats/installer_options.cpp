@@ -86,10 +86,6 @@ std::pair<std::vector<std::string>, std::size_t> options_in_word(const std::stri
   return {names, std::string::npos};
 }
 
-PlacedText part_of(const PlacedText& whole, std::string_view part) {
-  return whole.substr(static_cast<std::size_t>(part.data() - whole.text.data()), part.size());
-}
-
 }  // namespace
 
 InstallerArguments parse_installer_arguments(std::span<const PlacedText> words, bool until_operand) {
@@ -126,9 +122,9 @@ std::vector<InstallerOption> options_of_setting(std::string_view key, const Plac
   const auto text = trim(value.text);
   std::vector<InstallerOption> options;
   if (is_listed(kListOptions, name)) {
-    for (const auto word : split_words(text)) options.push_back({name, part_of(value, word), origin});
+    for (const auto word : split_words(text)) options.push_back({name, value.part(word), origin});
   } else if (is_listed(kValueOptions, name)) {
-    if (!text.empty()) options.push_back({name, part_of(value, text), origin});
+    if (!text.empty()) options.push_back({name, value.part(text), origin});
   } else {
     const bool on = has(std::array{"1", "true", "yes", "on"}, lower(text));
     if (on) options.push_back({name, {}, origin});
@@ -149,10 +145,10 @@ std::vector<InstallerOption> read_pip_conf(const PlacedText& text) {
       value = nullptr;
     } else if (value != nullptr && content.data() != line.data() &&
                (sign == std::string_view::npos || content[sign] == ':')) {
-      value->append(part_of(text, line));
+      value->append(text.part(line));
     } else if (sign != std::string_view::npos) {
       value = &sections[section][replace_all(lower(trim(content.substr(0, sign))), "_", "-")];
-      *value = part_of(text, content.substr(sign + 1));
+      *value = text.part(content.substr(sign + 1));
     }
   }
   auto& settings = sections["[install]"];

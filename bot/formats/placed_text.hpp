@@ -25,6 +25,8 @@ struct PlacedText {
   /// Whether these bytes stand side by side in the file too.
   bool unbroken(std::size_t offset, std::size_t size) const;
   PlacedText substr(std::size_t offset, std::size_t size = std::string::npos) const;
+  /// `view` is a view into `text`.
+  PlacedText part(std::string_view view) const { return substr(view.data() - text.data(), view.size()); }
 };
 
 /// Text that is written at `location`, and may go on over several lines.

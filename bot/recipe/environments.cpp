@@ -92,6 +92,13 @@ std::string python_minor_in(std::string_view word) {
   return minor.empty() || minor.size() > 2 ? "" : "3." + std::string(minor);
 }
 
+std::string python_of_version_file(std::string_view text) {
+  for (const std::string_view line : split_lines(text)) {
+    if (!trim(line).empty() && !trim(line).starts_with('#')) return python_minor_in(trim(line));
+  }
+  return {};
+}
+
 bool is_versioned_program(std::string_view name, std::string_view stem) {
   return name.starts_with(stem) && name.find_first_not_of("0123456789.", stem.size()) == std::string_view::npos;
 }
@@ -199,7 +206,7 @@ std::string python_for_uv(const Invocation& call, const std::vector<InstallerOpt
   if (has_option(options, "--python")) return python_minor_in(option_text(options, "--python"));
   for (const std::string& above : folders_up_from(folder)) {
     if (const auto text = call.stage.disk.read(absolute_path(above, ".python-version")))
-      return python_minor_in(trim(text->text));
+      return python_of_version_file(text->text);
   }
   const std::string& managed = call.stage.python.managed;
   const auto project = read_project(call, folder).project;

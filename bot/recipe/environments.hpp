@@ -13,6 +13,8 @@ namespace abibot {
 
 /// `3.12` from `python3.12`, `/usr/bin/pip3.12` or `3.12.4`; else empty.
 std::string python_minor_in(std::string_view word);
+/// The first Python that the text of a `.python-version` names, as `3.12`; else empty.
+std::string python_of_version_file(std::string_view text);
 /// `stem`, `stem3` or `stem3.12`.
 bool is_versioned_program(std::string_view name, std::string_view stem);
 

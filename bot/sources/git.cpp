@@ -6,15 +6,9 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/base/sandbox/sanitized.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/sources/git_state.hpp"
-
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#include <sanitizer/lsan_interface.h>
-#define ABIBOT_CHECKS_LEAKS
-#endif
-#endif
 
 namespace abibot {
 namespace {
@@ -184,10 +178,8 @@ std::vector<std::string> GitRepository::merge_bases(const std::string& a, const 
   git_oidarray found{};
   const std::unique_ptr<git_oidarray, void (*)(git_oidarray*)> owner(&found, git_oidarray_dispose);
   std::vector<std::string> bases;
-#ifdef ABIBOT_CHECKS_LEAKS
   // libgit2 1.5 leaks its queue when the walk meets a commit that a shallow mirror lacks.
-  const __lsan::ScopedDisabler not_ours;
-#endif
+  [[maybe_unused]] const LeaksExcused not_ours{};
   if (git_merge_bases(&found, state_->repository.get(), &one, &other) != 0) return bases;
   for (const git_oid& base : std::span(found.ids, found.count)) bases.push_back(hex_of(&base));
   return bases;

@@ -28,6 +28,7 @@ TEST(Installers, KeepEnvironmentsApart) {
        {made + "ENV VIRTUAL_ENV=/v\nRUN uv pip install a && pip install b", "venv /v; /v: a; b"},
        {made + "RUN uv pip install --python /v/bin/python a", "venv /v; /v: a"},
        {"WORKDIR /s\nRUN uv venv -p 3.11 && cd x && uv pip install a", "venv /s/.venv 3.11; /s/.venv: a"},
+       {"WORKDIR /s\nRUN printf '# not 3.9\\n3.11\\n' > .python-version && uv venv", "venv /s/.venv 3.11"},
        {"RUN uv venv /v && . /v/bin/activate && pip install a", "venv /v; a"},
        {"RUN conda create -n e python=3.10 && conda run -n e pip install a",
         "venv /opt/conda/envs/e 3.10; /opt/conda/envs/e: a"}});

@@ -84,13 +84,11 @@ std::vector<Package> distributions_in(const fs::path& folder) {
 /// Adds those that an `.egg-info`, a folder or a file, describes. It lists none of their files.
 void add_eggs(std::vector<Package>& packages, const fs::path& site) {
   for (const auto& info : entries_named(site, "", ".egg-info")) {
-    const std::string text = text_if_any(is_folder(info) ? info / "PKG-INFO" : info);
-    const auto names = metadata_field(text, "name");
-    const auto versions = metadata_field(text, "version");
-    if (names.empty() || versions.empty()) continue;
-    Package package{.name = normalize_name(names.front()),
-                    .version = versions.front(),
-                    .requires_dist = metadata_field(text, "requires-dist"),
+    const CoreMetadata metadata = core_metadata_fields(text_if_any(is_folder(info) ? info / "PKG-INFO" : info));
+    if (metadata.name.empty() || metadata.version.empty()) continue;
+    Package package{.name = normalize_name(metadata.name),
+                    .version = metadata.version,
+                    .requires_dist = metadata.requires_dist,
                     .key = local_file_key(info),
                     .root = site};
     if (std::ranges::find(packages, package.name, &Package::name) == packages.end())

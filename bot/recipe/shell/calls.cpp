@@ -47,7 +47,7 @@ std::vector<std::vector<PlacedText>> xargs_commands(const ToolArguments& argumen
     if (trim(item).empty() || commands.size() > kLoopTurnLimit) continue;
     if (commands.empty() || by_line || arguments.value('n') == "1") commands.push_back(words);
     if (marker.empty()) {
-      for (const auto word : split_words(item)) commands.back().push_back(part_of_text(input, word));
+      for (const auto word : split_words(item)) commands.back().push_back(input.part(word));
       continue;
     }
     for (PlacedText& word : commands.back()) {
@@ -55,7 +55,7 @@ std::vector<std::vector<PlacedText>> xargs_commands(const ToolArguments& argumen
       if (at == std::string::npos) continue;
       const PlacedText after = word.substr(at + marker.size());
       word = word.substr(0, at);
-      word.append(part_of_text(input, item));
+      word.append(input.part(item));
       word.append(after);
     }
   }

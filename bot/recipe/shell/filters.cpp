@@ -124,7 +124,7 @@ Filtered print_fields(const ToolArguments& arguments, const PlacedText& input) {
       } else if (!number) {
         return std::nullopt;
       } else if (*number <= fields.size()) {
-        output.append(*number == 0 ? line : part_of_text(line, fields[*number - 1]));
+        output.append(*number == 0 ? line : line.part(fields[*number - 1]));
       }
       rest.remove_prefix(size);
     }

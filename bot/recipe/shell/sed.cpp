@@ -85,13 +85,13 @@ class SedParser {
     if (command.action == 'a' || command.action == 'i') {
       skip(" ");
       if (take_if('\\')) take_if('\n');
-      command.text = part_of_text(script_, take(rest_.find('\n')));
+      command.text = script_.part(take(rest_.find('\n')));
       return true;
     }
     if (command.action != 's' || rest_.empty()) return command.action == 'd' || command.action == 'p';
     const char end = take(1)[0];
     const auto written = until(end);
-    command.text = part_of_text(script_, until(end));
+    command.text = script_.part(until(end));
     command.flags = take(rest_.find_first_of(" ;\n"));
     command.pattern = compile(written, end, contains(lower(command.flags), "i"));
     return command.pattern && command.flags.find_first_not_of("gpiI") == std::string::npos;

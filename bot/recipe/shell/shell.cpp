@@ -20,15 +20,6 @@ Truth Shell::run(const PlacedText& script, PlacedText* output) {
   return run_text(script, Use::required);
 }
 
-Truth Shell::run_file(const std::string& path, const std::vector<PlacedText>& arguments) {
-  const auto text = disk_.read(absolute(path));
-  if (!text) throw Error(code(path) + " is no script that can be read", Error::Kind::opaque);
-  state.arguments = arguments;
-  state.arguments.insert(state.arguments.begin(), computed_at(path, text->locate(0)));
-  sources_ = {state.arguments.front()};
-  return run(*text);
-}
-
 Truth Shell::call(std::vector<PlacedText> words) {
   return dispatch(std::move(words), Use::ignored);
 }

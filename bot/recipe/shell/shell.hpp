@@ -80,7 +80,6 @@ class Shell {
 
   /// Each gives the script's status, and throws Error if it is malformed or past a limit. `output` gets what it prints.
   Truth run(const PlacedText& script, PlacedText* output = nullptr);
-  Truth run_file(const std::string& path, const std::vector<PlacedText>& arguments = {});
   /// Makes each assignment of a script in the order in which they are written, whether or not it would be reached.
   void make_assignments(const PlacedText& script);
   /// For a hook: runs the words as a command in place of the one that it was shown.

@@ -129,10 +129,6 @@ std::optional<PlacedText> ToolArguments::placed(char letter) const {
   return has(letter) ? std::optional(values(letter).back()) : std::nullopt;
 }
 
-PlacedText part_of_text(const PlacedText& whole, std::string_view part) {
-  return whole.substr(static_cast<std::size_t>(part.data() - whole.text.data()), part.size());
-}
-
 PlacedText joined_words(std::span<const PlacedText> words) {
   PlacedText text;
   for (const PlacedText& word : words) {
@@ -144,7 +140,7 @@ PlacedText joined_words(std::span<const PlacedText> words) {
 
 std::vector<PlacedText> lines_of(const PlacedText& text) {
   std::vector<PlacedText> lines;
-  for (const auto line : split_lines(text.text)) lines.push_back(part_of_text(text, line));
+  for (const auto line : split_lines(text.text)) lines.push_back(text.part(line));
   return lines;
 }
 

@@ -36,8 +36,6 @@ class ToolArguments {
   std::multimap<char, PlacedText> letters_;
 };
 
-/// `part` is a view into the text.
-PlacedText part_of_text(const PlacedText& whole, std::string_view part);
 /// With a space between them.
 PlacedText joined_words(std::span<const PlacedText> words);
 /// Without their line breaks.

@@ -24,9 +24,11 @@ Crate crate_in(const Checkout& checkout, const std::string& name, const std::str
   const auto files = [checkout, folder] {
     FileTree found;
     const std::size_t start = folder.empty() ? 0 : folder.size() + 1;
-    std::set<std::string, std::less<>> manifests;
-    for (const auto& file : checkout.repository.list(checkout.commit, folder, is_manifest))
-      manifests.emplace(folder_of(file.path));
+    const std::vector<GitFile> all = checkout.repository.list(checkout.commit, folder);
+    std::set<std::string_view> manifests;
+    for (const auto& file : all) {
+      if (is_manifest(file.path)) manifests.insert(folder_of(file.path));
+    }
     const auto wanted = [&](std::string_view path) {
       if (path.size() <= start || !is_binding_source(path.substr(start))) return false;
       // As in `cargo package`, a folder with a manifest of its own is another package.
@@ -35,7 +37,8 @@ Crate crate_in(const Checkout& checkout, const std::string& name, const std::str
       }
       return true;
     };
-    for (const auto& file : checkout.repository.list(checkout.commit, folder, wanted)) {
+    for (const auto& file : all) {
+      if (!wanted(file.path)) continue;
       auto bytes = file.link ? checkout.repository.read(checkout.commit, file.path) : checkout.repository.read(file);
       if (bytes) found[file.path.substr(start)] = *std::move(bytes);
     }

@@ -12,7 +12,7 @@ void shell_script_fuzz(std::string_view input) {
   shell.state.folder = "/src";
   shell.budget /= 100;
   shell.make_assignments(files.placed("a.sh"));
-  shell.run_file("a.sh");
+  shell.run(files.placed("a.sh"));
 }
 
 }  // namespace abibot
