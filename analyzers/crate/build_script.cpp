@@ -254,6 +254,18 @@ bool overrides_release(std::string_view variable) {
   return has_word(variable, "version") && !variable.starts_with("CARGO_") && !variable.starts_with("DEP_");
 }
 
+std::set<std::string> deciding_variables(std::string_view source) {
+  std::set<std::string> names;
+  const std::vector<RustToken> tokens = rust_tokens(source);
+  for (RustTokens rest = tokens; !rest.empty(); rest = after(rest, 1)) {
+    const std::string_view text = rest[0].text;
+    const bool is_name = rest[0].kind == RustToken::Kind::string &&
+                         text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == std::string_view::npos;
+    if (is_name && (overrides_release(text) || starts_with(after(rest, 1), ") . is_ok"))) names.emplace(text);
+  }
+  return names;
+}
+
 std::vector<std::uint64_t> release_numbers(std::string_view version) {
   if (version.starts_with('v')) version.remove_prefix(1);
   std::vector<std::uint64_t> numbers;

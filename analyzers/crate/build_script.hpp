@@ -56,6 +56,10 @@ BuildScript read_build_script(const FileTree& files, const BindingSettings& sett
 /// Whether an environment variable is a user's way to tell a build script which release to assume.
 bool overrides_release(std::string_view variable);
 
+/// The environment variables on which the reading of this file of a build script may depend. Builds that differ only in
+/// others share one analysis.
+std::set<std::string> deciding_variables(std::string_view source);
+
 /// The numbers that a release starts with: 2, 9 and 1 of `v2.9.1+cu130`.
 std::vector<std::uint64_t> release_numbers(std::string_view version);
 

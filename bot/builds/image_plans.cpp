@@ -122,16 +122,17 @@ class ImagePlanner {
       if (rule.dockerfile.empty() && (glob_match(lower(rule.pattern), lower(path)) || rule.pattern == path + "/*"))
         builds = for_platforms(builds, rule.platforms);
     }
-    std::vector<Target> targets = interpret(distinct_builds(std::move(builds)));
+    std::vector<Interpretation> made = interpret(distinct_builds(std::move(builds)));
     // A stage that only exports files, or a base that CI computes, says less of the file than its other builds do.
-    prefer_others(targets, [](const Target& target) { return !target.image && target.pins.empty(); });
-    prefer_others(targets, [](const Target& target) { return target.recipe.unknown_base.has_value(); });
+    prefer_others(made, [](const Interpretation& each) { return !each.target.image && each.target.pins.empty(); });
+    prefer_others(made, [](const Interpretation& each) { return each.target.recipe.unknown_base.has_value(); });
     std::set<std::string> seen;
-    std::erase_if(targets, [&](const Target& target) {
+    std::erase_if(made, [&](const Interpretation& each) {
+      const Target& target = each.target;
       const bool native = std::ranges::any_of(target.pins, [](const Pin& pin) { return !pin.library.empty(); });
       return (only_native && !native) || !seen.insert(recipe_key(target)).second;
     });
-    add_group(path, targets);
+    add_group(path, std::move(made));
   }
 
   /// Without the arguments that the file does not name, and then each once.
@@ -151,8 +152,8 @@ class ImagePlanner {
     return distinct;
   }
 
-  std::vector<Target> interpret(const std::vector<Build>& builds) {
-    std::vector<Target> targets;
+  std::vector<Interpretation> interpret(const std::vector<Build>& builds) {
+    std::vector<Interpretation> all;
     for (const Build& build : builds) {
       if (++count_ > kImageBuildLimit) {
         problems_.push_back({{build.file},
@@ -162,21 +163,27 @@ class ImagePlanner {
       }
       Interpretation made = recipe_of(build, files_, {result_.builds});
       result_.installed_files.insert(made.installed_files.begin(), made.installed_files.end());
-      targets.push_back(std::move(made.target));
+      all.push_back(std::move(made));
     }
-    return targets;
+    return all;
   }
 
-  void add_group(const std::string& name, const std::vector<Target>& targets) {
+  void add_group(const std::string& name, std::vector<Interpretation> made) {
+    std::vector<Target> targets;
+    targets.reserve(made.size());
+    for (Interpretation& each : made) targets.push_back(std::move(each.target));
     const std::vector<std::string> variants = variant_names(targets);
     for (std::size_t i = 0; i < targets.size(); ++i) {
       Target stated{.name = name, .platform = targets[i].platform, .build = targets[i].build};
-      if (targets.size() > 1) {
+      if (made.size() > 1) {
         stated.name += "/" + variants[i];
         stated.group = name;
         stated.variant = variants[i];
       }
-      result_.targets.push_back({std::move(stated), true});
+      made[i].target = std::move(targets[i]);
+      result_.targets.push_back({.stated = std::move(stated),
+                                 .is_build = true,
+                                 .interpreted = std::make_shared<const Interpretation>(std::move(made[i]))});
     }
   }
 

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "abibot/target.hpp"
-#include "bot/formats/parsed_files.hpp"
+#include "bot/recipe/recipe.hpp"
 
 namespace abibot {
 
@@ -33,6 +34,8 @@ struct TargetPlan {
   std::vector<TargetPart> parts;
   /// The wheels of which a context.yaml gives this variant another version than the rest of its group.
   std::vector<std::string> own_versions;
+  /// What the Dockerfile gave when the plan was made, before its image was read. It is not stored with the plan.
+  std::shared_ptr<const Interpretation> interpreted;
 
   void serialize(auto& archive) { archive(stated, is_build, parts, own_versions); }
 };

@@ -10,6 +10,7 @@
 #include "analyzers/base/sandbox/sandbox.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/builds/survey.hpp"
+#include "bot/builds/tree_change.hpp"
 #include "bot/sources/cache.hpp"
 
 namespace abibot {
@@ -18,6 +19,15 @@ namespace {
 constexpr Limits kSurveyLimits{.time = std::chrono::seconds(60)};
 /// After this many children have died, the commit is given up.
 constexpr std::size_t kSurveyAttempts = 4;
+
+struct SurveyedBase {
+  std::string commit;
+  /// Of its survey in the cache.
+  std::string key;
+  ConsultedFiles consulted;
+
+  void serialize(auto& archive) { archive(commit, key, consulted); }
+};
 
 /// Asks children about one commit.
 class CommitReader {
@@ -28,8 +38,23 @@ class CommitReader {
     request_.config.libraries = config.libraries;
     request_.config.targets = config.targets;
     // Any reader may change with the program, and what it keeps depends on the configuration.
-    key_ = sha256_hex(local_file_key("/proc/self/exe") + encode(request_.config) +
-                      repository.object_id(commit, "").value_or(commit));
+    const std::string reader = sha256_hex(local_file_key("/proc/self/exe") + encode(request_.config));
+    key_ = reader + repository.object_id(commit, "").value_or(commit);
+    base_key_ = "base/" + reader + repository.path().string();
+  }
+
+  CommitSurvey survey_as_base() {
+    const auto earlier = equal_base();
+    if (const auto known = earlier ? cached("survey/" + earlier->key) : std::nullopt)
+      return decode<CommitSurvey>(*known);
+    CommitSurvey result = survey();
+    store(base_key_, encode(SurveyedBase{commit_, key_, result.consulted}));
+    return result;
+  }
+
+  ConsultedFiles consulted_as_base() {
+    auto earlier = equal_base();
+    return earlier ? std::move(earlier->consulted) : survey_as_base().consulted;
   }
 
   CommitSurvey survey() {
@@ -64,6 +89,23 @@ class CommitReader {
   }
 
  private:
+  /// The last base that was surveyed, if this commit would give the same. Most commits of a branch change no build.
+  std::optional<SurveyedBase> equal_base() const {
+    const auto stored = cached(base_key_);
+    if (!stored) return std::nullopt;
+    auto earlier = decode<SurveyedBase>(*stored);
+    try {
+      const TreeChange change{repository_, earlier.commit, commit_, repository_.changed_paths(earlier.commit, commit_)};
+      if (change.touches_a_format(request_.config) || change.adds_or_removes_more_than_source() ||
+          change.touches(earlier.consulted))
+        return std::nullopt;
+    } catch (const Error&) {
+      // The repository no longer holds that commit.
+      return std::nullopt;
+    }
+    return earlier;
+  }
+
   std::optional<std::string> cached(const std::string& key) const {
     return cache_ == nullptr ? std::nullopt : cache_->get(key);
   }
@@ -142,6 +184,7 @@ class CommitReader {
   const Cache* cache_;
   SurveyRequest request_;
   std::string key_;
+  std::string base_key_;
   std::vector<GitFile> files_;
   std::optional<std::size_t> last_served_;
   std::map<std::size_t, ServedFile> blamed_;
@@ -178,31 +221,20 @@ Target target_on(const GitRepository& repository, const std::string& commit, con
   return result;
 }
 
+RepositoryPins read_base_pins(const GitRepository& repository, const std::string& base, const Config& config,
+                              const Cache* cache) {
+  return CommitReader(repository, base, config, cache).survey_as_base().pins;
+}
+
 bool may_change_targets(const GitRepository& repository, const std::string& base, const std::string& head,
                         const Config& config, const Cache* cache) {
   std::vector<std::string> changed = repository.changed_paths(base, head);
   std::erase_if(changed, is_source_file);
   if (changed.empty()) return false;
-  if (std::ranges::any_of(
-          changed, [&](const std::string& path) { return format_of(path, config) != nullptr || states_builds(path); }))
-    return true;
+  const TreeChange change{repository, base, head, std::move(changed)};
   // The head can come to differ only through something that the base has looked at.
-  const ConsultedFiles consulted = CommitReader(repository, base, config, cache).survey().consulted;
-  return std::ranges::any_of(changed, [&](const std::string& path) {
-    if (consulted.read.contains(path)) return true;
-    if (repository.object_id(base, path) && repository.object_id(head, path)) {
-      // A submodule has moved, or a file has become a link.
-      const auto entries = repository.list(head, path, {}, Submodules::include);
-      return entries.size() != 1 || entries[0].submodule || entries[0].link;
-    }
-    for (std::string_view at = path; !at.empty(); at = folder_of(at)) {
-      if (consulted.probed.contains(at) || consulted.listed.contains(folder_of(at))) return true;
-      if (repository.object_id(base, std::string(folder_of(at))) &&
-          repository.object_id(head, std::string(folder_of(at))))
-        break;
-    }
-    return contains(path, ".so");
-  });
+  return change.touches_a_format(config) ||
+         change.touches(CommitReader(repository, base, config, cache).consulted_as_base());
 }
 
 }  // namespace abibot

@@ -17,6 +17,10 @@ class Cache;
 RepositoryPins read_pins(const GitRepository& repository, const std::string& commit, const Config& config,
                          const Cache* cache = nullptr);
 
+/// The same for the base of a change. The previous base's answer is taken if nothing that it rests on has changed.
+RepositoryPins read_base_pins(const GitRepository& repository, const std::string& base, const Config& config,
+                              const Cache* cache);
+
 /// One of the commit's targets, interpreted again with the variables, the files and the Python of its base image.
 Target target_on(const GitRepository& repository, const std::string& commit, const Config& config, const Cache* cache,
                  const Target& target, const BaseImage& image);

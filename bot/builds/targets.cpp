@@ -149,7 +149,9 @@ class TargetMaker {
   }
 
   void add_build(const Build& build, bool own) {
-    Interpretation part = recipe_of(build, files_, surroundings_);
+    const bool is_known =
+        plan_.interpreted && plan_.interpreted->target.build == build && surroundings_.image == nullptr;
+    Interpretation part = is_known ? *plan_.interpreted : recipe_of(build, files_, surroundings_);
     Target& built = part.target;
     if (!built.library_path.empty()) target_.library_path = built.library_path;
     if (built.ldconfig) target_.ldconfig = built.ldconfig;

@@ -135,7 +135,7 @@ std::vector<AskedCrate> WorkspaceCrates::asked(const CargoRun* run) const {
 std::vector<Pin> WorkspaceCrates::wrappers(const std::string& library) const {
   std::set<Pin> pins;
   const auto add = [&](const Pin& pin) {
-    if (config_.library_of_crate(pin.name) == nullptr && libraries_of(pin).contains(library)) pins.insert(pin);
+    if (libraries_of(pin).contains(library) && config_.library_of_crate(pin.name) == nullptr) pins.insert(pin);
   };
   if (leads_to_.empty()) return {};
   for (const CargoPackage& package : build_.packages) {

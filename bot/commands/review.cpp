@@ -33,7 +33,8 @@ Report review(const Sources& sources, const GitRepository& repository, const Rev
 
   std::array<std::optional<Snapshot>, 2> sides;
   parallel_for(2, [&](std::size_t side) {
-    sides[side] = take_snapshot(sources, repository, side == 0 ? request.base : request.head);
+    sides[side] = side == 0 ? take_base_snapshot(sources, repository, request.base)
+                            : take_snapshot(sources, repository, request.head);
   });
   const Snapshot& base = *sides[0];
   Snapshot& head = *sides[1];

@@ -18,7 +18,12 @@ namespace abibot {
 Judgement compare(const Readers& readers, const Snapshot& base, const Snapshot& head, Layers layers) {
   const auto pairs = changed_targets(base, head, readers.config);
   std::vector<TargetJudgement> results(pairs.size());
-  const auto judge = [&](std::size_t i) { results[i] = compare_target(readers, base, head, pairs[i], layers); };
+  // Later targets find most of their work done, and starting threads would cost them more than the rest.
+  constexpr std::size_t kTargetsWithThreads = 32;
+  const std::size_t cores = core_count();
+  const auto judge = [&](std::size_t i) {
+    results[i] = compare_target(readers, base, head, pairs[i], layers, i < kTargetsWithThreads ? cores : 1);
+  };
   parallel_for(pairs.size(), judge, sharing_threads());
 
   Judgement judgement;

@@ -21,6 +21,10 @@ Snapshot take_snapshot(const Sources& sources, const GitRepository& repository, 
   return {{repository, commit, "this commit"}, read_pins(repository, commit, sources.config, &sources.cache)};
 }
 
+Snapshot take_base_snapshot(const Sources& sources, const GitRepository& repository, const std::string& base) {
+  return {{repository, base, "this commit"}, read_base_pins(repository, base, sources.config, &sources.cache)};
+}
+
 void try_version(Snapshot& snapshot, const WhatIf& what_if, const Config& config) {
   const auto any_target = [&](const auto& takes) { return std::ranges::any_of(snapshot.pins.targets, takes); };
   if (any_target([&](Target target) { return apply_what_if(target, what_if, config); })) {

@@ -25,6 +25,7 @@ struct Snapshot {
 };
 
 Snapshot take_snapshot(const Sources& sources, const GitRepository& repository, const std::string& commit);
+Snapshot take_base_snapshot(const Sources& sources, const GitRepository& repository, const std::string& base);
 
 /// Throws a usage Error if the what-if names nothing that a target pins or could install.
 void try_version(Snapshot& snapshot, const WhatIf& what_if, const Config& config);

@@ -63,7 +63,7 @@ void add_dropped_unknowns(Report& report, const Environment& base, const Environ
 }
 
 Report compare_environments(const Readers& readers, const Environment& base, const Environment& head, bool is_main,
-                            bool files_read_less) {
+                            bool files_read_less, std::size_t threads) {
   const NativeDifference difference = native_difference(readers, base, head, is_main);
   if (difference.empty()) return {};
   const Scope& scope = difference.scope;
@@ -71,7 +71,7 @@ Report compare_environments(const Readers& readers, const Environment& base, con
   Report before;
   Report after;
   Report moves;
-  parallel_for(3, [&](std::size_t part) {
+  const auto work = [&](std::size_t part) {
     if (part == 0) after = check(readers, head, scope);
     if (part == 1) before = check(readers, base, scope);
     for (std::size_t i = 0; part == 2 && i < scope.libraries.size(); ++i) {
@@ -80,7 +80,8 @@ Report compare_environments(const Readers& readers, const Environment& base, con
       moves.append(check_header_change(readers.sdks, old, stack));
       extend(moves.pins, library_states(old, stack));
     }
-  });
+  };
+  parallel_for(3, work, threads);
 
   moves.append(check_gpu_change(readers, base, head, difference.distributions));
   const bool read_less =
@@ -131,28 +132,29 @@ bool needs_environments(const Config& config, const Target& base, const Target& 
 }
 
 TargetJudgement compare_target(const Readers& readers, const Snapshot& base, const Snapshot& head,
-                               const TargetPair& pair, Layers layers) {
+                               const TargetPair& pair, Layers layers, std::size_t threads) {
   const Target& target = *pair.head;
   const Target nothing{.name = target.name, .cuda = target.cuda, .python = target.python, .platform = target.platform};
   const Target& old = pair.base != nullptr ? *pair.base : nothing;
   const bool installs = needs_environments(readers.config, old, head.tried(target, readers.config));
   const auto environments = [&](const Snapshot& side, const Target& built) -> Environments {
     if (installs) return environments_of(readers, side, built, layers);
-    Environment bare = bare_environment(readers.config, side.tried(built, readers.config));
+    Environment bare = bare_environment(readers, side.tried(built, readers.config));
     bare.project = side.checkout;
     return {bare};
   };
 
   TargetJudgement result;
-  parallel_for(2, [&](std::size_t side) {
+  const auto realise_side = [&](std::size_t side) {
     (side == 0 ? result.base : result.head) = side == 0 ? environments(base, old) : environments(head, target);
-  });
+  };
+  parallel_for(2, realise_side, threads);
   const bool read_less = lost_a_file(base, head, old);
   std::vector<Report> parts;
   for (const Environment& environment : result.head) {
     const bool is_main = parts.empty();
-    parts.push_back(
-        compare_environments(readers, counterpart(result.base, environment, is_main), environment, is_main, read_less));
+    parts.push_back(compare_environments(readers, counterpart(result.base, environment, is_main), environment, is_main,
+                                         read_less, threads));
   }
   auto steps = changed_steps(readers.config, result.base.front().target, result.head.front().target);
   for (const CopiedBinaries& copied : result.head.front().copied) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <vector>
 
 #include "abibot/report.hpp"
@@ -14,9 +15,9 @@ struct TargetJudgement {
   Environments head;
 };
 
-/// What a change breaks and mends in one target.
+/// What a change breaks and mends in one target. Its two sides are worked out on at most `threads` threads.
 TargetJudgement compare_target(const Readers& readers, const Snapshot& base, const Snapshot& head,
-                               const TargetPair& pair, Layers layers);
+                               const TargetPair& pair, Layers layers, std::size_t threads);
 
 /// False if all that moves are SDKs and crates of libraries that abibot would not know in an image or a wheel.
 bool needs_environments(const Config& config, const Target& base, const Target& head);

@@ -1,6 +1,7 @@
 #include "bot/config/config.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <functional>
 
 #include <fmt/format.h>
@@ -56,9 +57,10 @@ void apply_operator_file(Config& config, const std::filesystem::path& file) {
 
 const Library* Config::library_of_crate(std::string_view crate) const {
   // Registries take `-` and `_`, and either letter case, for the same name.
-  const std::string wanted = normalize_name(crate);
+  const auto folded = [](unsigned char letter) { return letter == '_' ? '-' : std::tolower(letter); };
+  const auto is_it = [&](const std::string& other) { return std::ranges::equal(crate, other, {}, folded, folded); };
   for (const auto& [name, library] : libraries) {
-    if (std::ranges::find(library.crates, wanted, normalize_name) != library.crates.end()) return &library;
+    if (std::ranges::any_of(library.crates, is_it)) return &library;
   }
   return nullptr;
 }

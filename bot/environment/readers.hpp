@@ -22,8 +22,9 @@ struct Readers {
   PythonSource python;
   ImageSource images;
   SdkFacts sdks;
-  /// For `realise`: what a recipe installs, which the variants of a matrix mostly share.
+  /// For `realise`: what a recipe installs and what its loader sees, which the variants of a matrix mostly share.
   Memo<Environments> installs;
+  Memo<std::shared_ptr<const System>> systems;
 };
 
 }  // namespace abibot

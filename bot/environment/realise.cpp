@@ -223,6 +223,17 @@ class Realiser {
   Names sees_system_;
 };
 
+std::shared_ptr<const System> shared_system(const Readers& readers, const Target& target, const Runtime& runtime) {
+  const std::string inputs = encode(Target{.cuda = target.cuda,
+                                           .platform = target.platform,
+                                           .library_path = target.library_path,
+                                           .ldconfig = target.ldconfig,
+                                           .recipe = {.variables = target.recipe.variables}});
+  return readers.systems.get(inputs + runtime.evidence, [&] {
+    return std::make_shared<const System>(runtime_system(readers.config, target, runtime));
+  });
+}
+
 }  // namespace
 
 Environments realise(const Readers& readers, const Target& target, const Runtime& runtime) {
@@ -232,7 +243,7 @@ Environments realise(const Readers& readers, const Target& target, const Runtime
       encode(runtime.state) + runtime.evidence;
   Environments environments =
       readers.installs.get(sha256_hex(inputs), [&] { return Realiser(readers.python, target, runtime).run(); });
-  const auto system = std::make_shared<System>(runtime_system(readers.config, target, runtime));
+  const auto system = shared_system(readers, target, runtime);
   for (Environment& environment : environments) {
     environment.target = target;
     environment.runtime = runtime;
@@ -241,10 +252,9 @@ Environments realise(const Readers& readers, const Target& target, const Runtime
   return environments;
 }
 
-Environment bare_environment(const Config& config, const Target& target) {
-  return {.target = target,
-          .runtime = {.reference = base_reference(target)},
-          .system = std::make_shared<System>(runtime_system(config, target, {}))};
+Environment bare_environment(const Readers& readers, const Target& target) {
+  return {
+      .target = target, .runtime = {.reference = base_reference(target)}, .system = shared_system(readers, target, {})};
 }
 
 }  // namespace abibot

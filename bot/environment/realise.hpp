@@ -10,6 +10,6 @@ namespace abibot {
 Environments realise(const Readers& readers, const Target& target, const Runtime& runtime);
 
 /// The target with nothing installed, for work to which only its SDKs and crates matter.
-Environment bare_environment(const Config& config, const Target& target);
+Environment bare_environment(const Readers& readers, const Target& target);
 
 }  // namespace abibot

@@ -13,10 +13,23 @@ auto piece_after(const PlacedText& placed, std::size_t offset) {
   return std::ranges::upper_bound(placed.pieces, offset, {}, [](const auto& piece) { return piece.first; });
 }
 
+/// Whether text that is written at `location` goes on where the last piece ends.
+bool continues(const PlacedText& placed, const Location& location) {
+  const auto& [start, last] = placed.pieces.back();
+  const int length = last.column > 0 ? static_cast<int>(placed.text.size() - start) : 0;
+  return location.line == last.line && location.column == last.column + length && location.file == last.file;
+}
+
+PlacedText one_piece(std::string text, Location location) {
+  PlacedText placed{std::move(text)};
+  placed.pieces.emplace_back(0, std::move(location));
+  return placed;
+}
+
 }  // namespace
 
 void PlacedText::append(std::string_view piece, const Location& location) {
-  if (!pieces.empty() && (piece.empty() || locate(text.size()) == location)) {
+  if (!pieces.empty() && (piece.empty() || continues(*this, location))) {
     text += piece;
     return;
   }
@@ -38,8 +51,8 @@ void PlacedText::append(const PlacedText& other) {
 Location PlacedText::locate(std::size_t offset) const {
   const auto next = piece_after(*this, offset);
   if (next == pieces.begin()) return {};
-  auto [start, location] = *std::prev(next);
-  if (location.column > 0) location.column += static_cast<int>(offset - start);
+  Location location = std::prev(next)->second;
+  if (location.column > 0) location.column += static_cast<int>(offset - std::prev(next)->first);
   return location;
 }
 
@@ -50,7 +63,8 @@ bool PlacedText::unbroken(std::size_t offset, std::size_t size) const {
 
 PlacedText PlacedText::substr(std::size_t offset, std::size_t size) const {
   offset = std::min(offset, text.size());
-  PlacedText part{text.substr(offset, size), {{0, locate(offset)}}, gap};
+  PlacedText part = one_piece(text.substr(offset, size), locate(offset));
+  part.gap = gap;
   for (auto piece = piece_after(*this, offset); piece != pieces.end(); ++piece) {
     if (piece->first - offset >= part.text.size()) break;
     part.pieces.emplace_back(piece->first - offset, piece->second);
@@ -72,7 +86,7 @@ PlacedText placed_at(std::string_view text, Location location) {
 
 PlacedText computed_at(std::string_view text, Location location) {
   location.column = 0;
-  return {std::string(text), {{0, std::move(location)}}};
+  return one_piece(std::string(text), std::move(location));
 }
 
 std::string unknown_value(std::string_view name) {

@@ -9,11 +9,11 @@
 namespace abibot {
 namespace {
 
-void add_text(ShellWord& word, const PlacedText& text, bool quoted) {
-  if (word.empty() || word.back().kind != ShellPart::Kind::text || word.back().quoted != quoted) {
-    word.push_back({.quoted = quoted});
-  }
-  word.back().text.append(text);
+void add_text(ShellWord& word, PlacedText text, bool quoted) {
+  if (!word.empty() && word.back().kind == ShellPart::Kind::text && word.back().quoted == quoted)
+    return word.back().text.append(text);
+  word.push_back({.quoted = quoted});
+  word.back().text = std::move(text);
 }
 
 /// The length of a name, a number or a special parameter.

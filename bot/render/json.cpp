@@ -53,8 +53,15 @@ std::string dump_json(const OutputJson& value) {
   return value.dump(2, ' ', false, OutputJson::error_handler_t::replace) + "\n";
 }
 
+OutputJson object_for(std::size_t keys) {
+  OutputJson object = OutputJson::object();
+  object.get_ref<OutputJson::object_t&>().reserve(keys);
+  return object;
+}
+
 OutputJson location_json(const Location& location) {
-  OutputJson object = {{"file", location.file}};
+  OutputJson object = object_for(3);
+  object["file"] = location.file;
   if (location.line > 0) object["line"] = location.line;
   if (location.column > 0) object["column"] = location.column;
   return object;
@@ -78,7 +85,8 @@ OutputJson unchecked_json(const std::vector<Unchecked>& unchecked) {
 }
 
 std::string report_json(const Report& report) {
-  OutputJson object = {{"schema", 1}, {"verdict", to_string(verdict(report))}, {"summary", verdict_line(report)}};
+  OutputJson object = object_for(16);
+  object.update({{"schema", 1}, {"verdict", to_string(verdict(report))}, {"summary", verdict_line(report)}});
   set_if_any(object, "base", report.base);
   set_if_any(object, "head", report.head);
   set_if_any(object, "remarks", report.remarks);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,9 @@ using OutputJson = nlohmann::ordered_json;
 
 /// Indented and ending in a line break. Bytes that are not UTF-8 are replaced.
 std::string dump_json(const OutputJson& value);
+
+/// An empty object with room for that many keys. One that outgrows its room copies all that it holds.
+OutputJson object_for(std::size_t keys);
 
 /// Sets the key unless the value is an empty string or list: a key that does not apply is left out.
 template <class Value>

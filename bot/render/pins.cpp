@@ -13,11 +13,12 @@ namespace abibot {
 namespace {
 
 OutputJson pin_json(const Pin& pin) {
-  OutputJson json = {{"kind", to_string(pin.kind)},
-                     {"name", pin.name},
-                     {"text", pin.text},
-                     {"role", to_string(pin.role)},
-                     {"location", location_json(pin.location)}};
+  OutputJson json = object_for(6);
+  json["kind"] = to_string(pin.kind);
+  json["name"] = pin.name;
+  json["text"] = pin.text;
+  json["role"] = to_string(pin.role);
+  json["location"] = location_json(pin.location);
   set_if_any(json, "library", pin.library);
   set_if_any(json, "url", pin.url);
   set_if_any(json, "revision", pin.revision);
@@ -57,7 +58,7 @@ std::string repository_pins_json(const RepositoryPins& pins) {
   }
   return dump_json({{"schema", 1},
                     {"pins", pin_list_json(pins.pins)},
-                    {"targets", targets},
+                    {"targets", std::move(targets)},
                     {"findings", findings_json(pins.findings)},
                     {"unchecked", unchecked_json(pins.problems)}});
 }

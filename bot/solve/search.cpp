@@ -43,6 +43,15 @@ ErrorKeys keys_of(const std::vector<Finding>& findings) {
   return keys;
 }
 
+bool is_sdk_ahead(const Proposal& option) {
+  return option.preference == Preference::forward && option.moves.front().kind == Move::Kind::sdk;
+}
+
+bool is_later_sdk(const Proposal& option, const Proposal& than) {
+  return is_sdk_ahead(option) && option.moves.front().name == than.moves.front().name &&
+         parse_python_version(option.moves.front().value) > parse_python_version(than.moves.front().value);
+}
+
 struct Trial {
   Moves moves;
   Judgement judgement;
@@ -162,10 +171,25 @@ class Search {
     if (const Trial* next = try_together(from, obstacles, limit)) {
       if (const Trial* found = descend(*next, limit, false)) return found;
     }
+    return try_each(from, *chosen, options, limit);
+  }
+
+  const Trial* try_each(const Trial& from, const Finding& error, const std::vector<Proposal>& options,
+                        Preference limit) {
+    // An SDK that moves ahead may need its wheel to follow. If no wheel can be had, later releases only stray further.
+    const Proposal* stranded = nullptr;
     for (const Proposal& option : options) {
-      const Trial* next = try_option(from, *chosen, option, limit);
-      if (const Trial* found = next != nullptr ? descend(*next, limit, false) : nullptr) return found;
-      if (next != nullptr) pass_over(from, *chosen, option, obstacle_clause(*obstacles_in(*next).front()));
+      if (stranded != nullptr && is_later_sdk(option, *stranded)) continue;
+      const Trial* next = try_option(from, error, option, limit);
+      if (next == nullptr) continue;
+      out_of_reach_.clear();
+      if (const Trial* found = descend(*next, limit, false)) return found;
+      std::string reason = obstacle_clause(*obstacles_in(*next).front());
+      if (!out_of_reach_.empty() && is_sdk_ahead(option)) {
+        stranded = &option;
+        reason += fmt::format(", and {} would be unchecked. Later releases were not tried", out_of_reach_);
+      }
+      pass_over(from, error, option, reason);
     }
     return nullptr;
   }
@@ -236,18 +260,26 @@ class Search {
     if (objection.empty())
       objection = next == nullptr ? "no edit of the files can make that change" : fault_of(*next, error);
     if (objection.empty()) return next;
+    const Unchecked* gap = next != nullptr ? new_gap_in(*next) : nullptr;
+    if (gap != nullptr && gap->out_of_reach()) out_of_reach_ = gap->what;
     pass_over(from, error, option, objection);
+    return nullptr;
+  }
+
+  /// The first item that is unchecked in the trial and was not at the start.
+  const Unchecked* new_gap_in(const Trial& trial) const {
+    for (const Unchecked& item : trial.judgement.report.unchecked) {
+      // A step that is not understood is listed whenever a library moves, and hides no finding.
+      const bool opaque_step = item.subject.kind == Subject::Kind::step && item.kind == Unchecked::Kind::opaque;
+      if (!opaque_step && !known_.contains(unchecked_id(item))) return &item;
+    }
     return nullptr;
   }
 
   /// Why a trial is no progress on the error; empty if it is.
   std::string fault_of(const Trial& trial, const Finding& error) const {
-    for (const Unchecked& item : trial.judgement.report.unchecked) {
-      // A step that is not understood is listed whenever a library moves, and hides no finding.
-      const bool opaque_step = item.subject.kind == Subject::Kind::step && item.kind == Unchecked::Kind::opaque;
-      if (!opaque_step && !known_.contains(unchecked_id(item)))
-        return fmt::format("{} would be unchecked ({})", item.what, item.reason);
-    }
+    if (const Unchecked* gap = new_gap_in(trial))
+      return fmt::format("{} would be unchecked ({})", gap->what, gap->reason);
     const ErrorKey key{finding_id(error), targets_of(error).front()};
     const auto same =
         std::ranges::find_if(trial.errors, [&](const Finding& each) { return keys_of(each).contains(key); });
@@ -359,6 +391,8 @@ class Search {
   Names known_;
   /// The errors that may stand for now.
   ErrorKeys tolerated_;
+  /// What the last trial that failed for want of a source could not read.
+  std::string out_of_reach_;
   bool takes_risks_ = false;
   bool met_risk_ = false;
   std::size_t budget_ = 0;

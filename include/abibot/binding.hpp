@@ -104,7 +104,7 @@ struct BindingSettings {
 };
 
 /// Part of every cache key of a Binding, beside `kHeaderReaderVersion`. Raise it whenever the analyzer changes.
-inline constexpr int kBindingVersion = 8;
+inline constexpr int kBindingVersion = 9;
 inline constexpr std::size_t kBindingErrorLimit = 100;
 
 /// Whether the analyzer reads a crate's file. The others may be left out of its input.

@@ -41,6 +41,7 @@ struct Unchecked {
   /// The reason, if it is waived.
   std::optional<std::string> waived;
 
+  bool out_of_reach() const { return kind == Kind::unavailable || kind == Kind::refused || kind == Kind::offline; }
   bool operator==(const Unchecked&) const = default;
   void serialize(auto& archive) { archive(what, reason, targets, kind, subject, waived); }
 };

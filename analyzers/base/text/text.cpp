@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <cstring>
 #include <numeric>
 
 #include <fmt/format.h>
@@ -53,7 +54,10 @@ std::string capitalized(std::string text) {
 }
 
 bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
+  // `find` stops at each occurrence of the part's first letter, which makes it the slower on a long text.
+  constexpr std::size_t kLongText = 256;
+  if (text.size() < kLongText || part.empty()) return text.find(part) != std::string_view::npos;
+  return memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
 }
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {

@@ -177,10 +177,8 @@ class UnitConsumer : public clang::SemaConsumer {
   explicit UnitConsumer(ParseState& state) : state_(state) {}
 
   bool shouldSkipFunctionBody(clang::Decl* function) override {
-    const ParseRequest& request = state_.request;
-    if (request.skip_bodies == request.skip_system_bodies) return request.skip_bodies;
-    return tree_path(state_.compiler.getSourceManager(), function->getLocation()) ? request.skip_bodies
-                                                                                  : request.skip_system_bodies;
+    return state_.request.skip_bodies ||
+           (!function->isTemplated() && !tree_path(state_.compiler.getSourceManager(), function->getLocation()));
   }
 
   void HandleTranslationUnit(clang::ASTContext& context) override {

@@ -28,9 +28,9 @@ struct ParseRequest {
   std::vector<std::string> defines;
   /// System headers to include first.
   std::vector<std::string> prelude;
-  /// Function bodies in the HeaderFiles, and those in the system's headers.
+  /// If off, function bodies are read: those in the HeaderFiles, and those of the system's templates, which alone can
+  /// lead back to them.
   bool skip_bodies = true;
-  bool skip_system_bodies = true;
   /// Has the macros evaluated, for `probed_macros`.
   bool probe_macros = false;
   /// Told each of the HeaderFiles that Clang enters or returns to.

@@ -6,6 +6,7 @@
 #include "analyzers/base/digest/digest.hpp"
 #include "analyzers/base/sandbox/sandbox.hpp"
 #include "analyzers/base/text/text.hpp"
+#include "analyzers/crate/build_script.hpp"
 #include "bot/formats/cargo_features.hpp"
 #include "bot/formats/reader.hpp"
 
@@ -47,12 +48,7 @@ CrateOutline read_crate_outline(const std::string& folder, const FileTree& files
   }
   for (const auto& [path, text] : files) {
     outline.has_kernels = outline.has_kernels || path.ends_with(".cu");
-    if (!path.ends_with(".rs")) continue;
-    for (const std::string_view piece : split(text, '"')) {
-      if (piece.size() > 2 &&
-          piece.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == std::string_view::npos)
-        outline.variables.emplace(piece);
-    }
+    if (path.ends_with(".rs")) outline.variables.merge(deciding_variables(text));
   }
   return outline;
 }

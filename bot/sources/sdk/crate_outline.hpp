@@ -17,7 +17,7 @@ struct CrateOutline {
   CargoFeatures features;
   /// With what they inherit from its workspace.
   std::vector<CargoDependency> dependencies;
-  /// The strings of its build script that may name environment variables.
+  /// The environment variables that may change what its build script is taken to do.
   std::set<std::string> variables;
   bool has_kernels = false;
 

@@ -10,6 +10,10 @@ namespace abibot {
 
 SdkFacts::SdkFacts(const Sources& sources) : upstream_(sources), crates_(upstream_), cores_(core_count()) {}
 
+const std::string& SdkFacts::reader_key() const {
+  return keys_.get("", header_reader_key);
+}
+
 std::string SdkFacts::key_of(const Sdk& sdk) const {
   const Library& library = *sdk.library;
   return keys_.get(fmt::format("{} {} {}", library.name, sdk.checkout ? sdk.checkout->commit : sdk.key, sdk.platform),
@@ -24,12 +28,11 @@ std::string SdkFacts::key_of(const Sdk& sdk) const {
 
 const HeaderModel& SdkFacts::model(const Sdk& sdk) const {
   return models_.get(key_of(sdk), [&] {
-    return upstream_.sources().cache.remember<HeaderModel>(fmt::format("sdk/{}/{}", header_reader_key(), key_of(sdk)),
-                                                           [&] {
-                                                             const SdkHeaders headers = sdk.headers();
-                                                             const Slots::Turn turn(cores_);
-                                                             return read_headers(headers.source, headers.options);
-                                                           });
+    return upstream_.sources().cache.remember<HeaderModel>(fmt::format("sdk/{}/{}", reader_key(), key_of(sdk)), [&] {
+      const SdkHeaders headers = sdk.headers();
+      const Slots::Turn turn(cores_);
+      return read_headers(headers.source, headers.options);
+    });
   });
 }
 
@@ -55,7 +58,7 @@ const CrateOutline& SdkFacts::outline(const Crate& crate) const {
 
 const Binding& SdkFacts::binding(const Crate& crate, const Sdk& sdk, BindingSettings settings) const {
   settings.sdk_version = sdk.version;
-  const auto key = fmt::format("binding/{}.{}/{}/{}/{}", header_reader_key(), kBindingVersion, crate.key, key_of(sdk),
+  const auto key = fmt::format("binding/{}.{}/{}/{}/{}", reader_key(), kBindingVersion, crate.key, key_of(sdk),
                                sha256_hex(encode(settings)));
   return bindings_.get(key, [&] {
     return upstream_.sources().cache.remember<Binding>(key, [&] {

@@ -36,6 +36,7 @@ class SdkFacts {
   }
 
  private:
+  const std::string& reader_key() const;
   /// Equal for SDKs whose headers and options are.
   std::string key_of(const Sdk& sdk) const;
   const HeaderModel& model(const Sdk& sdk) const;

@@ -51,6 +51,10 @@ struct Upstream::State {
 
   /// `refs` are spellings of one ref, the written one first.
   Checkout find(const std::string& address, const std::vector<std::string>& refs) const {
+    return checkouts.get(address + "\n" + join(refs, "\n"), [&] { return look_up(address, refs); });
+  }
+
+  Checkout look_up(const std::string& address, const std::vector<std::string>& refs) const {
     const auto& ref = refs.front();
     if (!is_plain_ref(ref)) throw Error(code(ref) + " is not the name of a tag, branch or commit");
     const SdkRepository& source = repository(address);
@@ -81,6 +85,7 @@ struct Upstream::State {
 
   const Sources& sources;
   Memo<std::unique_ptr<SdkRepository>> repositories;
+  Memo<Checkout> checkouts;
   Memo<std::vector<SdkRelease>> releases;
   /// By library, a repository with the commits of all its releases.
   Memo<GitRepository> release_commits;

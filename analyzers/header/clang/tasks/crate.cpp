@@ -167,10 +167,8 @@ std::string crate_task(const TaskInput& input) {
     return path.starts_with(kSdkFolder) || plan.vendored.contains(without_top_folder(path));
   };
   for (const CrateUnit& entry : plan.sources) {
-    const ParseRequest unit = {.files = {below(kCrateFolder, entry.path)},
-                               .standard = entry.standard,
-                               .skip_bodies = false,
-                               .skip_system_bodies = false};
+    const ParseRequest unit = {
+        .files = {below(kCrateFolder, entry.path)}, .standard = entry.standard, .skip_bodies = false};
     const ParseResult result = parse(files, unit, [&](clang::Sema& sema, const ParseResult&) {
       collect_uses(sema, plan, is_sdk, answer.binding.uses);
     });
