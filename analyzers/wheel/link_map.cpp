@@ -16,6 +16,7 @@ namespace {
 constexpr std::size_t kSearchPathLimit = 256;
 
 std::string with_token(std::string_view text, const std::string& token, std::string_view value) {
+  if (!contains(text, token)) return std::string(text);
   return replace_all(replace_all(text, "${" + token + "}", value), "$" + token, value);
 }
 
@@ -23,15 +24,14 @@ std::string with_token(std::string_view text, const std::string& token, std::str
 void add_folders(const FileSpace& space, const Loaded& object, std::string_view entry, std::vector<Folder>& folders) {
   const bool own = entry.starts_with("$ORIGIN") || entry.starts_with("${ORIGIN}");
   const auto& machine = object.facts().machine;
-  const auto path = with_token(with_token(entry, "ORIGIN", object.origin.path), "PLATFORM", machine);
+  auto path = with_token(with_token(entry, "ORIGIN", object.origin.path), "PLATFORM", machine);
   if (!path.starts_with('/')) return;
   // With an image, an absolute folder is the image's.
   const Package* disk = own || space.system().tree.files.empty() ? object.origin.disk : nullptr;
+  if (!contains(path, "$")) return folders.push_back({std::move(path), disk});
   // Distributions differ in what $LIB means.
-  for (const std::string& lib : {"lib/" + machine + "-linux-gnu", std::string("lib64"), std::string("lib")}) {
+  for (const std::string& lib : {"lib/" + machine + "-linux-gnu", std::string("lib64"), std::string("lib")})
     folders.push_back({with_token(path, "LIB", lib), disk});
-    if (!contains(path, "$")) break;
-  }
 }
 
 void add_search_path(const FileSpace& space, const Loaded& object, std::string_view path,

@@ -63,7 +63,7 @@ void give_plan(Report& report, const Solution& solution, const std::function<Pla
     }
     add_once(plan.mends, id);
     const Moves share = share_of(finding, solution, errors);
-    const Plan own = write(share);
+    const Plan own = share.size() == solution.moves.size() ? plan : write(share);
     const std::string remedy = std::exchange(finding.fix, instructions_for(share));
     if (!own.commands.empty())
       finding.fix += fmt::format(" {} {}.", own.edits.empty() ? "Run" : "Then run", code(join(own.commands, " && ")));

@@ -37,7 +37,8 @@ struct Move {
 
 using Moves = std::vector<Move>;
 
-/// Makes the moves on a copy and has the result checked. Nothing if they cannot be made.
+/// Makes the moves on a copy and has the result checked. Nothing if they cannot be made. Two threads may call it at
+/// once.
 using Judge = std::function<std::optional<Judgement>(const Moves&)>;
 
 /// The pins that a move other than `library_path` changes.

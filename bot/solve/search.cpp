@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <future>
 #include <map>
 #include <memory>
 #include <optional>
@@ -13,6 +14,7 @@
 #include <fmt/format.h>
 
 #include "analyzers/base/system/fetch_queue.hpp"
+#include "analyzers/base/system/parallel.hpp"
 #include "analyzers/base/text/lists.hpp"
 #include "analyzers/base/text/text.hpp"
 #include "bot/environment/package_set.hpp"
@@ -74,6 +76,7 @@ class Search {
   }
 
   Solution run() && {
+    start_fallback();
     const Trial* best = mend(start_);
     if (best == nullptr && goal_.accepts_part) best = mend_one_by_one();
     if (best != nullptr && best != &start_) conclude(*best);
@@ -81,6 +84,21 @@ class Search {
   }
 
  private:
+  /// A trial of a crate waits for one compilation, so a spare core has time to review the revert that may be needed
+  /// last.
+  void start_fallback() {
+    const auto error = std::ranges::find(start_.errors, Rule::binding_does_not_compile, &Finding::rule);
+    if (error == start_.errors.end() || goal_.last_resort < Preference::revert || core_count() < 2) return;
+    const auto situation = situation_of(start_, *error);
+    const auto options =
+        situation ? usable_options(start_, *situation, Preference::revert, true) : std::vector<Proposal>();
+    if (options.empty() || options.front().preference != Preference::revert) return;
+    Moves moves = start_.moves;
+    extend(moves, options.front().moves);
+    fallback_key_ = key_of(moves);
+    fallback_ = std::async(std::launch::async, judge_, std::move(moves));
+  }
+
   const Trial* mend(const Trial& from) {
     for (const bool takes_risks : {false, true}) {
       takes_risks_ = takes_risks;
@@ -304,7 +322,7 @@ class Search {
   const Trial* trial_of(const Moves& moves) {
     const auto [entry, first] = trials_.try_emplace(key_of(moves));
     if (!first) return entry->second.get();
-    auto judgement = judge_(moves);
+    auto judgement = entry->first == fallback_key_ ? fallback_.get() : judge_(moves);
     if (!judgement) return nullptr;
     budget_ -= std::min<std::size_t>(budget_, 1);
     Trial& trial = *(entry->second = std::make_unique<Trial>(Trial{moves, *std::move(judgement)}));
@@ -397,6 +415,8 @@ class Search {
   bool met_risk_ = false;
   std::size_t budget_ = 0;
   std::map<std::string, std::unique_ptr<Trial>> trials_;
+  std::optional<std::string> fallback_key_;
+  std::future<std::optional<Judgement>> fallback_;
   Solution solution_;
 };
 

@@ -1,8 +1,11 @@
 #include "bot/environment/local/folder.hpp"
 
 #include <algorithm>
+#include <array>
+#include <memory>
 
 #include <fmt/format.h>
+#include <fts.h>
 
 #include "analyzers/archive/metadata.hpp"
 #include "analyzers/base/system/files.hpp"
@@ -96,19 +99,26 @@ void add_eggs(std::vector<Package>& packages, const fs::path& site) {
   }
 }
 
+/// An environment has some 100,000 files. `fts` lists them in a third of the time that std::filesystem takes.
 PackageFiles binaries_below(const fs::path& folder) {
+  std::string root = folder / "";
+  const std::array<char*, 2> roots = {root.data()};
+  const std::unique_ptr<FTS, int (*)(FTS*)> walk(
+      fts_open(roots.data(), FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, nullptr), fts_close);
+  if (!walk) throw system_error("cannot list " + folder.string());
   PackageFiles files;
-  std::error_code failure;
-  for (fs::recursive_directory_iterator entry(folder, failure), last; !failure && entry != last;
-       entry.increment(failure)) {
+  while (const FTSENT* entry = fts_read(walk.get())) {
+    if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
+      throw unlistable(entry->fts_path, {entry->fts_errno, std::generic_category()});
+    const std::string_view path = entry->fts_path;
+    const bool by_name = may_be_elf(path);
+    if (entry->fts_info == FTS_D || entry->fts_info == FTS_DP || (!by_name && contains(base_name(path).substr(1), ".")))
+      continue;
     std::error_code gone;
-    if (entry->is_symlink(gone) || !entry->is_regular_file(gone)) continue;
-    const auto& path = entry->path();
-    const bool program =
-        !path.has_extension() && (entry->status(gone).permissions() & fs::perms::owner_exec) != fs::perms::none;
-    if (program || may_be_elf(path.native())) files.try_emplace(path.lexically_relative(folder));
+    const fs::file_status status = fs::symlink_status(path, gone);
+    if (fs::is_regular_file(status) && (by_name || (status.permissions() & fs::perms::owner_exec) != fs::perms::none))
+      files.try_emplace(std::string(path.substr(root.size())));
   }
-  if (failure) throw unlistable(folder, failure);
   return files;
 }
 
