@@ -73,6 +73,7 @@ std::vector<const ElfSymbol*> FaultFinder::unbound(const LinkMap& map, const Loa
   auto& definers = definers_[object.binary];
   definers.resize(facts.imports.size());
   std::vector<const ElfSymbol*> symbols;
+  const Binary* last = nullptr;
   for (std::size_t i = 0; i < definers.size(); ++i) {
     const ElfSymbol& symbol = facts.imports.begin()[i];
     if (symbol.is(ElfSymbol::weak) || mapped_.contains(definers[i])) continue;
@@ -81,11 +82,16 @@ std::vector<const ElfSymbol*> FaultFinder::unbound(const LinkMap& map, const Loa
     if (named != nullptr && !named->mapped()) continue;
     const auto name = facts.name(symbol);
     const std::string_view version = node != nullptr ? std::string_view(node->name) : "";
-    const auto definer = std::ranges::find_if(map, [&](const Loaded& other) {
-      return other.facts().provides(name, symbol.hash, version) && !(&other == &object && symbol.is(ElfSymbol::copied));
-    });
-    if (definer != map.end()) {
-      definers[i] = definer->binary;
+    const auto defines = [&](const Binary* other) {
+      return other->facts()->provides(name, symbol.hash, version) &&
+             !(other == object.binary && symbol.is(ElfSymbol::copied));
+    };
+    // Any definer will do, so the likeliest is asked first.
+    const Binary* likeliest = named != nullptr && mapped_.contains(named->binary) ? named->binary : last;
+    if (likeliest != nullptr && defines(likeliest)) {
+      definers[i] = likeliest;
+    } else if (const auto definer = std::ranges::find_if(map, defines, &Loaded::binary); definer != map.end()) {
+      definers[i] = last = definer->binary;
     } else if (node == nullptr || !lacks_version(object, *node)) {
       symbols.push_back(&symbol);
     }

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <future>
 #include <map>
-#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -29,22 +27,6 @@ constexpr std::size_t kErrorsCompared = 8;
 /// From this many broken distributions on, all are moved in one trial. Fewer may have a common remedy that is smaller.
 constexpr std::size_t kMendedTogether = 4;
 
-/// A finding's id and one of its targets.
-using ErrorKey = std::pair<std::string, std::string>;
-using ErrorKeys = std::set<ErrorKey>;
-
-ErrorKeys keys_of(const Finding& finding) {
-  ErrorKeys keys;
-  for (const auto& target : targets_of(finding)) keys.emplace(finding_id(finding), target);
-  return keys;
-}
-
-ErrorKeys keys_of(const std::vector<Finding>& findings) {
-  ErrorKeys keys;
-  for (const Finding& finding : findings) keys.merge(keys_of(finding));
-  return keys;
-}
-
 bool is_sdk_ahead(const Proposal& option) {
   return option.preference == Preference::forward && option.moves.front().kind == Move::Kind::sdk;
 }
@@ -54,26 +36,10 @@ bool is_later_sdk(const Proposal& option, const Proposal& than) {
          parse_python_version(option.moves.front().value) > parse_python_version(than.moves.front().value);
 }
 
-struct Trial {
-  Moves moves;
-  Judgement judgement;
-  /// The new errors, and the requirements that the moves break.
-  std::vector<Finding> errors;
-  /// The new warnings that a better plan does without.
-  std::vector<Finding> risks;
-};
-
 class Search {
  public:
   Search(const Readers& readers, const Judgement& start, const Judge& judge, const Goal& goal)
-      : readers_(readers), judge_(judge), goal_(goal), start_{goal.fixed, start} {
-    for (const Finding& finding : start.report.findings) {
-      if (is_new_error(finding)) start_.errors.push_back(finding);
-      known_.insert(finding_id(finding));
-    }
-    if (!goal.fixed.empty()) extend(start_.errors, unmet_requirements(start, goal.fixed));
-    for (const Unchecked& item : start.report.unchecked) known_.insert(unchecked_id(item));
-  }
+      : readers_(readers), goal_(goal), trials_(judge, start, goal.fixed) {}
 
   Solution run() && {
     start_fallback();
@@ -95,8 +61,7 @@ class Search {
     if (options.empty() || options.front().preference != Preference::revert) return;
     Moves moves = start_.moves;
     extend(moves, options.front().moves);
-    fallback_key_ = key_of(moves);
-    fallback_ = std::async(std::launch::async, judge_, std::move(moves));
+    trials_.start_early(moves);
   }
 
   const Trial* mend(const Trial& from) {
@@ -227,7 +192,7 @@ class Search {
     Moves moves = from.moves;
     for (const Moves& each : chosen) extend(moves, each);
     const Trial* next = moves.size() > from.moves.size() + 1 ? trial_of(moves) : nullptr;
-    if (next == nullptr || !fault_of(*next, {}).empty()) return nullptr;
+    if (next == nullptr || !trials_.fault_of(*next, {}).empty()) return nullptr;
     const ErrorKeys before = keys_of(from.errors);
     const ErrorKeys after = keys_of(next->errors);
     return after.size() < before.size() && std::ranges::includes(before, after) ? next : nullptr;
@@ -268,7 +233,7 @@ class Search {
   const Trial* try_option(const Trial& from, const Finding& error, const Proposal& option, Preference limit) {
     Moves moves = from.moves;
     extend(moves, option.moves);
-    if (budget_ == 0 && !trials_.contains(key_of(moves))) {
+    if (budget_ == 0 && !trials_.has(moves)) {
       solution_.out_of_budget = true;
       return nullptr;
     }
@@ -276,32 +241,12 @@ class Search {
     std::string objection = objection_to(readers_.python, option, situation, held_names(from, situation, limit));
     const Trial* next = objection.empty() ? trial_of(moves) : nullptr;
     if (objection.empty())
-      objection = next == nullptr ? "no edit of the files can make that change" : fault_of(*next, error);
+      objection = next == nullptr ? "no edit of the files can make that change" : trials_.fault_of(*next, error);
     if (objection.empty()) return next;
-    const Unchecked* gap = next != nullptr ? new_gap_in(*next) : nullptr;
+    const Unchecked* gap = next != nullptr ? trials_.new_gap_in(*next) : nullptr;
     if (gap != nullptr && gap->out_of_reach()) out_of_reach_ = gap->what;
     pass_over(from, error, option, objection);
     return nullptr;
-  }
-
-  /// The first item that is unchecked in the trial and was not at the start.
-  const Unchecked* new_gap_in(const Trial& trial) const {
-    for (const Unchecked& item : trial.judgement.report.unchecked) {
-      // A step that is not understood is listed whenever a library moves, and hides no finding.
-      const bool opaque_step = item.subject.kind == Subject::Kind::step && item.kind == Unchecked::Kind::opaque;
-      if (!opaque_step && !known_.contains(unchecked_id(item))) return &item;
-    }
-    return nullptr;
-  }
-
-  /// Why a trial is no progress on the error; empty if it is.
-  std::string fault_of(const Trial& trial, const Finding& error) const {
-    if (const Unchecked* gap = new_gap_in(trial))
-      return fmt::format("{} would be unchecked ({})", gap->what, gap->reason);
-    const ErrorKey key{finding_id(error), targets_of(error).front()};
-    const auto same =
-        std::ranges::find_if(trial.errors, [&](const Finding& each) { return keys_of(each).contains(key); });
-    return same != trial.errors.end() ? obstacle_clause(*same) : "";
   }
 
   void pass_over(const Trial& from, const Finding& error, const Proposal& option, const std::string& reason) {
@@ -310,48 +255,12 @@ class Search {
              fmt::format("Not {}: {}.", title_of(option.moves.front()), reason));
   }
 
-  static std::string key_of(const Moves& moves) {
-    std::vector<std::string> keys;
-    keys.reserve(moves.size());
-    for (const Move& move : moves) keys.push_back(title_of(move) + join(move.targets, " "));
-    std::ranges::sort(keys);
-    return join(keys, "\n");
-  }
-
   /// Null if the moves cannot be made.
   const Trial* trial_of(const Moves& moves) {
-    const auto [entry, first] = trials_.try_emplace(key_of(moves));
-    if (!first) return entry->second.get();
-    auto judgement = entry->first == fallback_key_ ? fallback_.get() : judge_(moves);
-    if (!judgement) return nullptr;
-    budget_ -= std::min<std::size_t>(budget_, 1);
-    Trial& trial = *(entry->second = std::make_unique<Trial>(Trial{moves, *std::move(judgement)}));
-    for (const Finding& finding : trial.judgement.report.findings) {
-      const bool risky = finding.rule == Rule::layout_mismatch || finding.rule == Rule::cuda_mismatch ||
-                         finding.rule == Rule::missing_library || finding.rule == Rule::missing_symbol;
-      if (is_new_error(finding)) {
-        trial.errors.push_back(finding);
-      } else if (risky && counts(finding) && !known_.contains(finding_id(finding))) {
-        trial.risks.push_back(finding);
-      }
-    }
-    for (Finding& unmet : unmet_requirements(trial.judgement, moves)) {
-      if (!was_unmet_before(unmet)) trial.errors.push_back(std::move(unmet));
-    }
-    return &trial;
-  }
-
-  /// A project may install against a requirement on purpose, as with `--no-deps`.
-  bool was_unmet_before(const Finding& unmet) const {
-    const auto& earlier = start_.judgement.before.empty() ? start_.judgement.environments : start_.judgement.before;
-    const Environment* environment = environment_with(earlier, targets_of(unmet).front(), unmet.subject);
-    if (environment == nullptr) return false;
-    const Installed* dependent = environment->find(unmet.entity);
-    const Installed* required = environment->find(unmet.subject);
-    return dependent != nullptr && required != nullptr &&
-           std::ranges::any_of(dependent->requirements, [&](const Requirement& each) {
-             return each.name == required->name && !meets(*required, each.specifier);
-           });
+    const bool is_new = !trials_.has(moves);
+    const Trial* trial = trials_.of(moves);
+    if (is_new && trial != nullptr && budget_ > 0) --budget_;
+    return trial;
   }
 
   /// The start's errors that would stand without the move, as far as that takes no trial: those of a distribution which
@@ -390,7 +299,7 @@ class Search {
       const Trial* without = fewer.size() == goal_.fixed.size() ? &start_ : trial_of(fewer);
       if (without == nullptr) continue;
       const auto obstacles = obstacles_in(*without);
-      if (obstacles.empty() && fault_of(*without, {}).empty()) {
+      if (obstacles.empty() && trials_.fault_of(*without, {}).empty()) {
         best = without;
         continue;
       }
@@ -402,11 +311,9 @@ class Search {
   }
 
   const Readers& readers_;
-  const Judge& judge_;
   const Goal& goal_;
-  Trial start_;
-  /// The ids of the start's findings and unchecked items.
-  Names known_;
+  Trials trials_;
+  const Trial& start_ = trials_.start();
   /// The errors that may stand for now.
   ErrorKeys tolerated_;
   /// What the last trial that failed for want of a source could not read.
@@ -414,17 +321,10 @@ class Search {
   bool takes_risks_ = false;
   bool met_risk_ = false;
   std::size_t budget_ = 0;
-  std::map<std::string, std::unique_ptr<Trial>> trials_;
-  std::optional<std::string> fallback_key_;
-  std::future<std::optional<Judgement>> fallback_;
   Solution solution_;
 };
 
 }  // namespace
-
-bool is_new_error(const Finding& finding) {
-  return counts(finding) && finding.severity == Severity::error;
-}
 
 Solution search(const Readers& readers, const Judgement& start, const Judge& judge, const Goal& goal) {
   return Search(readers, start, judge, goal).run();

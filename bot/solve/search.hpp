@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bot/solve/options.hpp"
+#include "bot/solve/trials.hpp"
 
 // Finds moves after which no error is left.
 //
@@ -13,8 +14,9 @@
 // Method: a depth-first search, run once for each Preference with the options up to that one. It takes the error with
 // the fewest options, skips those that cheap evidence refutes, and goes on from a trial only if that error is gone.
 // Where many distributions are broken, it first moves all of them ahead in one trial. At the end, each move that the
-// result can do without is dropped. Guarantees: the result's own trial had none of the errors to mend, no other error,
-// and nothing newly unchecked that could hide one. It ends after at most kTrialsForEachPreference trials in each run.
+// result can do without is dropped.
+// Guarantees: the result's own trial had none of the errors to mend, no other error, and nothing newly unchecked that
+// could hide one. It ends after at most kTrialsForEachPreference trials in each run.
 
 namespace abibot {
 
@@ -42,8 +44,5 @@ struct Solution {
 };
 
 Solution search(const Readers& readers, const Judgement& start, const Judge& judge, const Goal& goal = {});
-
-/// Whether a finding is one that a plan is to mend.
-bool is_new_error(const Finding& finding);
 
 }  // namespace abibot

@@ -89,6 +89,16 @@ TEST(BuildScript, GivesTheFlagsThatAlwaysApply) {
   EXPECT_EQ(script.cpp_standard, "c++20");
 }
 
+TEST(BuildScript, DependsOnlyOnTheVariablesThatDecideABranchOrTheRelease) {
+  EXPECT_THAT(deciding_variables(R"(fn main() {
+    let root = env::var("ACME_PREFIX").unwrap_or_default();
+    if env::var("ACME_SKIP_CHECK")
+        .is_ok() { return; }
+    if let Ok(release) = env::var("ACME_VERSION") { println!("the version is {release}"); }
+  })"),
+              ElementsAre("ACME_SKIP_CHECK", "ACME_VERSION"));
+}
+
 std::vector<std::string> planned_sources(const CratePlan& plan) {
   std::vector<std::string> sources;
   sources.reserve(plan.sources.size());

@@ -55,6 +55,20 @@ def test_one_error_of_two_groups_is_said_once_with_one_fix(review):
     assert error["fix"] == "Pin `ferry-sys =1.4.0`."
 
 
+def test_later_sdks_are_tried_unless_no_wheel_can_follow_them(review, example):
+    example.sdk.commit({"NEWS": "Faster.\n"}, tag="v2.0.1")
+
+    def passed_over(**sources):
+        example.project.commit(project_files())
+        [error] = review(BREAKING, stated_images=False, sources={"cargo": str(example.crates), **sources}).findings()
+        assert error["fix"] == "Pin `ferry-sys =1.4.0`."
+        return [line for line in error["details"] if line.startswith("Not the ferry SDK")]
+
+    [offline] = passed_over()
+    assert "`v2.0.0`" in offline and offline.endswith("would be unchecked. Later releases were not tried.")
+    assert "`v2.0.1`" in passed_over(python=[str(example.wheels)])[1]
+
+
 def test_the_comment_leads_with_the_verdict_and_has_each_variants_command(review):
     comment = review(BREAKING, "--format", "markdown", stated_images=False).out
 

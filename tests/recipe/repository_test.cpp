@@ -25,6 +25,7 @@ TEST(Repository, AChangeMayMatterOnlyIfARecipeHasLookedAtIt) {
                                       {"real.cfg", true},
                                       {"d/pins.any", true},
                                       {"d/more", true},
+                                      {".python-version", true},
                                       {"new/Dockerfile", true}}) {
     const std::string head = repository.commit_edits(base, {{path, "# changed\n"}});
     EXPECT_EQ(may_change_targets(repository, base, head, acme_config(), nullptr), matters) << path;
@@ -48,6 +49,38 @@ TEST(Repository, BuildsThatAreKeptFromAnotherCommitFollowWhatTheyRestOn) {
     };
     EXPECT_EQ(steps(&cache), steps(nullptr));
     if (edits.contains("version")) EXPECT_EQ(steps(&cache), "a:2");
+  }
+}
+
+TEST(Repository, ABaseTakesTheLastOnesAnswerOnlyIfNothingThatItRestsOnHasChanged) {
+  TestRepository project;
+  const std::string first = project.commit(
+      {{"Dockerfile", "FROM i:1\nCOPY . /s\nRUN cd /s && if [ -f b.py ]; then pip install b==$(cat v); fi\n"},
+       {"v", "1"},
+       {"requirements.txt", "torch\n"},
+       {"data.json", "{}"}});
+  const GitRepository repository(project.path());
+  const TemporaryFolder folder;
+  const Cache cache(folder.path(), "", 1 << 20);
+  const auto entries = [&] {
+    return std::ranges::distance(std::filesystem::recursive_directory_iterator(folder.path()));
+  };
+  read_base_pins(repository, first, acme_config(), &cache);
+  std::string base = first;
+  for (const auto& [path, text, is_taken] : {std::tuple("main.py", "", true),
+                                             {"data.json", "[]", true},
+                                             {"b.py", "", false},
+                                             {"v", "2", false},
+                                             {"main.py", "pass", true},
+                                             {".python-version", "3.10", false},
+                                             {".python-version", "3.11", false},
+                                             {"requirements.txt", "torch==2\n", false}}) {
+    base = repository.commit_edits(base, {{path, text}});
+    const auto before = entries();
+    EXPECT_EQ(encode(read_base_pins(repository, base, acme_config(), &cache).targets),
+              encode(read_pins(repository, base, acme_config()).targets))
+        << path;
+    EXPECT_EQ(entries() == before, is_taken) << path;
   }
 }
 

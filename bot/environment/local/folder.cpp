@@ -99,7 +99,7 @@ void add_eggs(std::vector<Package>& packages, const fs::path& site) {
   }
 }
 
-/// An environment has some 100,000 files. `fts` lists them in a third of the time that std::filesystem takes.
+/// An environment has some 100,000 files, which `fts` lists faster than std::filesystem does.
 PackageFiles binaries_below(const fs::path& folder) {
   std::string root = folder / "";
   const std::array<char*, 2> roots = {root.data()};
@@ -107,10 +107,11 @@ PackageFiles binaries_below(const fs::path& folder) {
       fts_open(roots.data(), FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, nullptr), fts_close);
   if (!walk) throw system_error("cannot list " + folder.string());
   PackageFiles files;
-  while (const FTSENT* entry = fts_read(walk.get())) {
+  while (FTSENT* entry = fts_read(walk.get())) {
     if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
       throw unlistable(entry->fts_path, {entry->fts_errno, std::generic_category()});
     const std::string_view path = entry->fts_path;
+    if (entry->fts_info == FTS_D && path.ends_with("/__pycache__")) fts_set(walk.get(), entry, FTS_SKIP);
     const bool by_name = may_be_elf(path);
     if (entry->fts_info == FTS_D || entry->fts_info == FTS_DP || (!by_name && contains(base_name(path).substr(1), ".")))
       continue;
