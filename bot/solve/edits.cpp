@@ -119,11 +119,18 @@ class EditWriter {
     });
   }
 
-  /// The pins of the distribution; without any, those of the meta package that leads to it.
+  /// The pins of the distribution. Without any, those of its twin for the target's CUDA, as one error may span
+  /// variants, or those of the meta package that leads to it.
   std::vector<const Pin*> wheel_pins(const Target& target, const std::string& name) const {
     const Library* library = config_.library_of_wheel(name);
+    std::vector<std::string> names = {name};
+    if (library != nullptr) {
+      const std::string twin = name.substr(0, name.rfind("-cu")) + "-cu" + target.cuda_major();
+      if (contains(name, "-cu") && has(library->wheels, twin)) names.push_back(twin);
+      names.push_back(library->wheels.front());
+    }
     std::vector<const Pin*> pins;
-    for (const auto& wanted : {name, library != nullptr ? library->wheels.front() : name}) {
+    for (const auto& wanted : names) {
       for (const Pin& pin : target.pins) {
         const bool held =
             applies(pin.marker, {target.python.empty() ? Interpreter().python : target.python, target.platform});

@@ -55,6 +55,18 @@ def test_one_error_of_two_groups_is_said_once_with_one_fix(review):
     assert error["fix"] == "Pin `ferry-sys =1.4.0`."
 
 
+def test_a_wheel_follows_its_sdk_in_each_cuda_variant(review, example, python_index):
+    for name in ("ferry-cu12", "ferry-cu13"):
+        for version in ("1.4.0", "2.0.0"):
+            python_index.add(name, version, {"ferry/__init__.py": b""})
+    sources = {"cargo": str(example.crates), "python": [str(python_index.folder)]}
+
+    plan = review(BREAKING, stated_images=False, sources=sources).json["plan"]
+
+    assert re.findall(r"(?m)^\+[^+].*", plan["patch"]) == ["+  ferry_ref: v2.0.0", '+batch = ["ferry==2.0.0"]']
+    assert not plan["remain"]
+
+
 def test_later_sdks_are_tried_unless_no_wheel_can_follow_them(review, example):
     example.sdk.commit({"NEWS": "Faster.\n"}, tag="v2.0.1")
 

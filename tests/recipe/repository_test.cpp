@@ -58,6 +58,7 @@ TEST(Repository, ABaseTakesTheLastOnesAnswerOnlyIfNothingThatItRestsOnHasChanged
       {{"Dockerfile", "FROM i:1\nCOPY . /s\nRUN cd /s && if [ -f b.py ]; then pip install b==$(cat v); fi\n"},
        {"v", "1"},
        {"requirements.txt", "torch\n"},
+       {"main.py", "print()"},
        {"data.json", "{}"}});
   const GitRepository repository(project.path());
   const TemporaryFolder folder;
