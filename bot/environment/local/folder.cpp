@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <memory>
 
 #include <fmt/format.h>
@@ -108,7 +109,8 @@ PackageFiles binaries_below(const fs::path& folder) {
   if (!walk) throw system_error("cannot list " + folder.string());
   PackageFiles files;
   while (FTSENT* entry = fts_read(walk.get())) {
-    if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
+    if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR ||
+        (entry->fts_info == FTS_NS && (entry->fts_level == FTS_ROOTLEVEL || entry->fts_errno != ENOENT)))
       throw unlistable(entry->fts_path, {entry->fts_errno, std::generic_category()});
     const std::string_view path = entry->fts_path;
     if (entry->fts_info == FTS_D && path.ends_with("/__pycache__")) fts_set(walk.get(), entry, FTS_SKIP);
@@ -120,6 +122,8 @@ PackageFiles binaries_below(const fs::path& folder) {
     if (fs::is_regular_file(status) && (by_name || (status.permissions() & fs::perms::owner_exec) != fs::perms::none))
       files.try_emplace(std::string(path.substr(root.size())));
   }
+  // At the end of a whole walk, `fts_read` clears it.
+  if (errno != 0) throw system_error("cannot list " + folder.string());
   return files;
 }
 
