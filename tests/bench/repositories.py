@@ -57,6 +57,7 @@ def unchanged_recipes(name: str, project: Project, folder: Path) -> Iterator[Row
     subprocess.run([PROGRAM, *map(str, first), "--offline", "--cache-dir", earlier], check=True, capture_output=True)
     for what, pattern, cache in (
         ("source code", "*/utils.py", None),
+        ("a data file", "*/configs/*.json", None),
         ("a data file, warm", "*/configs/*.json", earlier),
         ("a workflow, warm", ".github/workflows/*.yml", earlier),
     ):
