@@ -3,8 +3,11 @@
 
 #include <chrono>
 #include <condition_variable>
+#include <latch>
 #include <mutex>
 
+#include <cpprest/details/http_server.h>
+#include <cpprest/details/http_server_api.h>
 #include <cpprest/http_listener.h>
 #include <openssl/crypto.h>
 #include <pplx/threadpool.h>
@@ -69,6 +72,23 @@ web::uri uri_of(const std::string& address) {
     throw Error("it is not a host name or IPv4 address with a port, such as 127.0.0.1:8080");
   }
   return text;
+}
+
+/// Returns when all that the library's threads had under way is done.
+void await_threads() {
+  const auto all = std::make_shared<std::latch>(kListenerThreads + 1);
+  for (std::size_t i = 0; i < kListenerThreads; ++i)
+    crossplat::threadpool::shared_instance().service().post([all] { all->arrive_and_wait(); });
+  all->arrive_and_wait();
+}
+
+/// Closing a listener frees it at once, though one of the library's threads may be about to hand it a connection. So
+/// its port is shut first. The second round ends the connections that arrived during the first.
+void shut_port() {
+  for (int round = 0; round < 2; ++round) {
+    http::experimental::details::http_server_api::server_api()->stop().wait();
+    await_threads();
+  }
 }
 
 }  // namespace
@@ -159,6 +179,7 @@ Listener::~Listener() {
     state_->changed.wait(lock, [&] { return state_->handling == 0; });
     state_->changed.wait_for(lock, kClosingTimeout, [&] { return state_->owed == 0; });
   }
+  shut_port();
   state_->server.reset();
 }
 

@@ -175,6 +175,22 @@ def test_outlives_a_crash_of_postgresql(serve, postgresql):
     assert "hunter2" not in service.log_file.read_text()
 
 
+def test_stops_cleanly_while_clients_connect(serve):
+    def connect_until_refused(port):
+        for _ in range(2000):
+            with socket.socket() as client:
+                if client.connect_ex(("127.0.0.1", port)) != 0:
+                    return
+
+    for _ in range(12):
+        # glibc then overwrites what is freed, so that a late use of the listener crashes.
+        service = serve("--offline", "--workers", 0, env={"MALLOC_PERTURB_": "165"})
+        with ThreadPoolExecutor(2) as clients:
+            for _ in range(2):
+                clients.submit(connect_until_refused, service.port)
+            assert service.stop() == 0
+
+
 def test_reads_its_secret_from_a_file_and_stops_on_a_signal(serve, tmp_path):
     (tmp_path / "secret").write_text("from-a-file\r\n")
     secrets = {"ABIBOT_WEBHOOK_SECRET": "", "ABIBOT_WEBHOOK_SECRET_FILE": str(tmp_path / "secret")}
